@@ -1,0 +1,132 @@
+"""One text with its spans as inline tags: `<citation><author>Ng, A.</author> ...</citation>`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from lxml import etree
+
+from tagengine.documents import Example, Span
+from tagengine.errors import InputError
+from tagengine.formats.source import within_limit
+
+if TYPE_CHECKING:
+    from tagengine.task import Task
+
+MAX_DEPTH = 64
+
+PARSER_OPTIONS: dict[str, Any] = {
+    "resolve_entities": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+
+_FORBIDDEN = r"\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
+_SPECIAL_IN_TEXT = re.compile(rf"[&<>\r{_FORBIDDEN}]")
+_SPECIAL_IN_ATTRIBUTE = re.compile(rf'[&<>\r\n\t"{_FORBIDDEN}]')
+_REFERENCES = {
+    "&": "&amp;",
+    "<": "&lt;",
+    ">": "&gt;",
+    '"': "&quot;",
+    "\r": "&#13;",
+    "\n": "&#10;",
+    "\t": "&#9;",
+}
+
+_TAG = r"""</?[^\W\d][\w.-]*+(?:\s++[\w.:-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+/?>"""
+_REFERENCE = r"&(?:amp|lt|gt|quot|apos|#[0-9]++|#x[0-9a-fA-F]++);"
+_MARKUP_OR_SPECIAL = re.compile(f"({_TAG}|{_REFERENCE})|{_SPECIAL_IN_TEXT.pattern}")
+
+
+def write(text: str, spans: Iterable[Span], task: Task, id: str | None = None) -> str:
+    """The XML for flat spans in text order. Stripping its tags gives `text` back, offset for offset."""
+    escaped = _escape if _SPECIAL_IN_TEXT.search(text) else str
+    parts = [f"<{task.root}>" if id is None else f"<{task.root} id={_quote(id)}>"]
+    position = 0
+    for span in spans:
+        opening, closing = _tags(task.element(span.label), span.label)
+        parts += escaped(text[position : span.start]), opening, escaped(text[span.start : span.end]), closing
+        position = span.end
+    parts += escaped(text[position:]), f"</{task.root}>"
+    return "".join(parts)
+
+
+def read(xml: str) -> Example:
+    """The reverse of `write`. An element around everything is the root, not a span; it may be left out."""
+    wrapper = _parse(xml)
+    return read_element(wrapper[0] if _has_root(wrapper) else wrapper)
+
+
+def read_typed(markup: str) -> Example:
+    """Tags as people type them: `&` and `<` need no escaping, and a root is optional.
+
+    With no root required, a lone `<city>Oslo</city>` is a span; an element is the root only if it holds others.
+    """
+    wrapper = _parse(_MARKUP_OR_SPECIAL.sub(lambda match: match[1] or _reference(match), markup))
+    return read_element(wrapper[0] if _has_root(wrapper) and len(wrapper[0]) else wrapper)
+
+
+def read_element(root: etree._Element) -> Example:
+    """The text under `root`, with a span for each element inside it that is not empty."""
+    parts: list[str] = []
+    bounds: list[tuple[int, int, str]] = []
+
+    def visit(element: etree._Element, position: int, depth: int) -> int:
+        if depth > MAX_DEPTH:
+            raise InputError(f"tags are nested more than {MAX_DEPTH} deep")
+        parts.append(element.text or "")
+        position += len(parts[-1])
+        for child in element:
+            if not isinstance(child.tag, str):
+                raise InputError("custom XML entities are not read; write the characters themselves")
+            end = visit(child, position, depth + 1)
+            if end > position:
+                bounds.append((position, end, child.get("label") or etree.QName(child).localname))
+            parts.append(child.tail or "")
+            position = end + len(parts[-1])
+        return position
+
+    visit(root, 0, 0)
+    text = within_limit("".join(parts))
+    spans = [Span(start, end, label, text[start:end]) for start, end, label in sorted(bounds)]
+    return Example(text, spans, root.get("id"))
+
+
+def malformed(error: etree.XMLSyntaxError) -> str:
+    """The parser's complaint without its positions, which the caller knows better."""
+    return "malformed XML: " + re.sub(r",? line \d+(, column \d+)?", "", error.msg).strip()
+
+
+def _parse(markup: str) -> etree._Element:
+    wrapped = f"<end-of-text>{markup}</end-of-text>".encode(errors="surrogatepass")
+    try:
+        return etree.fromstring(wrapped, etree.XMLParser(**PARSER_OPTIONS))
+    except etree.XMLSyntaxError as error:
+        raise InputError(malformed(error)) from None
+
+
+def _has_root(wrapper: etree._Element) -> bool:
+    return len(wrapper) == 1 and not f"{wrapper.text or ''}{wrapper[0].tail or ''}".strip()
+
+
+@lru_cache(maxsize=4096)
+def _tags(element: str, label: str) -> tuple[str, str]:
+    # A label that is not its element's name is kept beside it, so that the XML can be trained on.
+    return f"<{element}>" if element == label else f"<{element} label={_quote(label)}>", f"</{element}>"
+
+
+def _reference(match: re.Match[str]) -> str:
+    return _REFERENCES.get(match[0], "\ufffd")
+
+
+def _escape(text: str) -> str:
+    return _SPECIAL_IN_TEXT.sub(_reference, text)
+
+
+def _quote(value: str) -> str:
+    return f'"{_SPECIAL_IN_ATTRIBUTE.sub(_reference, value)}"'

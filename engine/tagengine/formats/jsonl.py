@@ -1,0 +1,140 @@
+"""JSON Lines: one document, tagged document or example a line. The same records travel as messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import msgspec
+import orjson
+
+from tagengine.documents import Document, Example, Span, default_id
+from tagengine.errors import InputError
+from tagengine.formats import inline
+from tagengine.formats.source import Source, within_limit
+
+if TYPE_CHECKING:
+    from tagengine.model import Model
+
+MAX_DEPTH = 64
+
+Shape = TypeVar("Shape")
+Label = Annotated[str, msgspec.Meta(min_length=1)]
+
+
+class _DocumentRecord(msgspec.Struct):
+    text: str
+    id: str | int | None = None
+    task: str | None = None
+    meta: Any = {}
+
+
+class _SpanRecord(msgspec.Struct):
+    start: int
+    end: int
+    label: Label
+    text: str | None = None
+
+
+class _ExampleRecord(msgspec.Struct):
+    text: str | None = None
+    spans: list[_SpanRecord] | None = None
+    xml: str | None = None
+    id: str | int | None = None
+    labels: frozenset[Label] | None = None
+
+
+def record(document: Document, model: Model, spans: Sequence[Span]) -> dict[str, Any]:
+    """The `tagged` message, ready for `orjson.dumps`."""
+    task = model.task
+    return {
+        "id": default_id(task.name, document.text) if document.id is None else document.id,
+        "task": task.name,
+        "model": model.version,
+        "text": document.text,
+        "xml": inline.write(document.text, spans, task),
+        "meta": document.meta,
+        "spans": spans,
+    }
+
+
+def write(document: Document, model: Model, spans: Sequence[Span]) -> bytes:
+    return orjson.dumps(record(document, model, spans), option=orjson.OPT_APPEND_NEWLINE)
+
+
+def document(record: dict[str, Any]) -> Document:
+    given = _convert(record, _DocumentRecord)
+    check_depth(given.meta)
+    return Document(within_limit(given.text), _id(given.id), given.task, given.meta)
+
+
+def example(record: dict[str, Any]) -> Example:
+    """A checked example. "xml" may stand in for "text" and "spans"; where both are present, spans win."""
+    given = _convert(record, _ExampleRecord)
+    spans: Sequence[Span]
+    if given.text is not None and given.spans is not None:
+        text = within_limit(given.text)
+    elif given.xml is not None:
+        marked = inline.read(given.xml)
+        text, spans = marked.text, marked.spans
+    else:
+        raise InputError('an example needs "text" and "spans", or "xml" with inline tags')
+    if given.spans is not None:
+        spans = [_span(span, text) for span in given.spans]
+    if given.labels is not None and (strays := {span.label for span in spans} - given.labels):
+        raise InputError(f'"labels" must list the label of every span, but lacks {min(strays)!r}')
+    return Example(text, spans, _id(given.id), given.labels)
+
+
+def documents(source: Source) -> Iterator[Document]:
+    return source.parse(document, _records(source))
+
+
+def examples(source: Source) -> Iterator[Example]:
+    return source.parse(example, _records(source))
+
+
+def check_depth(value: Any) -> None:
+    """Refuses JSON that could be read but is nested too deeply to be written back."""
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return
+        level = [
+            inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise InputError(f"the JSON is nested more than {MAX_DEPTH} deep")
+
+
+def _records(source: Source) -> Iterator[tuple[int, Any]]:
+    for number, line in source.lines():
+        if not line.isspace():
+            try:
+                yield number, orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                cause = f"broken JSON at column {error.pos + 1} ({error.msg}); expected one object a line"
+                raise source.error(number, cause) from None
+
+
+def _convert(record: Any, shape: type[Shape]) -> Shape:
+    if not isinstance(record, dict):
+        raise InputError("expected one JSON object a line")
+    try:
+        return msgspec.convert(record, shape)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error)) from None
+
+
+def _id(given: str | int | None) -> str | None:
+    return None if given is None else str(given)
+
+
+def _span(given: _SpanRecord, text: str) -> Span:
+    name = f"the {given.label!r} span {given.start}-{given.end}"
+    if not 0 <= given.start < given.end <= len(text):
+        raise InputError(f"{name} is empty or lies outside the text, which has {len(text)} characters")
+    covered = text[given.start : given.end]
+    if given.text not in (None, covered):
+        raise InputError(f'{name} quotes a "text" that is not at those offsets (code points, end exclusive)')
+    return Span(given.start, given.end, given.label, covered)

@@ -1,0 +1,3 @@
+from tagstream.cli import main
+
+main(prog_name="tagstream")

@@ -1,0 +1,39 @@
+"""The `tagstream` program. Each command is the `command` of the module that bears its name."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from tagengine.errors import InputError
+
+COMMANDS = ("demo", "tag", "train", "evaluate", "topics", "worker", "send", "tail")
+
+
+class LazyGroup(click.Group):
+    """Imports only the command that runs, so that `tag` never waits for a Kafka client to load."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `tagstream tag ... | head` should
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise click.ClickException(message) from error
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="tagstream")
+def main() -> None:
+    """Find the fields in documents, and emit them as XML."""
