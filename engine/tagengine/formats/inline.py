@@ -65,7 +65,7 @@ def read(xml: str) -> Example:
 def read_typed(markup: str) -> Example:
     """Tags as people type them: `&` and `<` need no escaping, and a root is optional.
 
-    With no root required, a lone `<city>Oslo</city>` is a span; an element is the root only if it holds others.
+    A lone `<city>Oslo</city>` is a span: here an element is the root only if it holds others.
     """
     wrapper = _parse(_MARKUP_OR_SPECIAL.sub(lambda match: match[1] or _reference(match), markup))
     return read_element(wrapper[0] if _has_root(wrapper) and len(wrapper[0]) else wrapper)

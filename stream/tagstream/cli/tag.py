@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+import sys
+
+import click
+
+import tagengine
+from tagengine.documents import Document
+from tagengine.formats import WRITERS, Split, read_documents
+from tagstream.cli.batches import map_batches
+from tagstream.cli.terminal import files_argument, split_option
+
+
+@click.command("tag")
+@click.argument("model_name", metavar="MODEL")
+@files_argument
+@click.option("--format", "format_name", type=click.Choice(WRITERS), default="xml", help="What to write.")
+@split_option
+def command(model_name: str, files: tuple[str, ...], format_name: str, split: Split | None) -> None:
+    """Tag the documents in FILES, or on standard input.
+
+    MODEL is a model file, a bundled task (citations), or one with a method (citations:naive-bayes).
+    Input is plain text, JSON Lines with a "text" field, or this command's own XML.
+    """
+    model = tagengine.load(model_name)
+    writer = WRITERS[format_name]
+
+    def tag(batch: list[Document]) -> bytes:
+        found = model.tag([document.text for document in batch])
+        return b"".join(
+            writer.write(document, model, spans) for document, spans in zip(batch, found, strict=True)
+        )
+
+    _emit(writer.header)
+    for output in map_batches(tag, read_documents(files, split or model.task.split)):
+        _emit(output)
+    _emit(writer.footer)
+
+
+def _emit(output: bytes) -> None:
+    sys.stdout.buffer.write(output)
+    sys.stdout.buffer.flush()

@@ -1,0 +1,38 @@
+"""What the commands that read files have in common: their parameters, and progress bars."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, get_args
+
+import click
+
+from tagengine.formats import Split
+
+
+def _or_standard_input(context: click.Context, _: click.Parameter, files: tuple[str, ...]) -> tuple[str, ...]:
+    return files or ("-",)
+
+
+files_argument = click.argument(
+    "files",
+    nargs=-1,
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+    callback=_or_standard_input,
+)
+
+split_option = click.option(
+    "--split",
+    type=click.Choice(get_args(Split)),
+    help="What one document is in a text file; none means the whole file.  [default: the task's]",
+)
+
+
+def progress_bar(steps: Sequence[Any], description: str) -> Iterable[Any]:
+    """A `tagengine.progress.Progress` that draws on standard error, if that is a terminal."""
+    from rich.console import Console  # here, to keep it out of the start-up of `tag`
+    from rich.markup import escape
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(steps, escape(description), console=console, transient=True, disable=not console.is_terminal)
