@@ -31,32 +31,37 @@ def examples(source: Source) -> Iterator[Example]:
 
 
 def _elements(source: Source) -> Iterator[tuple[int, etree._Element]]:
-    """The root's children, each forgotten once the next is complete."""
-    depth = 0
-    for event, element in _events(source):
-        depth += 1 if event == "start" else -1
-        if (event, depth) == ("start", 1) and element.tag != "documents":
-            raise source.error(element.sourceline, f"the root must be <documents>, not <{element.tag}>")
-        if (event, depth) == ("end", 1):
-            yield element.sourceline, element
-            while element.getprevious() is not None:
-                del element.getparent()[0]
-
-
-def _events(source: Source) -> Iterator[tuple[str, Any]]:
+    """The root's children, each forgotten once the next begins."""
+    depth, line, held = 0, 1, 0
     parser = etree.XMLPullParser(("start", "end"), **inline.PARSER_OPTIONS)
-    line, held = 1, 0
+    element: Any
     try:
         while chunk := source.stream.read1():
             parser.feed(chunk)
             held += len(chunk)
-            element: Any
             for event, element in parser.read_events():
-                yield event, element
-                if (parent := element.getparent()) is not None and parent.getparent() is None:
-                    line, held = element.sourceline, 0
+                depth += 1 if event == "start" else -1
+                match event, depth:
+                    case "start", 1 if element.tag != "documents":
+                        cause = f"the root must be <documents>, not <{element.tag}>"
+                        raise source.error(element.sourceline, cause)
+                    case "start", 2:
+                        _forget(source, line, element.getparent(), element.getprevious())
+                        line, held = element.sourceline, 0
+                    case "end", 1:
+                        yield line, element
+                    case "end", 0:
+                        _forget(source, line, element, element[-1] if len(element) else None)
             if held > MAX_RECORD_LENGTH:
                 raise source.error(line, f"the document is longer than {MAX_RECORD_LENGTH:,} bytes")
         parser.close()
     except etree.XMLSyntaxError as error:
         raise source.error(error.lineno or line, inline.malformed(error)) from None
+
+
+def _forget(source: Source, line: int, root: etree._Element, finished: etree._Element | None) -> None:
+    between = root.text if finished is None else finished.tail
+    if between and between.strip():
+        raise source.error(line, "text stands outside any document's element")
+    if finished is not None:
+        root.remove(finished)
