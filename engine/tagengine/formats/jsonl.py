@@ -121,7 +121,7 @@ def _convert(record: Any, shape: type[Shape]) -> Shape:
     if not isinstance(record, dict):
         raise InputError("expected one JSON object a line")
     try:
-        return msgspec.convert(record, shape)
+        return msgspec.convert(record, shape, strict=False)  # pandas writes offsets as 3.0
     except msgspec.ValidationError as error:
         raise InputError(str(error)) from None
 

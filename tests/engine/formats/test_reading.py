@@ -127,7 +127,7 @@ def test_an_example_may_name_the_labels_it_covers():
         ({"end": 10}, "outside the text"),
         ({"start": -1}, "outside the text"),
         ({"start": 9}, "is empty"),
-        ({"start": "3"}, r"spans\[0\].start"),
+        ({"start": 3.5}, r"spans\[0\].start"),
         ({"label": ""}, r"spans\[0\].label"),
         ({"text": "Oslo"}, "not at those offsets"),
     ],
@@ -135,3 +135,7 @@ def test_an_example_may_name_the_labels_it_covers():
 def test_spans_are_checked(change, message):
     with pytest.raises(InputError, match=message):
         jsonl.example({"text": "in Tromsø", "spans": [CITY | change]})
+
+
+def test_offsets_may_be_written_as_whole_floats():
+    assert jsonl.example({"text": "in Tromsø", "spans": [CITY | {"start": 3.0}]}) == EXAMPLE
