@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tagengine.documents import Document, Example, Span
 from tagengine.formats import jsonl, text, xml
@@ -30,7 +30,7 @@ class Reader:
 
 @dataclass(frozen=True)
 class Writer:
-    write: Callable[[Document, Model, Sequence[Span]], bytes]
+    write: Callable[[Document, Model[Any], Sequence[Span]], bytes]
     header: bytes = b""
     footer: bytes = b""
 
@@ -48,17 +48,17 @@ WRITERS = {
 }
 
 
-def read_documents(paths: Sequence[str | Path], split: Split = "lines") -> Iterator[Document]:
+def read_documents(paths: Sequence[str | Path], split: Split | None = None) -> Iterator[Document]:
     """The documents of each file in turn, as they arrive; "-" is standard input."""
     for path in paths:
-        with opened(path, split) as source:
+        with opened(path, split or "lines") as source:
             yield from _reader(source).documents(source)
 
 
-def read_examples(paths: Sequence[str | Path], split: Split = "lines") -> Iterator[Example]:
+def read_examples(paths: Sequence[str | Path], split: Split | None = None) -> Iterator[Example]:
     """The labelled examples of each file in turn, as they arrive; "-" is standard input."""
     for path in paths:
-        with opened(path, split) as source:
+        with opened(path, split or "lines") as source:
             yield from _reader(source).examples(source)
 
 

@@ -44,7 +44,7 @@ class _ExampleRecord(msgspec.Struct):
     labels: frozenset[Label] | None = None
 
 
-def record(document: Document, model: Model, spans: Sequence[Span]) -> dict[str, Any]:
+def record(document: Document, model: Model[Any], spans: Sequence[Span]) -> dict[str, Any]:
     """The `tagged` message, ready for `orjson.dumps`."""
     task = model.task
     return {
@@ -58,7 +58,7 @@ def record(document: Document, model: Model, spans: Sequence[Span]) -> dict[str,
     }
 
 
-def write(document: Document, model: Model, spans: Sequence[Span]) -> bytes:
+def write(document: Document, model: Model[Any], spans: Sequence[Span]) -> bytes:
     return orjson.dumps(record(document, model, spans), option=orjson.OPT_APPEND_NEWLINE)
 
 

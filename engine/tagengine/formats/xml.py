@@ -18,7 +18,7 @@ HEADER = b"<documents>\n"
 FOOTER = b"</documents>\n"
 
 
-def write(document: Document, model: Model, spans: Sequence[Span]) -> bytes:
+def write(document: Document, model: Model[Any], spans: Sequence[Span]) -> bytes:
     return f"{inline.write(document.text, spans, model.task, document.id)}\n".encode()
 
 

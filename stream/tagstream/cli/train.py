@@ -3,6 +3,7 @@ from __future__ import annotations
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 import tagengine
 from tagengine import tasks
@@ -82,8 +83,9 @@ def command(
     if out.exists() and any(name != "-" and out.samefile(name) for name in files):
         raise InputError(f"{out} is one of the training files; choose another --out")
     task = tasks.find(task_name) if task_name else Task(name=out.stem)
+    task = replace(task, split=split or task.split)  # the model will split its input the same way
     needs_no_examples = (method or task.method) == "rules" and files == ("-",)
-    examples = [] if needs_no_examples else list(read_examples(files, split or task.split))
+    examples = [] if needs_no_examples else list(read_examples(files, task.split))
     spans = sum(len(example.spans) for example in examples)
     if dropped := spans - sum(len(flatten(example.spans)) for example in examples):
         click.echo(f"Overlapping spans dropped: {dropped:,} of {spans:,} (the longer is kept).", err=True)
