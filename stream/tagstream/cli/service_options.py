@@ -1,0 +1,112 @@
+"""Options that the service commands share. Each is also a TAGSTREAM_* variable."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tagengine.documents import MAX_TEXT_LENGTH
+from tagstream.kafka.topics import TOPICS
+from tagstream.settings import Cluster, Intake, Process, Security
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_SECONDS = {"type": click.FloatRange(min=1), "metavar": "SECONDS"}
+_MECHANISMS = click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], case_sensitive=False)
+
+
+def option(flag: str, *names: str, **attributes: Any) -> Decorator:
+    variable = "TAGSTREAM_" + flag.split("/")[0].removeprefix("--").replace("-", "_").upper()
+    return click.option(flag, *names, envvar=variable, show_envvar=True, show_default=True, **attributes)
+
+
+def _bundle(name: str, build: Callable[[dict[str, Any]], object], *options: Decorator) -> Decorator:
+    """Adds options to a command, which gets them as one argument. `build` pops those that it uses."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def bundled(**values: Any) -> Any:
+            settings = build(values)
+            return command(**{name: settings}, **values)
+
+        decorated: Command = bundled
+        for add in reversed(options):
+            decorated = add(decorated)
+        return decorated
+
+    return decorate
+
+
+def _take(settings_class: Any, values: dict[str, Any]) -> Any:
+    return settings_class(
+        **{field.name: values.pop(field.name) for field in dataclasses.fields(settings_class)}
+    )
+
+
+def _cluster(values: dict[str, Any]) -> Any:
+    values["security"] = _take(Security, values)
+    values["topic_names"] = {role: values.pop(f"{role}_topic") for role in TOPICS}
+    return _take(Cluster, values)
+
+
+def _brokers(_context: click.Context, _parameter: click.Parameter, value: str) -> tuple[str, ...]:
+    brokers = tuple(broker.strip() for broker in value.split(","))
+    for broker in brokers:
+        address = re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", broker)
+        if not address or int(address[1]) > 65535:  # not echoed: a URL might hold a password
+            raise click.BadParameter("expected HOST:PORT, or several with commas between them.")
+    return brokers
+
+
+cluster_options = _bundle(
+    "cluster",
+    _cluster,
+    option("--broker", "brokers", default=Cluster.brokers[0], callback=_brokers, metavar="HOST:PORT[,...]"),
+    option("--prefix", default=Cluster.prefix, help="Begins the default topic and group names."),
+    *(option(f"--{role}-topic", metavar="NAME", help=f"Instead of PREFIX + '{role}'.") for role in TOPICS),
+    option(
+        "--connect-timeout", default=Cluster.connect_timeout, help="Wait for a broker to start.", **_SECONDS
+    ),
+    option("--tls/--no-tls", default=None, help="On by default once a CA, certificate or user is set."),
+    option("--tls-ca", type=_FILE, help="PEM certificates to trust instead of the system's."),
+    option("--tls-cert", type=_FILE, help="PEM client certificate, for mutual TLS."),
+    option("--tls-key", type=_FILE, help="Its PEM key, if in a separate file."),
+    option("--tls-key-password", help="Prefer the variable: other users can see arguments."),
+    option("--sasl-mechanism", type=_MECHANISMS, default=Security.sasl_mechanism),
+    option("--sasl-username"),
+    option("--sasl-password", help="Prefer the variable: other users can see arguments."),
+)
+
+process_options = _bundle(
+    "process",
+    functools.partial(_take, Process),
+    option("--host", default=Process.host, help="Address for /metrics, /healthz and /readyz."),
+    option("--port", type=click.IntRange(0, 65535), help="Their port; by default the first free from 9464."),
+    option("--stall-timeout", default=Process.stall_timeout, help="Exit if stuck this long.", **_SECONDS),
+    option("--shutdown-timeout", default=Process.shutdown_timeout, help="Deadline to stop.", **_SECONDS),
+)
+
+intake_options = _bundle(
+    "intake",
+    functools.partial(_take, Intake),
+    *(
+        option(
+            f"--{part}-field", default=part, metavar="PATH", help=f"Dotted path to the {part} in a message."
+        )
+        for part in ("text", "id", "task", "meta")
+    ),
+    option(
+        "--max-text-length",
+        type=click.IntRange(1, MAX_TEXT_LENGTH),
+        default=MAX_TEXT_LENGTH,
+        help="Reject a text with more characters.",
+    ),
+)

@@ -1,0 +1,94 @@
+"""One set of connection settings for both Kafka clients, and failures that name their cause."""
+
+from __future__ import annotations
+
+import asyncio
+import ssl
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from aiokafka import errors as aiokafka_errors
+from aiokafka.conn import collect_hosts, create_conn
+from aiokafka.protocol.metadata import MetadataRequest
+from kafka.errors import KafkaError
+
+from tagengine.errors import InputError
+from tagstream.settings import Cluster, Security
+
+HANDSHAKE_SECONDS = 5
+
+
+def client_options(cluster: Cluster) -> dict[str, Any]:
+    """Keyword arguments that aiokafka's and kafka-python's clients all take."""
+    return {"bootstrap_servers": list(cluster.brokers), **_handshake_options(cluster.security)}
+
+
+@contextmanager
+def connect(cluster: Cluster, client_class: Any, **options: Any) -> Iterator[Any]:
+    """A kafka-python client whose errors become messages for the user."""
+    asyncio.run(_probe(cluster))
+    try:
+        with closing(client_class(**client_options(cluster), **options)) as client:
+            yield client
+    except KafkaError as error:
+        raise InputError(f"Kafka at {','.join(cluster.brokers)} failed: {error}") from None
+
+
+def _handshake_options(security: Security) -> dict[str, Any]:
+    protocol = "SSL" if security.encrypted else "PLAINTEXT"
+    options = {"client_id": "tagstream", "security_protocol": protocol, "ssl_context": security.ssl_context()}
+    if security.sasl_username:
+        options["security_protocol"] = f"SASL_{protocol}"
+        options["sasl_mechanism"] = security.sasl_mechanism
+        options["sasl_plain_username"] = security.sasl_username
+        options["sasl_plain_password"] = security.sasl_password
+    return options
+
+
+async def _probe(cluster: Cluster) -> None:
+    """Makes one bare connection, since both clients hide a failed handshake behind retries."""
+    options = _handshake_options(cluster.security)
+    deadline = time.monotonic() + cluster.connect_timeout
+    while True:
+        failures: dict[str, Exception] = {}
+        for broker in cluster.brokers:
+            try:
+                await asyncio.wait_for(_handshake(broker, options), HANDSHAKE_SECONDS)
+                return
+            except (OSError, ValueError, aiokafka_errors.KafkaError) as error:
+                failures[broker] = error
+        may_be_starting = any(isinstance(error, ConnectionRefusedError) for error in failures.values())
+        if not may_be_starting or time.monotonic() > deadline:
+            lines = [f"Cannot connect to Kafka at {at}: {_explain(error)}" for at, error in failures.items()]
+            raise InputError("\n".join(lines))
+        await asyncio.sleep(0.25)
+
+
+async def _handshake(broker: str, options: dict[str, Any]) -> None:
+    ((host, port, _),) = collect_hosts([broker])
+    connection = await create_conn(host, port, **options)
+    try:
+        # A SASL listener hangs up on a client without credentials only at its first real request.
+        await connection.send(MetadataRequest([]))
+    finally:
+        connection.close()
+
+
+def _explain(error: Exception) -> str:
+    match error:
+        case ConnectionRefusedError():
+            return "connection refused. Check --broker, or start a local broker with `make kafka`."
+        case ssl.SSLCertVerificationError():
+            return f"its certificate is not trusted ({error.verify_message}). Check --tls-ca."
+        case aiokafka_errors.UnsupportedSaslMechanismError() | aiokafka_errors.IllegalSaslStateError():
+            return f"it does not offer this SASL mechanism ({error}). Check --sasl-mechanism."
+        case aiokafka_errors.BrokerResponseError():
+            return f"{error}. Check the SASL user name, password and mechanism."
+        case ssl.SSLError() | ConnectionError() | TimeoutError() | aiokafka_errors.KafkaError():
+            return (
+                f"the handshake did not finish ({str(error) or type(error).__name__}). Check the address, "
+                "and whether this listener expects TLS (--tls), a client certificate (--tls-cert) or SASL."
+            )
+    return str(error)

@@ -1,0 +1,134 @@
+"""Runs one Faust agent over batches of records, at least once, until told to stop."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import signal
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+import faust
+import mode
+from aiokafka import AIOKafkaProducer, ConsumerRecord
+from aiokafka.errors import GroupAuthorizationFailedError, KafkaError
+from faust.exceptions import ConsumerNotStarted
+
+from tagengine.errors import InputError
+from tagstream import metrics
+from tagstream.kafka.driver import App, BatchSchema
+from tagstream.settings import Cluster
+from tagstream.watchdog import Watchdog, abort
+
+# Returns once the broker holds every output of the records.
+Handler = Callable[[Sequence[ConsumerRecord], AIOKafkaProducer], Awaitable[None]]
+
+CHECK_SECONDS = 0.5
+FAUST_SETTINGS: dict[str, Any] = {
+    "env": {},  # or variables such as BROKER_URL would override these
+    "agent_supervisor": mode.CrashingSupervisor,
+    "broker_commit_interval": 0.5,
+    "stream_buffer_maxsize": 2,  # batches
+    "key_serializer": "raw",
+    "producer_acks": -1,
+    "producer_linger": 0,
+    "producer_max_batch_size": 2**19,
+    "producer_request_timeout": 30,
+    "table_standby_replicas": 0,
+    "topic_allow_declare": False,
+    "topic_disable_leader": True,
+    "web_enabled": False,
+}
+
+log = logging.getLogger(__name__)
+
+
+def run(cluster: Cluster, group: str, topics: Sequence[str], handle: Handler, watchdog: Watchdog) -> None:
+    """Returns after SIGTERM or SIGINT. Any failure ends the process with status 1."""
+
+    async def main() -> None:
+        app = App(cluster, group, **FAUST_SETTINGS)
+
+        async def agent(stream: faust.StreamT[Any]) -> None:
+            await _commit_loop(app, stream, handle, watchdog)
+
+        app.agent(app.topic(*topics, schema=BatchSchema()), name="batches")(agent)
+        await _serve(app, watchdog)
+
+    watchdog.start()
+    asyncio.run(main())
+    log.info("Stopped")
+
+
+async def _commit_loop(app: App, stream: faust.StreamT[Any], handle: Handler, watchdog: Watchdog) -> None:
+    # 1. Take a batch, with Faust's own acknowledgement off: it would acknowledge a failed batch too.
+    async for event in stream.noack().events():
+        records = event.value.records
+        try:
+            # 2. Process it, and wait until the broker holds all of its outputs.
+            with metrics.BATCH_DURATION.time():
+                await handle(records, app.producer.client)
+        except Exception as error:
+            # Going on would commit past the failure.
+            first = records[0]
+            place = f"{first.topic} partition {first.partition} offset {first.offset}"
+            abort(f"The batch at {place} failed: {_describe(error)}")
+        # 3. Only now may its offsets be committed: on a timer, before a rebalance, and at shutdown.
+        app.consumer.finish(event)
+        watchdog.note_progress()
+        metrics.BATCH_LATENCY.observe(max(0, time.time() - records[0].timestamp / 1000))
+
+
+async def _serve(app: App, watchdog: Watchdog) -> None:
+    stopping = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            starting = tasks.create_task(app.start())
+            monitoring = tasks.create_task(_monitor(app, watchdog))
+            await stopping.wait()
+            log.info("Stopping")
+            watchdog.note_shutdown()
+            monitoring.cancel()
+            await app.stop()
+            starting.cancel()
+    except ExceptionGroup as errors:
+        abort(f"Cannot go on: {_describe(errors.exceptions[0])}")
+
+
+async def _monitor(app: App, watchdog: Watchdog) -> None:
+    """Publishes the lag, and tells the watchdog when silence only means that there is nothing to do."""
+    assigned = None
+    while True:
+        await asyncio.sleep(CHECK_SECONDS)
+        if app.crash_reason:
+            raise app.crash_reason
+        try:
+            lag = await app.consumer.lag()
+        except ConsumerNotStarted:
+            continue
+        if app.rebalancing or not app.tables.recovery.completed.is_set():
+            watchdog.waiting_for = "the consumer group"
+            continue
+        if assigned != set(lag):
+            assigned = set(lag)
+            metrics.LAG.clear()
+            log.info("Consuming", extra={"partitions": [f"{topic}:{n}" for topic, n in sorted(assigned)]})
+        for partition, records in lag.items():
+            metrics.LAG.labels(*partition).set(records or 0)
+        watchdog.waiting_for = "the broker"
+        if await app.producer.client.client.force_metadata_update():
+            watchdog.waiting_for = "a batch to be fetched, processed and delivered"
+            if not app.consumer.unacked and all(records == 0 for records in lag.values()):
+                watchdog.note_progress()
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, GroupAuthorizationFailedError):
+        return f"this user lacks the READ right on the consumer group ({error})."
+    if isinstance(error, KafkaError | InputError):
+        return str(error)
+    log.error("Unexpected error", exc_info=error)
+    return type(error).__name__  # its message may quote a document

@@ -1,0 +1,83 @@
+"""Moves documents into Kafka and messages out of it, for `send` and `tail`."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from typing import Any
+
+from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.errors import KafkaError
+
+from tagengine.documents import Document
+from tagengine.errors import InputError
+from tagstream.kafka import topics
+from tagstream.kafka.connection import connect
+from tagstream.messages import MAX_MESSAGE_BYTES, document_message
+from tagstream.settings import Cluster
+
+UNCONFIRMED_BYTES = 2**20
+PRODUCER_OPTIONS = {
+    "allow_auto_create_topics": False,
+    "batch_size": 2**16,
+    "linger_ms": 5,
+    "max_request_size": MAX_MESSAGE_BYTES,
+    "max_block_ms": 10_000,
+    "request_timeout_ms": 10_000,
+    "delivery_timeout_ms": 25_000,
+}
+
+
+def send(cluster: Cluster, documents: Iterable[Document]) -> int:
+    """Returns the number of documents, once the broker holds them all."""
+    topics.require(cluster, {"documents": "WRITE"})
+    unconfirmed: deque[tuple[Any, int]] = deque()
+    confirmed = backlog = 0
+
+    def confirm(until_backlog: int) -> None:
+        nonlocal confirmed, backlog
+        while backlog > until_backlog:
+            delivery, size = unconfirmed[0]
+            delivery.get()
+            unconfirmed.popleft()
+            confirmed, backlog = confirmed + 1, backlog - size
+
+    with connect(cluster, KafkaProducer, **PRODUCER_OPTIONS) as producer:
+        try:
+            try:
+                for document in documents:
+                    value = document_message(document)
+                    key = document.id.encode() if document.id else None
+                    unconfirmed.append((producer.send(cluster.topic("documents"), value, key), len(value)))
+                    backlog += len(value)
+                    confirm(UNCONFIRMED_BYTES)
+            finally:
+                confirm(0)
+        except KafkaError as error:
+            raise InputError(
+                f"Document {confirmed + 1} was not sent; those before it were. {error}"
+            ) from None
+        except InputError as error:
+            raise InputError(f"{error}\nDocuments sent before that: {confirmed}.") from None
+    return confirmed
+
+
+def tail(cluster: Cluster, role: str, *, only_new: bool = False, follow: bool = True) -> Generator[bytes]:
+    """The values in a topic. This joins no group and commits nothing."""
+    topics.require(cluster, {role: "READ"})
+    name = cluster.topic(role)
+    with connect(
+        cluster,
+        KafkaConsumer,
+        allow_auto_create_topics=False,
+        auto_offset_reset="latest" if only_new else "earliest",
+        enable_auto_commit=False,
+        isolation_level="read_committed",
+        receive_message_max_bytes=2**27,
+    ) as consumer:
+        partitions = [TopicPartition(name, number) for number in consumer.partitions_for_topic(name)]
+        consumer.assign(partitions)
+        ends = consumer.end_offsets(partitions)
+        while follow or any(consumer.position(partition) < end for partition, end in ends.items()):
+            for records in consumer.poll(timeout_ms=500).values():
+                yield from (record.value for record in records if record.value is not None)

@@ -1,0 +1,45 @@
+"""The tagging agent: documents in, tagged or rejected out."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from aiokafka import AIOKafkaProducer, ConsumerRecord
+
+from tagengine import Model
+from tagstream import metrics
+from tagstream.kafka.delivery import Output, deliver
+from tagstream.kafka.rejections import reject
+from tagstream.messages import Reason, Rejection
+from tagstream.settings import Cluster, Intake
+from tagstream.tagging import Tagged, tag_messages
+
+RIGHTS = {"documents": "READ", "tagged": "WRITE", "rejected": "WRITE"}
+
+
+@dataclass
+class Worker:
+    cluster: Cluster
+    models: Mapping[str, Model[Any]]  # read once a batch, so it can be replaced at any time
+    default_task: str
+    intake: Intake
+
+    async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
+        values = [record.value for record in records]
+        # In a thread, so that fetches and commits go on meanwhile.
+        outcomes = await asyncio.to_thread(tag_messages, values, self.models, self.default_task, self.intake)
+        tagged = {n: outcome for n, outcome in enumerate(outcomes) if isinstance(outcome, Tagged)}
+        outputs = {
+            n: Output(records[n].key or document.id.encode(), document.message, records[n].headers)
+            for n, document in tagged.items()
+        }
+        topic = self.cluster.topic("tagged")
+        for n in await deliver(producer, topic, outputs):
+            detail = f"The output, of {len(tagged[n].message):,} bytes, is too large for topic {topic}."
+            outcomes[n] = Rejection(Reason.OUTPUT_TOO_LARGE, detail, tagged[n].id)
+        rejected = [(records[n], why) for n, why in enumerate(outcomes) if isinstance(why, Rejection)]
+        await reject(producer, self.cluster.topic("rejected"), rejected)
+        metrics.count(outcomes)

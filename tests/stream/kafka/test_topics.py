@@ -1,0 +1,28 @@
+def test_creates_what_is_missing_and_reports_how_the_rest_differs(site):
+    site.create("tagged", max_message_bytes=5000)
+    report = site.run("topics", "--partitions=2")
+    assert f"{site.prefix}documents: created (partitions: 2, replicas: 1)" in report
+    assert f"{site.prefix}tagged: exists (partitions: 1, replicas: 1)" in report
+    assert "max.message.bytes is 5000" in report
+
+    again = site.run("topics")
+    assert "created" not in again
+    assert f"documents: exists (partitions: 2, replicas: 1)\n{site.prefix}tagged" in again  # with no notes
+
+
+def test_a_refusal_gives_the_brokers_reason(site):
+    result = site.attempt("topics", "--replicas=3")
+    assert result.exit_code == 1
+    assert "only 1 broker" in result.stderr
+
+
+def test_commands_name_a_missing_topic(site):
+    for command, topic in [("worker", "documents"), ("send", "documents"), ("tail", "tagged")]:
+        result = site.attempt(command)
+        assert result.exit_code == 1
+        assert f"{site.prefix}{topic} does not exist" in result.stderr
+
+
+def test_a_worker_refuses_to_read_its_own_output(site):
+    result = site.attempt("worker", "--tagged-topic", site.prefix + "documents")
+    assert "need different names" in result.stderr
