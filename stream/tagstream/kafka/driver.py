@@ -1,4 +1,4 @@
-"""Faust's Kafka driver, changed to carry batches. All use of Faust's and aiokafka's private parts is here.
+"""Faust's Kafka driver, changed to carry batches. It relies on private parts of Faust and aiokafka.
 
 Faust spends several asyncio tasks on each message, and bounds its buffers by counting messages. So one
 message here holds a run of records from one partition, of bounded size, at the offset of the last of them.
@@ -18,13 +18,14 @@ from faust.transport.drivers import aiokafka as stock
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
+from tagstream.kafka import header_names
 from tagstream.kafka.connection import client_options
 from tagstream.settings import Cluster
 
 BATCH_RECORDS = 512
 BATCH_BYTES = 2**19
 # Compressed records show their size only once unpacked, so they are taken a few at a time.
-UNPACK_RECORDS = 16
+UNPACK_RECORDS = 4
 
 # Faust's classes log under the module of their subclass, and are as talkative here as at home.
 logging.getLogger(__name__).setLevel(logging.WARNING)
@@ -166,6 +167,7 @@ class BatchSchema(faust.Schema):
 
 class App(faust.App):
     def __init__(self, cluster: Cluster, group: str, **settings: Any) -> None:
+        header_names.tolerate()
         self.cluster = cluster
         super().__init__(group, **settings)
 

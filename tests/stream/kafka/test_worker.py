@@ -118,6 +118,27 @@ def test_reads_a_foreign_topic_with_transactions_and_compression(site):
     for record in records(site, "tagged", len(expected)):
         assert record.partition == (murmur2(record.key) & 0x7FFFFFFF) % 3
 
+    # One small compressed batch that unpacks to 20 MB is not taken whole.
+    batches = worker.metric("tagstream_batch_duration_seconds_count")
+    with site.producer(compression_type="zstd", batch_size=2**25, linger_ms=10_000) as producer:
+        for _ in range(40):
+            producer.send(topic, b'{"payload": {"body": "x"}}' + b" " * 2**19, partition=1)
+    worker.until(lambda: site.committed("ours") == 6 * 2 + len(codecs) + 40)
+    assert worker.metric("tagstream_batch_duration_seconds_count") - batches >= 10
+
+    # A header name that is not UTF-8 makes aiokafka's own reader raise.
+    class Latin1(str):
+        def encode(self, *_):
+            return super().encode("latin-1")
+
+    for codec in None, "gzip":
+        with site.producer(compression_type=codec, linger_ms=10_000) as producer:
+            for name in "before", Latin1("café"), "after":
+                producer.send(topic, f"{name}{'.' * 200}".encode(), headers=[(name, b"")], partition=2)
+    worker.until(lambda: site.committed("ours") == 6 * 2 + len(codecs) + 40 + 6)
+    texts = [message["text"].rstrip(".") for message in site.read("tagged")]
+    assert [texts.count(name) for name in ("before", "café", "after")] == [2, 2, 2]
+
 
 def test_workers_exit_with_the_cause_when_the_broker_stops_answering(site, broker):
     site.run("topics", "--partitions=1")
