@@ -1,0 +1,130 @@
+"""Training and loading: the two ways to get a model."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tagengine import model_file, tasks
+from tagengine.documents import Example
+from tagengine.errors import InputError
+from tagengine.methods import METHODS
+from tagengine.model import Model
+from tagengine.progress import Progress, silently
+from tagengine.selection.decision_list import ALL, DecisionList
+from tagengine.task import LEXICONS, MAX_LABELS, Lexicon, Setup, Task
+
+
+def load(model: str | Path) -> Model[Any]:
+    """A model file, a bundled task (`citations`), or one with a method (`citations:naive-bayes`)."""
+    name, _, method = str(model).partition(":")
+    if isinstance(model, str) and name in tasks.BUNDLED:
+        if method == "rules":
+            return train([], name, method)
+        model = tasks.model_path(name, _method(method or "chain").method)
+    if not Path(model).is_file():
+        raise InputError(f"{model} is neither a model file nor a bundled task ({', '.join(tasks.BUNDLED)})")
+    return from_bytes(Path(model).read_bytes(), str(model))
+
+
+def from_bytes(content: bytes, source: str = "the model") -> Model[Any]:
+    try:
+        header, arrays = model_file.unpack(content)
+        task = msgspec.convert(header["task"], Task)
+        model = _method(task.method)(task, DecisionList.parse(header["decision_list"]), arrays)
+        model.check()
+        model.extractor  # noqa: B018 (building it checks the features)
+    except _DAMAGE as error:
+        raise InputError(f"{source} is not a usable model file: {error}") from None
+    return model
+
+
+_DAMAGE = (
+    *(ValueError, KeyError, TypeError, AttributeError, OverflowError, EOFError, OSError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError),
+)
+
+
+def train(
+    examples: Iterable[Example],
+    task: Task | str | Path | None = None,
+    method: str | None = None,
+    *,
+    features: DecisionList | None = None,
+    options: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    progress: Progress = silently,
+) -> Model[Any]:
+    """A new model. The same examples and seed give the same version."""
+    examples = list(examples)
+    model = blank(examples, task, method, options)
+    if model.method != "rules" and not any(example.spans for example in examples):
+        raise InputError("there is nothing to learn from: no example has a labelled span")
+    model = type(model)(model.task, features or model.default_list, {})
+    if model.task.features and not model.extractor.accepted:
+        raise InputError("the decision list drops every feature of the task")
+    return model.update(examples, seed=seed, progress=progress)
+
+
+def blank(
+    examples: Sequence[Example],
+    task: Task | str | Path | None = None,
+    method: str | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Model[Any]:
+    """A model that has learned nothing, with every default written into its task.
+
+    A stored model thus keeps its meaning when the defaults change.
+    """
+    task = task if isinstance(task, Task) else tasks.find(task) if task else Task(name="document")
+    kind = _method(method or task.method)
+    setup = task.methods.get(kind.method, Setup())
+    around_cues = [f"{name}@-1..1" for name in task.cues]
+    defaults = (*kind.default_features, *around_cues) if kind.default_features else ()
+    features = setup.features or task.features or defaults
+    used = {span.label for example in examples for span in example.spans}
+    labels = task.labels or tuple(sorted(used | {cue.label for cue in task.cues.values() if cue.label}))
+    if not 0 < len(labels) <= MAX_LABELS:
+        raise InputError(f"a task has from 1 to {MAX_LABELS} labels, and this one has {len(labels)}")
+    multiline = 2 * sum("\n" in example.text.strip() for example in examples) > len(examples)
+    try:
+        task = replace(
+            task,
+            labels=labels,
+            method=kind.method,
+            tokenizer=setup.tokenizer or task.tokenizer,
+            features=features,
+            options={
+                **(task.options if kind.method == task.method else {}),
+                **setup.options,
+                **(options or {}),
+            },
+            methods={},
+            lexicons=task.lexicons | _shipped_lexicons(task, features),
+            split=task.split or ("none" if multiline else "lines"),
+        )
+        task = replace(task, options=msgspec.to_builtins(kind(task, ALL, {}).options))
+        return kind(msgspec.convert(msgspec.to_builtins(task), Task), ALL, {})
+    except (ValueError, msgspec.ValidationError) as error:
+        raise InputError(f"task {task.name}: {error}") from None
+
+
+def _shipped_lexicons(task: Task, features: Sequence[str]) -> dict[str, Lexicon]:
+    shipped = {f"lexicon:{path.stem}": path.stem for path in LEXICONS.glob("*.txt")}
+    missing = sorted(set(re.findall(r"\w+:[\w:-]*", " ".join(features))) - task.cues.keys())
+    for name in set(missing) - shipped.keys():
+        raise InputError(f"a feature uses {name}, which the task does not define")
+    return {shipped[name]: Lexicon(file=shipped[name]).inlined(LEXICONS) for name in missing}
+
+
+def _method(name: str) -> type[Model[Any]]:
+    if name not in METHODS:
+        raise InputError(f"no method is called {name!r}; choose from {', '.join(METHODS)}")
+    return METHODS[name]

@@ -1,0 +1,133 @@
+"""What every kernel is built from: the decorator, and short vectors that live in SIMD registers.
+
+The loops here run over a few dozen labels, too few for the compiler to vectorise unaided.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+LANES = 8
+
+
+def kernel(function: Function) -> Function:
+    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+
+
+def padded(count: int) -> int:
+    return -(-count // LANES) * LANES
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array_type, index_type = signature.args[:2]
+    array = context.make_array(array_type)(context, builder, arguments[0])
+    index = cgutils.unpack_tuple(builder, arguments[1])
+    index = [context.cast(builder, i, t, types.intp) for i, t in zip(index, index_type, strict=True)]
+    first = cgutils.get_item_pointer(context, builder, array_type, array, index)
+    return builder.bitcast(first, context.get_value_type(Vector(array_type.dtype)).as_pointer())
+
+
+def _convert(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
+    """A number or vector as a vector of type `target`."""
+    wanted = context.get_value_type(target)
+    if not isinstance(source, Vector):
+        number = context.cast(builder, value, source, target.dtype)
+        first = builder.insert_element(wanted(None), number, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+    if source == target:
+        return value
+    if isinstance(source.dtype, types.Integer):
+        return builder.sitofp(value, wanted)
+    return builder.fpext(value, wanted) if target.dtype == types.float64 else builder.fptrunc(value, wanted)
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """The vector that starts at an index tuple of a C-contiguous array. Integers become float32."""
+    result = Vector(array.dtype if isinstance(array.dtype, types.Float) else types.float32)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.load(_address(context, builder, signature, arguments), align=1)
+        return _convert(context, builder, value, Vector(array.dtype), result)
+
+    return (result(array, index), emit) if array.layout == "C" else None
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        value = _convert(context, builder, arguments[2], vector, Vector(array.dtype))
+        builder.store(value, _address(context, builder, signature, arguments), align=1)
+
+    return (types.void(array, index, vector), emit) if array.layout == "C" else None
+
+
+@intrinsic
+def splat(_: Any, number: Any) -> Any:
+    """A vector with the same number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _convert(context, builder, arguments[0], number, signature.return_type)
+
+    return Vector(number)(number), emit
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        terms = [builder.extract_element(arguments[0], ir.IntType(32)(lane)) for lane in range(LANES)]
+        while len(terms) > 1:
+            terms = [builder.fadd(a, b) for a, b in zip(terms[::2], terms[1::2], strict=True)]
+        return terms[0]
+
+    return vector.dtype(vector), emit
+
+
+def _lanewise(operation: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
+    """Defines `operation(vector, vector or number)`; the result has the type of the left side."""
+    type_callable(operation)(lambda _: lambda left, right: left if isinstance(left, Vector) else None)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        right = _convert(context, builder, arguments[1], signature.args[1], signature.return_type)
+        return instruction(builder, arguments[0], right)
+
+    for right_type in (Vector, types.Number):
+        lower_builtin(operation, Vector, right_type)(emit)
+
+
+def larger(left: Any, right: Any) -> Any:
+    """The maximum in each lane. Exists in kernels only."""
+
+
+def smaller(left: Any, right: Any) -> Any:
+    """The minimum in each lane. Exists in kernels only."""
+
+
+_lanewise(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
+_lanewise(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=["contract"]))
+_lanewise(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
+_lanewise(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_lanewise(smaller, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

@@ -1,0 +1,151 @@
+"""What can be observed about a token. Each attribute computes a whole batch's contents as one array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tagengine.compiled import Array, kernel
+from tagengine.features import context
+from tagengine.features.keys import hash_ranges
+from tagengine.features.tokens import LETTER, Kind, Tokens, fold, mask
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """`kind` and `object` are the thesis's Class and ObjectType.
+
+    A distance usually selects another token's content. Where it counts characters or lines instead, the
+    attribute `measures` it, and its functions get it as a last argument.
+    """
+
+    kind: str
+    object: str
+    compute: Callable[..., Array]
+    show: Callable[..., str]
+    is_text: bool = False
+    measures: bool = False
+
+
+def _ranges(
+    kind: str, object: str, source: Callable[..., tuple[Array, Array]], measures: bool = False
+) -> Attribute:
+    """The text in a range of characters."""
+
+    def compute(tokens: Tokens, *distance: int) -> Array:
+        return hash_ranges(tokens.folded, *source(tokens, *distance))
+
+    def show(tokens: Tokens, token: int, content: int, *distance: int) -> str:
+        starts, ends = source(tokens, *distance)
+        return "".join(map(fold, tokens.text[starts[token] : ends[token]]))
+
+    return Attribute(kind, object, compute, show, True, measures)
+
+
+def _word(kind: str, object: str, which: Callable[..., Array], measures: bool = False) -> Attribute:
+    """The text of some token."""
+
+    def show(tokens: Tokens, token: int, content: int, *distance: int) -> str:
+        other = which(tokens, *distance)[token]
+        return "".join(map(fold, tokens.text[tokens.starts[other] : tokens.ends[other]]))
+
+    return Attribute(kind, object, lambda tokens, *at: tokens.words[which(tokens, *at)], show, True, measures)
+
+
+def _number(
+    kind: str, object: str, numbers: Callable[..., Array], names: Sequence[str] = (), measures: bool = False
+) -> Attribute:
+    def compute(tokens: Tokens, *distance: int) -> Array:
+        return np.minimum(numbers(tokens, *distance), 255, dtype=np.int64, casting="unsafe").view(np.uint64)
+
+    def show(tokens: Tokens, token: int, content: int, *distance: int) -> str:
+        return names[content] if names else str(content)
+
+    return Attribute(kind, object, compute, show, False, measures)
+
+
+def _each(tokens: Tokens) -> Array:
+    return np.arange(len(tokens))
+
+
+def _prefix(length: int, tokens: Tokens) -> tuple[Array, Array]:
+    return tokens.starts, np.minimum(tokens.ends, tokens.starts + length)
+
+
+def _suffix(length: int, tokens: Tokens) -> tuple[Array, Array]:
+    return np.maximum(tokens.starts, tokens.ends - length), tokens.ends
+
+
+def _character(tokens: Tokens, distance: int) -> tuple[Array, Array]:
+    first, last = tokens.starts[tokens.firsts], tokens.ends[tokens.lasts]
+    return np.clip(tokens.starts + distance, first, last), np.clip(tokens.starts + distance + 1, first, last)
+
+
+@kernel
+def _shapes(kinds: Array, folded: Array, starts: Array, ends: Array) -> Array:
+    """Up to twelve kinds, three bits each, with runs cut short. A punctuation mark is its own shape."""
+    shapes = np.zeros(len(starts), np.uint64)
+    for token in range(len(starts)):
+        shape, run, previous = 0, 0, 0
+        for kind in kinds[starts[token] : ends[token]]:
+            run = run + 1 if kind == previous else 1
+            previous = kind
+            if kind != Kind.MARK and run <= (5 if kind == Kind.DIGIT else 2) and shape < 1 << 33:
+                shape = shape << 3 | min(kind, 7)
+        shapes[token] = (1 << 39 | np.int64(folded[starts[token]]) if shape == 7 else shape) << 8
+    return shapes
+
+
+def _show_shape(tokens: Tokens, token: int, content: int) -> str:
+    if content >> 47:
+        return chr(content >> 8 & 0x1FFFFF)
+    return f"{content >> 8:o}".translate(str.maketrans("123457", "Xxaa9-", "0"))
+
+
+CAPITALIZATIONS = ("others", "first upper", "all upper", "all lower", "mixed")
+
+
+def _capitalization(tokens: Tokens) -> Array:
+    letters = tokens.contents & ~mask(Kind.MARK)
+    uppers = np.cumsum(np.concatenate([[0], tokens.kinds == Kind.UPPER, [0]]))
+    initial = uppers[tokens.starts + 1] - uppers[tokens.starts] == 1
+    forms = [
+        (letters == 0) | (letters & ~LETTER != 0),
+        initial & (uppers[tokens.ends] - uppers[tokens.starts] == 1),
+        letters == mask(Kind.UPPER),
+        letters == mask(Kind.LOWER),
+    ]
+    return np.select(forms, range(4), 4)
+
+
+ATTRIBUTES = {
+    # The thesis's
+    "token": _word("distance", "token", _each),
+    "character": _ranges("distance", "character", _character, measures=True),
+    "length": _number("length", "token", lambda t: t.ends - t.starts),
+    "line_length": _number("length", "line", context.line_length, measures=True),
+    "tokens_into_line": _number("line-start", "special", lambda t: _each(t) - context.line_head(t)),
+    "characters_into_line": _number(
+        "line-start", "special", lambda t: t.starts - t.starts[context.line_head(t)]
+    ),
+    "capitalization": _number("capitalization", "token", _capitalization, CAPITALIZATIONS),
+    # Ours
+    "shape": Attribute("shape", "token", lambda t: _shapes(t.kinds, t.folded, t.starts, t.ends), _show_shape),
+    **{f"prefix{length}": _ranges("affix", "token", partial(_prefix, length)) for length in range(1, 6)},
+    **{f"suffix{length}": _ranges("affix", "token", partial(_suffix, length)) for length in range(1, 6)},
+    "bias": _number("layout", "special", lambda t: np.zeros(len(t))),
+    "gap": _number("layout", "special", context.gap, context.GAPS),
+    "tenth": _number("layout", "special", context.tenth),
+    "line_number": _number("layout", "line", context.line_number),
+    "line_head": _word("layout", "line", context.line_head, measures=True),
+    "heading": _word("layout", "line", context.heading),
+    "punctuation_before": _word("phrase", "token", lambda t: context.punctuation(t, -1)),
+    "punctuation_after": _word("phrase", "token", lambda t: context.punctuation(t, 1)),
+    "enclosure": _number("phrase", "special", context.enclosure, context.ENCLOSURES),
+    "mention": _number("mention", "token", context.mention, context.MENTIONS),
+    "mention_head": _word("mention", "line", lambda t: context.line_head(t)[context.earlier_mention(t)]),
+    "mention_cue": _word("mention", "token", lambda t: np.maximum(context.earlier_mention(t) - 1, t.firsts)),
+}

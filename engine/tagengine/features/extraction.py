@@ -1,0 +1,124 @@
+"""Turns tokens into feature keys, computing only what the decision list can accept."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from tagengine.compiled import Array, kernel
+from tagengine.features import templates
+from tagengine.features.attributes import ATTRIBUTES
+from tagengine.features.keys import TEMPLATE_SHIFT, TEXT_BITS, mix
+from tagengine.features.matchers import PLACES, LexiconMatcher, Matcher, PatternMatcher
+from tagengine.features.tokens import Tokens
+from tagengine.selection.decision_list import DecisionList
+from tagengine.task import Task
+
+Column = tuple[str, *tuple[int, ...]]
+"""An attribute's name, with a distance if the attribute measures it itself."""
+
+
+def matcher(task: Task, name: str) -> Matcher:
+    kind, _, name = name.partition(":")
+    if kind == "pattern":
+        return PatternMatcher(task.patterns[name])
+    return LexiconMatcher(task.lexicons[name], task.tokenizer)
+
+
+class Extractor:
+    """Gives each token one key per slot. A template fills one slot, or one per place in its window."""
+
+    def __init__(self, task: Task, decision_list: DecisionList) -> None:
+        self.templates = templates.parse(task.features)
+        self.accepted = decision_list.accepted(self.templates, task.tags)
+        self.parts = [
+            ((name, distance), 0) if name in ATTRIBUTES and ATTRIBUTES[name].measures else ((name,), distance)
+            for index in self.accepted
+            for name, distance in self.templates[index].parts
+        ]
+        self.columns: list[Column] = list(dict.fromkeys(column for column, _ in self.parts))
+        self.matchers = {name: matcher(task, name) for name, *_ in self.columns if ":" in name}
+        self.reads = np.array([(self.columns.index(c), shift) for c, shift in self.parts], np.int64)
+        self.reads = self.reads.reshape(-1, 2)
+        slots, first = [], 0
+        for index in self.accepted:
+            end = first + len(self.templates[index].parts)
+            counted = range(first, end) if self.templates[index].window else [-1]
+            slots += [(index, first, end, part) for part in counted]
+            first = end
+        self.slots = np.array(slots, np.int64).reshape(-1, 4)
+
+    def _column(self, tokens: Tokens, name: str, *distance: int) -> Array:
+        if name in self.matchers:
+            return self.matchers[name].marks(tokens)
+        return ATTRIBUTES[name].compute(tokens, *distance)
+
+    def table(self, tokens: Tokens) -> Array:
+        columns = [self._column(tokens, *column) for column in self.columns]
+        return np.array(columns, np.uint64).reshape(-1, len(tokens))
+
+    def keys(self, tokens: Tokens) -> Array:
+        """An array of slots by tokens."""
+        return _extract(self.table(tokens), tokens.bounds, self.reads, self.slots)
+
+    def show(self, tokens: Tokens, table: Array, token: int, slot: int) -> str:
+        """The content of a token's feature, for people."""
+        _, first, end, counted = self.slots[slot]
+        parts = [counted] if counted >= 0 else range(first, end)
+        return " & ".join(map(partial(self._show_part, tokens, table, token), parts))
+
+    def _show_part(self, tokens: Tokens, table: Array, token: int, part: int) -> str:
+        (name, *distance), shift = self.parts[part]
+        token = min(max(token + shift, tokens.firsts[token]), tokens.lasts[token])
+        content = int(table[self.reads[part, 0], token])
+        if name in self.matchers:
+            return f"class {content >> 8}" if content >> 8 else PLACES[content]
+        return ATTRIBUTES[name].show(tokens, token, content, *distance)
+
+
+@kernel
+def _extract(table: Array, bounds: Array, reads: Array, slots: Array) -> Array:
+    keys = np.empty((len(slots), table.shape[1]), np.uint64)
+    seen = np.empty((len(reads), table.shape[1]), np.uint64)
+    for part in range(len(reads)):
+        _shift(table[reads[part, 0]], reads[part, 1], bounds, seen[part])
+    for slot in range(len(slots)):
+        template, first, end, counted = slots[slot]
+        contents = keys[slot]
+        if counted >= 0:
+            _count(seen[first:end], counted - first, contents)
+        else:
+            _conjoin(seen[first:end], contents)
+        prefix = np.uint64(template + 1) << TEMPLATE_SHIFT
+        for token in range(len(contents)):
+            contents[token] = contents[token] | prefix if contents[token] or counted < 0 else 0
+    return keys
+
+
+@kernel
+def _shift(column: Array, distance: int, bounds: Array, shifted: Array) -> None:
+    for text in range(len(bounds) - 1):
+        first, last = bounds[text], bounds[text + 1] - 1
+        for token in range(first, last + 1):
+            shifted[np.uint64(token)] = column[np.uint64(min(max(token + distance, first), last))]
+
+
+@kernel
+def _conjoin(parts: Array, contents: Array) -> None:
+    for token in range(len(contents)):
+        contents[token] = parts[0, token]
+    for part in range(1, len(parts)):
+        for token in range(len(contents)):
+            contents[token] = mix(mix(np.uint64(0), contents[token]), parts[part, token]) & TEXT_BITS
+
+
+@kernel
+def _count(window: Array, place: int, contents: Array) -> None:
+    """What stands at `place`, with how often the window holds it; 0 if an earlier place has reported it."""
+    for token in range(len(contents)):
+        content, count = window[place, token], 0
+        for other in range(len(window)):
+            if window[other, token] == content:
+                count += 1 if other >= place else -len(window)
+        contents[token] = content | np.uint64(count) if content and count > 0 else 0

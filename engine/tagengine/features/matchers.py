@@ -1,0 +1,101 @@
+"""Finds a task's patterns and lexicon phrases among tokens."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from tagengine.compiled import Array, kernel
+from tagengine.features.keys import Vocabulary, hash_ranges, mix, row_of
+from tagengine.features.tokens import Tokens
+from tagengine.task import Lexicon, Pattern
+
+PLACES = ("no", "inside", "first", "last", "whole")
+
+
+class Matcher(ABC):
+    @abstractmethod
+    def find(self, tokens: Tokens) -> tuple[Array, Array, Array]:
+        """The first token, last token and class of each match."""
+
+    def marks(self, tokens: Tokens) -> Array:
+        """For each token, the class of its match above its place in it."""
+        return _mark(len(tokens), *self.find(tokens))
+
+
+class PatternMatcher(Matcher):
+    """A match covers the tokens that it touches, or that its last matched group does if it has one."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.regex = re.compile(pattern.regex)
+
+    def find(self, tokens: Tokens) -> tuple[Array, Array, Array]:
+        found = [
+            (offset, *match.span(match.lastindex or 0))
+            for offset, text in zip(tokens.offsets.tolist(), tokens.texts, strict=False)
+            for match in self.regex.finditer(text)
+        ]
+        offsets, starts, ends = np.array(found, np.int64).reshape(-1, 3).T
+        first, last = tokens.touching(offsets + starts, offsets + ends)
+        kept = (first <= last) & (starts < ends)
+        return first[kept], last[kept], np.zeros(kept.sum(), np.int64)
+
+
+class LexiconMatcher(Matcher):
+    """Longest phrases, left to right. The lexicon is a trie whose nodes are hashes of phrase prefixes."""
+
+    def __init__(self, lexicon: Lexicon, tokenizer: str) -> None:
+        self.match_case = lexicon.match_case
+        phrases = Tokens([entry.partition("\t")[0] for entry in lexicon.entries], tokenizer)
+        prefixes = _prefixes(self._words(phrases), phrases.bounds)
+        self.nodes = Vocabulary(np.empty(0)).extended(prefixes)
+        self.classes = np.full(len(self.nodes) + 1, -1)
+        classes = [int(entry.partition("\t")[2] or 0) for entry in lexicon.entries]
+        self.classes[self.nodes.rows(prefixes[phrases.bounds[1:] - 2])] = classes
+
+    def _words(self, tokens: Tokens) -> Array:
+        if self.match_case:
+            return hash_ranges(tokens.codes, tokens.starts, tokens.ends)
+        return tokens.words
+
+    def find(self, tokens: Tokens) -> tuple[Array, Array, Array]:
+        return _longest_matches(self._words(tokens), self.nodes.table, self.classes)
+
+
+@kernel
+def _prefixes(words: Array, bounds: Array) -> Array:
+    prefixes = np.zeros(len(words), np.uint64)
+    for phrase in range(len(bounds) - 1):
+        for token in range(bounds[phrase] + 1, bounds[phrase + 1] - 1):
+            prefixes[token] = mix(prefixes[token - 1], words[token])
+    return prefixes
+
+
+@kernel
+def _longest_matches(words: Array, nodes: Array, classes: Array) -> tuple[Array, Array, Array]:
+    found = np.empty((3, len(words)), np.int64)
+    count = first = 0
+    while first < len(words):
+        prefix, last = np.uint64(0), -1
+        for token in range(first, len(words)):
+            prefix = mix(prefix, words[token])
+            node = row_of(nodes, prefix)
+            if node == 0:
+                break
+            if classes[node] >= 0:
+                last = token
+                found[0, count], found[1, count], found[2, count] = first, last, classes[node]
+        count += last >= 0
+        first = max(first, last) + 1
+    return found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy()
+
+
+@kernel
+def _mark(size: int, firsts: Array, lasts: Array, classes: Array) -> Array:
+    marks = np.zeros(size, np.uint64)
+    for match in range(len(firsts)):
+        for token in range(firsts[match], lasts[match] + 1):
+            marks[token] = classes[match] << 8 | 1 + (token == firsts[match]) + 2 * (token == lasts[match])
+    return marks

@@ -1,0 +1,77 @@
+"""Examples as arrays: their tokens, and their spans in tokens."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import numpy as np
+
+from tagengine.compiled import Array
+from tagengine.documents import Example, flatten
+from tagengine.errors import InputError
+from tagengine.features.tokens import Tokens
+from tagengine.task import Task
+
+
+class Found(NamedTuple):
+    """Spans in text order: first and last token, index of the label, and confidence."""
+
+    first: Array
+    last: Array
+    label: Array
+    confidence: Array
+
+    def where(self, kept: Array) -> Found:
+        return Found(*(column[kept] for column in self))
+
+
+def check_labels(example: Example, task: Task) -> None:
+    for label in sorted({span.label for span in example.spans} - set(task.labels)):
+        nearest = ", ".join(get_close_matches(label, task.labels, cutoff=0))
+        raise InputError(f"task {task.name} has no label {label!r}; the nearest are {nearest}")
+
+
+class Labelled:
+    def __init__(self, examples: Sequence[Example], task: Task) -> None:
+        self.examples = examples
+        self.tokens = Tokens([example.text for example in examples], task.tokenizer)
+        index = {label: number for number, label in enumerate(task.labels)}
+        self.covered = np.ones((len(examples), len(index)), bool)
+        spans = []
+        for number, (example, offset) in enumerate(zip(examples, self.tokens.offsets.tolist(), strict=False)):
+            check_labels(example, task)
+            if any(not 0 <= span.start <= span.end <= len(example.text) for span in example.spans):
+                raise InputError(f"example {example.id or number + 1} has a span outside its text")
+            spans += [(offset + s.start, offset + s.end, index[s.label]) for s in flatten(example.spans)]
+            if example.labels is not None:
+                self.covered[number] = [example.covers(label) for label in index]
+        starts, ends, labels = np.array(spans, np.int64).reshape(-1, 3).T
+        first, last = self.tokens.touching(starts, ends)
+        # A token that two spans share goes to the earlier one.
+        first[1:] = np.maximum(first[1:], last[:-1] + 1)
+        self.spans = Found(first, last, labels, np.ones(len(first))).where(first <= last)
+
+    def judgeable(self, found: Found) -> Found:
+        """The spans whose labels their examples cover."""
+        return found.where(self.covered[self.tokens.owners[found.first], found.label])
+
+    def right(self, found: Found) -> Array:
+        wanted = np.full((len(self.tokens), 2), -1)
+        wanted[self.spans.first] = np.column_stack([self.spans.last, self.spans.label])
+        return np.asarray((wanted[found.first, 0] == found.last) & (wanted[found.first, 1] == found.label))
+
+    def f1(self, found: Found) -> float:
+        found, wanted = self.judgeable(found), self.judgeable(self.spans)
+        return float(2 * self.right(found).sum() / max(len(wanted.first) + len(found.first), 1))
+
+    def split(self, task: Task, seed: int) -> tuple[Labelled, Labelled]:
+        """A quarter to judge settings on, and the rest to learn from. A handful of examples serve as both."""
+        if len(self.examples) < 8:
+            return self, self
+        shuffled = [
+            self.examples[index] for index in np.random.default_rng(seed).permutation(len(self.examples))
+        ]
+        judged = min(len(shuffled) // 4, 1000)
+        return Labelled(shuffled[:judged], task), Labelled(shuffled[judged:], task)

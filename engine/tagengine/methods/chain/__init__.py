@@ -1,0 +1,122 @@
+"""A linear-chain conditional random field."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from tagengine.compiled import Array, padded
+from tagengine.features.keys import Vocabulary
+from tagengine.features.tokens import Tokens
+from tagengine.labelled import Found, Labelled
+from tagengine.methods import calibration
+from tagengine.methods.chain.training import ChainOptions, Parameters, descend
+from tagengine.methods.decoder import BEGIN, END, INSIDE, ROLES, decode
+from tagengine.methods.linear import summed
+from tagengine.model import Model
+from tagengine.progress import Progress
+from tagengine.task import Task
+
+_PLENTY_OF_TOKENS = 50_000
+"""With more than this, features seen only once add size and no accuracy."""
+
+_RECALL_BIASES = np.linspace(-2, 2, 9)
+
+
+class Chain(Model[ChainOptions]):
+    method = "chain"
+    options_type = ChainOptions
+    default_features = (
+        "bias",
+        "token@-2..2",
+        "shape@-2..2",
+        *(f"{affix}{length}" for affix in ("prefix", "suffix") for length in (2, 3, 4)),
+        "token@-1 & token",
+        "token & token@1",
+        "token@-1 & shape",
+        "shape & token@1",
+        "shape@-2 & shape@-1 & shape",
+        "shape@-1 & shape & shape@1",
+        "shape & shape@1 & shape@2",
+        "gap & gap@1",
+        "gap & shape & gap@1",
+        "punctuation_before & punctuation_after",
+        "enclosure",
+        "tenth",
+        "line_number",
+        "line_head@-1..0",
+        "heading",
+        "mention & shape",
+        "mention_head",
+        "mention_cue",
+        "lexicon:word_classes@-1..1",
+        "lexicon:broad_classes@-1..1",
+        "lexicon:cities",
+        "lexicon:regions",
+        "lexicon:countries",
+    )
+
+    def check(self) -> None:
+        labels = len(self.task.labels) + 1
+        self.array("weights", np.int8, len(self.vocabulary) + 1, ROLES, padded(labels))
+        self.array("unit", np.float32, 1)
+        self.array("experience", np.float16, len(self.vocabulary) + 1)
+        self.array("transitions", np.float32, 2, labels, labels)
+        self.array("tuning", np.float64, 3)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.array("keys", np.uint64, None) if self.arrays else np.empty(0))
+
+    def scores(self, tokens: Tokens) -> Array:
+        rows = self.vocabulary.rows(self.extractor.keys(tokens))
+        return summed(self.arrays["weights"], rows, self.arrays["unit"][0])
+
+    def decoded(self, scores: Array, tokens: Tokens, recall_bias: float) -> Found:
+        transitions = self.arrays["transitions"][0].copy()
+        transitions[:, :-1] += recall_bias
+        return decode(scores, transitions, tokens.bounds)
+
+    def find(self, tokens: Tokens) -> Found:
+        recall_bias, *curve = self.arrays["tuning"]
+        return calibration.applied(curve, self.decoded(self.scores(tokens), tokens, recall_bias))
+
+    def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
+        tuning = self.arrays["tuning"] if self.arrays else self._tune(data, seed, progress)
+        return self.fitted(data, task, seed, progress) | {"tuning": tuning}
+
+    def fitted(self, data: Labelled, task: Task, seed: int, progress: Progress) -> dict[str, Array]:
+        keys = self.extractor.keys(data.tokens)
+        vocabulary = self.vocabulary.extended(keys, 1 + (len(data.tokens) > _PLENTY_OF_TOKENS))
+        labels = len(task.labels)
+        parameters = Parameters.of(self.arrays, len(vocabulary), labels, padded(labels + 1))
+        groups, by_tag = self.decision_list.weights(self.extractor.templates, vocabulary.keys, task.tags)
+        # Scaling a feature by s scales both its gradient and its effect, so its weight moves by s squared.
+        scaling = np.append(0, groups), _by_role(by_tag) ** 2
+        descend(parameters, data, vocabulary.rows(keys), scaling, self.options, seed, progress)
+        return parameters.arrays(vocabulary.keys)
+
+    def _tune(self, data: Labelled, seed: int, progress: Progress) -> Array:
+        """The recall bias and the calibration curve, from a trial run with some examples held out."""
+        judged, rest = data.split(self.task, seed)
+        if judged is data:
+            return np.array([0, *calibration.IDENTITY])
+        trial = Chain(self.task, self.decision_list, self.fitted(rest, self.task, seed, progress))
+        scores = trial.scores(judged.tokens)
+        f1 = [judged.f1(trial.decoded(scores, judged.tokens, bias)) for bias in _RECALL_BIASES]
+        # Smoothed, and held towards no bias, so as not to chase the noise of a small sample.
+        doubt = 0.1 / np.sqrt(len(judged.spans.first) + 1) * _RECALL_BIASES**2
+        bias = _RECALL_BIASES[1 + np.argmax(np.convolve(f1 - doubt, [1, 2, 1], "valid"))]
+        return np.array([bias, *calibration.fit(judged, trial.decoded(scores, judged.tokens, bias))])
+
+
+def _by_role(by_tag: Array) -> Array:
+    """A list's weights for the tags, spread over the chain's roles."""
+    opening, closing = by_tag[:, 0::2], by_tag[:, 1::2]
+    labels = opening.shape[1]
+    scales = np.zeros((len(by_tag), ROLES, padded(labels + 1)), np.float32)
+    scales[:, BEGIN, :labels], scales[:, END, :labels] = opening, closing
+    scales[:, INSIDE, :labels], scales[:, INSIDE, labels] = np.maximum(opening, closing), by_tag.max(axis=1)
+    return scales

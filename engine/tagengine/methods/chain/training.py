@@ -1,0 +1,224 @@
+"""Stochastic gradient descent on the likelihood of the labelled spans.
+
+Three things matter for accuracy: features are dropped at random, a missed span must lose by a margin, and
+a feature's steps shrink with its experience (AdaGrad, by row). Experience is stored with the model, so an
+update moves what is well known little and what is new freely.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from tagengine.compiled import LANES, Array, kernel, load, splat, store, total
+from tagengine.labelled import Labelled
+from tagengine.methods.decoder import BEGIN, END, INSIDE, NEVER, ROLES, links_of, marginals
+from tagengine.methods.linear import add_up
+from tagengine.progress import Progress
+from tagengine.task import Record
+
+STRETCH = 60
+"""Long texts are learned about this many tokens at a time."""
+
+_FORCED = 50.0
+_NEGLIGIBLE = 1e-4
+
+
+class ChainOptions(Record, frozen=True):
+    epochs: Annotated[int, Meta(ge=1, le=1000)] = 15
+    rate: Annotated[float, Meta(gt=0, le=10)] = 0.12
+    dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.4
+    margin: Annotated[float, Meta(ge=0, le=10)] = 2.5
+
+
+class Parameters(NamedTuple):
+    weights: Array  # features by roles by padded labels; row 0, for absent features, stays zero
+    experience: Array  # each feature's sum of squared gradients
+    transitions: Array
+    transition_experience: Array
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Array], features: int, labels: int, width: int) -> Parameters:
+        """A model's stored arrays, if any, with room for more features and labels."""
+        weights, experience = np.zeros((features + 1, ROLES, width), np.float32), np.ones(features + 1)
+        transitions = np.array([np.zeros((labels + 1, labels + 1)), np.ones((labels + 1, labels + 1))])
+        if arrays:
+            known = np.append(np.arange(len(arrays["transitions"][0]) - 1), labels)  # the edge stays last
+            rows = len(arrays["weights"])
+            weights[:rows, :, known] = arrays["weights"][:, :, : len(known)] * arrays["unit"]
+            experience[:rows] = np.maximum(np.square(arrays["experience"], dtype=np.float64), 1)
+            transitions[:, known[:, None], known] = arrays["transitions"]
+        return cls(weights, experience, transitions[0], np.maximum(transitions[1], 1))
+
+    def arrays(self, keys: Array) -> dict[str, Array]:
+        """Weights as bytes. Features that round to nothing are left out."""
+        unit = max(self.weights.max(), -self.weights.min(), 1e-6) / 127
+        weights = np.rint(self.weights / unit).astype(np.int8)
+        kept = np.append(True, weights[1:].any(axis=(1, 2)))
+        return {
+            "keys": keys[kept[1:]],
+            "weights": weights[kept],
+            "unit": np.array([unit], np.float32),
+            "experience": np.sqrt(self.experience[kept]).clip(max=60_000).astype(np.float16),
+            "transitions": np.array([self.transitions, self.transition_experience], np.float32),
+        }
+
+
+class Lessons(NamedTuple):
+    rows: Array  # tokens by slots
+    path: Array  # each token's label (the edge for none), and whether it begins and ends its span
+    covered: Array
+    groups: Array  # each feature's row in `scales`
+    scales: Array  # what the decision list multiplies a step by
+
+
+def descend(
+    parameters: Parameters,
+    data: Labelled,
+    rows: Array,
+    scaling: tuple[Array, Array],
+    options: ChainOptions,
+    seed: int,
+    progress: Progress,
+) -> None:
+    path, stretches = _stretches(
+        data.tokens.bounds, data.tokens.breaks, *data.spans[:3], data.covered.shape[1]
+    )
+    lessons = Lessons(np.ascontiguousarray(rows.T), path, data.covered, *scaling)
+    random = np.random.default_rng(seed)
+    for epoch in progress(range(options.epochs if len(stretches) else 0), "Training"):
+        remaining = 1 - (epoch + np.arange(len(stretches)) / len(stretches)) / options.epochs
+        state = random.integers(2**63, dtype=np.uint64)
+        shuffled = random.permutation(stretches)
+        _epoch(
+            parameters, lessons, shuffled, options.rate * remaining, options.dropout, options.margin, state
+        )
+
+
+@kernel
+def _stretches(
+    bounds: Array, breaks: Array, firsts: Array, lasts: Array, labels: Array, edge: int
+) -> tuple[Array, Array]:
+    """The right path, and stretches of it as text, start, end, label before, and whether the text ends."""
+    path = np.zeros((len(breaks), 3), np.int32)
+    path[:, INSIDE] = edge
+    for span in range(len(firsts)):
+        path[firsts[span] : lasts[span] + 1, INSIDE] = labels[span]
+        path[firsts[span], BEGIN] = path[lasts[span], END] = 1
+    stretches = np.empty((len(breaks), 5), np.int64)
+    count = 0
+    for text in range(len(bounds) - 1):
+        start, end = bounds[text] + 1, bounds[text + 1] - 1
+        before = latest = edge
+        for token in range(start, end):
+            latest = latest if path[token, INSIDE] == edge else path[token, INSIDE]
+            long = token - start >= (STRETCH if breaks[token + 1] else 4 * STRETCH)
+            if token + 1 == end or (long and path[token, INSIDE] == path[token + 1, INSIDE] == edge):
+                for column, value in enumerate((text, start, token + 1, before, int(token + 1 == end))):
+                    stretches[count, column] = value
+                count += 1
+                start, before = token + 1, latest
+    return path, stretches[:count]
+
+
+@kernel
+def _epoch(
+    parameters: Parameters,
+    lessons: Lessons,
+    stretches: Array,
+    rates: Array,
+    dropout: float,
+    margin: float,
+    state: np.uint64,
+) -> None:
+    weights, _, transitions, transition_experience = parameters
+    labels, width = len(transitions), weights.shape[2]
+    longest = 1
+    for _, start, end, _, _ in stretches:
+        longest = max(longest, end - start)
+    rows = np.empty((longest, lessons.rows.shape[1]), np.int32)
+    scores, work = np.empty((longest, ROLES, width), np.float32), np.empty((longest + 1, 3, width))
+    expected, right = np.empty((longest, ROLES, width)), np.empty((longest, ROLES, width))
+    for index in range(len(stretches)):
+        text, start, end, before, ends_text = stretches[index]
+        count, path = end - start, lessons.path[start:end]
+        state = _drop_some(lessons.rows[start:end], rows, np.uint64(dropout * 2**32), state)
+        add_up(
+            weights.reshape(len(weights), -1),
+            rows[:count],
+            np.float32(1 / (1 - dropout)),
+            scores.reshape(longest, -1),
+        )
+        for token in range(count):
+            scores[token, BEGIN, path[token, INSIDE]] -= margin * path[token, BEGIN]
+            scores[token, END, path[token, INSIDE]] -= margin * path[token, END]
+
+        # The gradient is what the model expects, less what it expects of paths that agree with the labels.
+        links = links_of(transitions, width)
+        expected_steps, right_steps = np.zeros((labels, width)), np.zeros((labels, width))
+        marginals(scores[:count], links, before, ends_text == 1, work, expected, expected_steps)
+        _allow_only(path, lessons.covered[text], scores)
+        marginals(scores[:count], links, before, ends_text == 1, work, right, right_steps)
+
+        _step(parameters, lessons, rows[:count], expected, right, rates[index])
+        for previous in range(labels):
+            for label in range(labels):
+                gradient = expected_steps[previous, label] - right_steps[previous, label]
+                if abs(gradient) > _NEGLIGIBLE:
+                    transition_experience[previous, label] += gradient**2
+                    transitions[previous, label] -= (
+                        rates[index] * gradient / np.sqrt(transition_experience[previous, label])
+                    )
+
+
+@kernel
+def _drop_some(rows: Array, kept: Array, threshold: np.uint64, state: np.uint64) -> np.uint64:
+    for token in range(len(rows)):
+        for slot in range(rows.shape[1]):
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            kept[token, slot] = rows[token, slot] * (state >> np.uint64(32) >= threshold)
+    return state
+
+
+@kernel
+def _allow_only(path: Array, covered: Array, scores: Array) -> None:
+    """Rules out what the labels deny. Outside their spans, a label that is not covered stays possible."""
+    edge = len(covered)
+    for token in range(len(path)):
+        label = path[token, INSIDE]
+        for other in range(edge + 1):
+            if other != label and (label != edge or covered[other]):
+                scores[token, INSIDE, other] = NEVER
+        if label != edge:
+            scores[token, BEGIN, label] = _FORCED if path[token, BEGIN] else NEVER
+            scores[token, END, label] = _FORCED if path[token, END] else NEVER
+
+
+@kernel
+def _step(
+    parameters: Parameters, lessons: Lessons, rows: Array, expected: Array, right: Array, rate: float
+) -> None:
+    weights, experience, scales = parameters.weights, parameters.experience, lessons.scales
+    gradient = np.empty(weights.shape[1:], np.float32)
+    for token in range(len(rows)):
+        squares = splat(0.0)
+        for role in range(ROLES):
+            for lane in range(0, weights.shape[2], LANES):
+                difference = load(expected, (token, role, lane)) - load(right, (token, role, lane))
+                store(gradient, (role, lane), difference + 1 - 1)  # rounds off denormals, which are slow
+                squares = squares + difference * difference
+        size = total(squares)
+        if not _NEGLIGIBLE < size < np.inf:
+            continue
+        for slot in range(rows.shape[1]):
+            row = rows[token, slot]
+            if row:
+                experience[row] += size
+                length, group = rate / np.sqrt(experience[row]), lessons.groups[row]
+                for role in range(ROLES):
+                    for lane in range(0, weights.shape[2], LANES):
+                        step = load(gradient, (role, lane)) * load(scales, (group, role, lane)) * length
+                        store(weights, (row, role, lane), load(weights, (row, role, lane)) - step)

@@ -1,0 +1,62 @@
+"""The task's patterns and lexicons alone: the cold start before any labels exist."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from tagengine.compiled import Array, kernel
+from tagengine.features.extraction import matcher
+from tagengine.features.matchers import Matcher
+from tagengine.features.tokens import Tokens
+from tagengine.labelled import Found, Labelled
+from tagengine.model import Model
+from tagengine.progress import Progress
+from tagengine.task import Record, Task
+
+
+class Rules(Model[Record]):
+    """Where matches overlap, the more confident rule wins, and then the longer match."""
+
+    method = "rules"
+    options_type = Record
+
+    @cached_property
+    def rules(self) -> dict[str, tuple[Matcher, int, float]]:
+        return {
+            name: (matcher(self.task, name), self.task.labels.index(cue.label), cue.confidence)
+            for name, cue in sorted(self.task.cues.items())
+            if cue.label
+        }
+
+    def check(self) -> None:
+        self.warm()
+
+    def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
+        return {}
+
+    def find(self, tokens: Tokens) -> Found:
+        none = np.empty(0, np.int64)
+        matches = [Found(none, none, none, np.empty(0))]
+        for rule, label, confidence in self.rules.values():
+            first, last, _ = rule.find(tokens)
+            matches.append(Found(first, last, np.full(len(first), label), np.full(len(first), confidence)))
+        found = Found(*map(np.concatenate, zip(*matches, strict=True)))
+        return without_overlaps(found, np.lexsort((found.first - found.last, -found.confidence)))
+
+
+def without_overlaps(found: Found, best_first: Array) -> Found:
+    kept = best_first[_first_come(found.first[best_first], found.last[best_first])]
+    return found.where(kept[np.argsort(found.first[kept])])
+
+
+@kernel
+def _first_come(firsts: Array, lasts: Array) -> Array:
+    taken = np.zeros(lasts.max() + 1 if len(lasts) else 0, np.bool_)
+    kept = np.zeros(len(firsts), np.bool_)
+    for span in range(len(firsts)):
+        if not taken[firsts[span] : lasts[span] + 1].any():
+            taken[firsts[span] : lasts[span] + 1] = kept[span] = True
+    return kept

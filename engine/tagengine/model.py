@@ -1,0 +1,172 @@
+"""What all methods share: a model is a task, a decision list and some arrays."""
+
+from __future__ import annotations
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from tagengine import model_file
+from tagengine.compiled import Array
+from tagengine.documents import MAX_TEXT_LENGTH, Example, Span
+from tagengine.errors import InputError
+from tagengine.features.extraction import Extractor
+from tagengine.features.tokens import Tokens
+from tagengine.labelled import Found, Labelled
+from tagengine.progress import Progress, silently
+from tagengine.selection.decision_list import ALL, DecisionList
+from tagengine.task import Record, Task
+
+Options = TypeVar("Options", bound=Record)
+
+PIECE_LENGTH = 50_000
+"""Longer texts are tagged in pieces, which bounds memory."""
+
+BATCH_LENGTH = 12_000
+"""Characters per batch: enough to hide Python's overhead, few enough to stay in the processor's cache."""
+
+
+class Model(ABC, Generic[Options]):
+    """Immutable, and safe to share between threads. With no arrays it is blank, and ready to learn."""
+
+    method: ClassVar[str]
+    default_features: ClassVar[Sequence[str]] = ()
+    default_list: ClassVar[DecisionList] = ALL
+    options_type: type[Options]
+
+    def __init__(self, task: Task, decision_list: DecisionList, arrays: Mapping[str, Array]) -> None:
+        self.task = task
+        self.decision_list = decision_list
+        self.arrays = arrays
+        try:
+            self.options = msgspec.convert(task.options, self.options_type, strict=False)
+        except msgspec.ValidationError as error:
+            known = ", ".join(self.options_type.__struct_fields__) or "none"
+            raise InputError(f"options of {self.method}: {error} (its options: {known})") from None
+
+    @abstractmethod
+    def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
+        """The arrays of a model that knows `data` as well. `task` may have gained labels at its end."""
+
+    @abstractmethod
+    def find(self, tokens: Tokens) -> Found: ...
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raises ValueError unless the arrays fit the task and each other, since kernels trust them."""
+
+    def array(self, name: str, dtype: type, *shape: int | None) -> Array:
+        """A stored array of the given type and shape, where None is any size."""
+        array = self.arrays[name]
+        fits = array.ndim == len(shape) and all(
+            n in (None, m) for n, m in zip(shape, array.shape, strict=True)
+        )
+        if not fits or array.dtype != dtype or not np.isfinite(array).all():
+            raise ValueError(f"its array {name!r} does not fit its task")
+        return array
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        return Extractor(self.task, self.decision_list)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        task: Task | None = None,
+        seed: int = 0,
+        progress: Progress = silently,
+    ) -> Self:
+        """A new model that has also learned `examples`, under this one's features and decision list.
+
+        A `task` gives it further labels and new XML names.
+        """
+        merged = self.task
+        if task:
+            labels = tuple(dict.fromkeys(self.task.labels + task.labels))
+            merged = replace(self.task, labels=labels, root=task.root, elements=task.elements)
+        data = Labelled(list(examples), merged)
+        return type(self)(merged, self.decision_list, self.learn(data, merged, seed, progress))
+
+    def tag(self, texts: Iterable[str]) -> list[list[Span]]:
+        """The spans of each text, in text order."""
+        if isinstance(texts, str):
+            raise TypeError("tag takes a list of texts; for one text, use tag([text])[0]")
+        texts = list(texts)
+        tagged: list[list[Span]] = [[] for _ in texts]
+        for batch in _batches(texts):
+            owners, offsets, pieces = zip(*batch, strict=True)
+            tokens = Tokens(pieces, self.task.tokenizer)
+            found = self.find(tokens)
+            piece = tokens.owners[found.first]
+            shift = (np.array(offsets) - tokens.offsets[:-1])[piece]
+            columns = (
+                np.array(owners)[piece],
+                tokens.starts[found.first] + shift,
+                tokens.ends[found.last] + shift,
+                found.label,
+                found.confidence.round(4),
+            )
+            labels = self.task.labels
+            for owner, start, end, label, confidence in zip(*(c.tolist() for c in columns), strict=True):
+                tagged[owner].append(Span(start, end, labels[label], texts[owner][start:end], confidence))
+        return tagged
+
+    def warm(self) -> None:
+        """Loads or compiles everything that tagging needs, so that the first real batch is quick."""
+        self.tag(["Warm, 1 up."])
+
+    def _header(self) -> dict[str, Any]:
+        return {"task": self.task, "decision_list": str(self.decision_list)}
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of the model's content."""
+        digest = hashlib.sha256(msgspec.json.encode(self._header(), order="deterministic"))
+        for name, array in sorted(self.arrays.items()):
+            digest.update(f"{name}{array.dtype.str}{array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:12]
+
+    def to_bytes(self) -> bytes:
+        return model_file.pack(self._header(), self.arrays)
+
+    def save(self, path: str | Path) -> None:
+        model_file.write(Path(path), self.to_bytes())
+
+    def __repr__(self) -> str:
+        return f"<{self.task.name}:{self.method} {self.version}>"
+
+
+def pieces(text: str) -> Iterator[tuple[int, str]]:
+    """A text's pieces with their offsets, cut at the widest kind of gap near each limit."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f"a text of {len(text):,} characters is over the limit of {MAX_TEXT_LENGTH:,}")
+    start = 0
+    while len(text) - start > PIECE_LENGTH:
+        limit = start + PIECE_LENGTH
+        gaps = (text.rfind(gap, limit - PIECE_LENGTH // 4, limit) for gap in ("\n\n", "\n\r\n", "\n", " "))
+        end = next((gap for gap in gaps if gap > 0), limit)
+        yield start, text[start:end]
+        start = end
+    yield start, text[start:]
+
+
+def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
+    batch, length = [], 0
+    for owner, text in enumerate(texts):
+        for offset, piece in pieces(text):
+            batch.append((owner, offset, piece))
+            length += len(piece) + 2
+            if length >= BATCH_LENGTH:
+                yield batch
+                batch, length = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,59 @@
+"""The model file: a zip archive of `model.json` and NumPy arrays. Nothing in it is ever executed."""
+
+from __future__ import annotations
+
+import io
+import math
+import os
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from tagengine.compiled import Array
+
+FORMAT = 1
+MAX_UNPACKED_BYTES = 1 << 30
+
+
+class _Manifest(msgspec.Struct):
+    format: int
+    header: dict[str, Any] = {}
+    arrays: dict[str, tuple[str, list[int]]] = {}
+
+
+def pack(header: dict[str, Any], arrays: Mapping[str, Array]) -> bytes:
+    layout = {name: (array.dtype.str, list(array.shape)) for name, array in arrays.items()}
+    members = {"model.json": msgspec.json.encode(_Manifest(FORMAT, header, layout))}
+    members |= {name: array.tobytes() for name, array in sorted(arrays.items())}
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def unpack(content: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MiB")
+        manifest = msgspec.json.decode(archive.read("model.json"), type=_Manifest)
+        if manifest.format != FORMAT:
+            raise ValueError(f"it has format {manifest.format}, and this release reads {FORMAT}; upgrade")
+        return manifest.header, {
+            name: np.frombuffer(bytearray(archive.read(name)), dtype, math.prod(shape)).reshape(shape)
+            for name, (dtype, shape) in manifest.arrays.items()
+        }
+
+
+def write(path: Path, content: bytes) -> None:
+    """Replaces the file in one step, so that a reader never sees half a model."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,130 @@
+"""A task: the labels to find, and how. It is data, written as one TOML file."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from tagengine.errors import InputError
+
+MAX_LABELS = 200
+LEXICONS = Path(__file__).parent / "tasks" / "lexicons"
+
+Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Tokenizer = Literal["fine", "thesis", "words", "commas"]
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """Checked when read, so that a misspelt key is an error."""
+
+
+class Cue(Record, frozen=True, kw_only=True):
+    """Evidence for the learned methods. With a `label` it is also a rule for the `rules` method."""
+
+    label: Name | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] = 0.5
+
+
+class Pattern(Cue, frozen=True):
+    regex: str
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.regex)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"bad regular expression: {error}") from None
+
+
+class Lexicon(Cue, frozen=True):
+    """Phrases, each with an optional class number after a tab. `file` is read into `entries` on loading."""
+
+    entries: tuple[str, ...] = ()
+    file: str | None = None
+    match_case: bool = False
+
+    def __post_init__(self) -> None:
+        if re.search(r"\t(?![0-9]{1,9}$)", "\n".join(self.entries), re.MULTILINE):
+            raise ValueError("in a lexicon, only a class number can follow a tab")
+
+    def inlined(self, folder: Path) -> Lexicon:
+        if self.file is None:
+            return self
+        shipped = LEXICONS / f"{self.file}.txt"
+        text = (shipped if shipped.exists() else folder / self.file).read_text("utf-8-sig")
+        lines = filter(None, map(str.strip, text.splitlines()))
+        return replace(self, entries=(*self.entries, *lines), file=None)
+
+
+class Setup(Record, frozen=True):
+    """What one method does differently from the task's defaults."""
+
+    tokenizer: Tokenizer | None = None
+    features: tuple[str, ...] = ()
+    options: dict[str, Any] = {}
+
+
+class Task(Record, frozen=True):
+    name: Name
+    labels: Annotated[tuple[Name, ...], Meta(max_length=MAX_LABELS)] = ()
+    method: str = "chain"
+    tokenizer: Tokenizer = "fine"
+    features: tuple[str, ...] = ()
+    options: dict[str, Any] = {}
+    methods: dict[str, Setup] = {}
+    patterns: dict[Name, Pattern] = {}
+    lexicons: dict[Name, Lexicon] = {}
+    split: Literal["lines", "paragraphs", "none"] | None = None
+    root: Name = "document"
+    elements: dict[Name, Name] = {}
+
+    def __post_init__(self) -> None:
+        if len(set(self.labels)) < len(self.labels):
+            raise ValueError("a label is listed twice")
+        if len(set(map(self.element, self.labels))) < len(self.labels):
+            raise ValueError("two labels have the same XML name; set them apart under [elements]")
+        for name in (self.root, *self.elements.values()):
+            if name != _xml_name(name):
+                raise ValueError(f"{name!r} is not an XML name")
+        for name, cue in self.cues.items():
+            if cue.label and self.labels and cue.label not in self.labels:
+                raise ValueError(f"{name} gives the label {cue.label!r}, which the task does not list")
+
+    @classmethod
+    def read(cls, path: Path) -> Task:
+        try:
+            task = msgspec.convert({"name": path.stem} | tomllib.loads(path.read_text("utf-8-sig")), cls)
+            lexicons = {name: lexicon.inlined(path.parent) for name, lexicon in task.lexicons.items()}
+            return replace(task, lexicons=lexicons)
+        except (ValueError, OSError, RecursionError, msgspec.ValidationError) as error:
+            raise InputError(f"{path}: {error}") from None
+
+    @property
+    def cues(self) -> dict[str, Cue]:
+        """Patterns and lexicons, by the names that features use for them."""
+        patterns = {f"pattern:{name}": pattern for name, pattern in self.patterns.items()}
+        return {**patterns, **{f"lexicon:{name}": lexicon for name, lexicon in self.lexicons.items()}}
+
+    @property
+    def tags(self) -> list[str]:
+        """The opening and closing tag of each label."""
+        return [tag for label in self.labels for tag in (f"<{label}>", f"</{label}>")]
+
+    def element(self, label: str) -> str:
+        return self.elements.get(label) or _xml_name(label)
+
+
+# The letters that every edition of XML 1.0 allows in names, so that every parser reads them.
+_LETTERS = "A-Za-z_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-ΡΣ-ώЁ-ЌЎ-яё-ќぁ-ゔァ-ヺ一-龥가-힣"
+
+
+@lru_cache(maxsize=4096)
+def _xml_name(label: str) -> str:
+    spelt = re.sub(f"[^{_LETTERS}0-9.-]", lambda match: f"_x{ord(match[0]):04X}_", label.replace(" ", "_"))
+    return spelt if re.match(f"[{_LETTERS}]", spelt) else f"_{spelt}"
