@@ -5,7 +5,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint kafka models
+.PHONY: demo test lint kafka models benchmark
 
 demo: .venv/.runtime
 	@$(BIN)/tagstream demo
@@ -23,6 +23,9 @@ kafka: .venv/.runtime
 
 models: .venv/.dev
 	$(BIN)/python -m training.build
+
+benchmark: .venv/.dev
+	$(BIN)/python -m benchmarks
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Python 3.11 or later is needed, and none was found)) -m venv .venv
