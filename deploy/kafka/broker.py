@@ -44,12 +44,11 @@ def run(*command: str | Path) -> None:
         raise BrokerError(f"{command[0]} failed:\n{done.stdout[-3000:]}")
 
 
-def jars() -> Path:
-    """The folder of Kafka's jars, fetched on first use."""
-    pom = HERE / "pom.xml"
-    folder = CACHE / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
+def jars(name: str = "Kafka", pom: Path = HERE / "pom.xml") -> Path:
+    """The folder of the jars that `pom` lists, fetched on first use."""
+    folder = CACHE / f"{name.lower()}-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
     if not folder.exists():
-        print("Fetching Apache Kafka with Maven (once)...", file=sys.stderr)
+        print(f"Fetching {name} with Maven (once)...", file=sys.stderr)
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             partial = Path(scratch) / "jars"

@@ -89,9 +89,6 @@ class _PartialTrees:
     def largest_leaf(self, rows: Array, weights: Array, distribution: Array) -> TableRule:
         """Expands branches, purest first, until one stays a subtree. No tests means that this is a leaf."""
         leaf = TableRule((), distribution)
-        total = distribution.sum()
-        if total < 2 * self.min_leaf or total - distribution.max() < NEGLIGIBLE:
-            return leaf
         cells = self.cells.take(rows, axis=0).ravel()
         tally = np.bincount(cells, weights.repeat(len(self.sizes)), self.classes * self.slots)
         tally = tally.reshape(self.classes, self.slots)
@@ -105,12 +102,15 @@ class _PartialTrees:
         branches = known + tally[:, start, None] * shares
         sizes = branches.sum(axis=0)
         large = np.flatnonzero(sizes >= self.min_leaf)
+        divisible = (sizes >= 2 * self.min_leaf) & (sizes - branches.max(axis=0) > NEGLIGIBLE)
         cell_values = self.codes[:, column].take(rows)
         largest, largest_size = leaf, 0.0
         for value in large[np.argsort(_information(branches[:, large]) / sizes[large], kind="stable")]:
-            passing = weights * _passing(cell_values, value, shares[value])
-            kept = np.flatnonzero(passing > 0)
-            below = self.largest_leaf(rows[kept], passing[kept], branches[:, value].copy())
+            below = TableRule((), branches[:, value].copy())
+            if divisible[value]:
+                passing = weights * _passing(cell_values, value, shares[value])
+                kept = np.flatnonzero(passing > 0)
+                below = self.largest_leaf(rows[kept], passing[kept], below.distribution)
             if (size := below.distribution.sum()) > largest_size:
                 tests = ((column, int(value)), *below.tests)
                 largest = TableRule(tests, below.distribution, (float(shares[value]), *below.shares))

@@ -1,0 +1,41 @@
+"""Runs Weka as a program: the peer for PART, discretisation and ARFF. Needs Java and Maven."""
+
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from deploy.kafka import broker
+
+
+def classpath():
+    """Weka's jars, fetched on first use."""
+    if missing := broker.missing_tools():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            f"Weka needs {' and '.join(missing)}"
+        )
+    return str(broker.jars("Weka", Path(__file__).with_suffix(".pom")) / "*")
+
+
+def run(*args):
+    """What a Weka class prints, given its name and options."""
+    java = ["java", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8", "-cp", classpath()]
+    with tempfile.TemporaryDirectory() as home:  # or Weka makes a folder in the user's
+        done = subprocess.run([*java, *args], capture_output=True, env={**os.environ, "WEKA_HOME": home})
+    if done.returncode or not done.stdout:  # Weka exits with 0 after most errors
+        raise RuntimeError(f"{args[0]} failed:\n{done.stderr.decode()[-3000:]}")
+    return done.stdout.decode()
+
+
+def part_accuracy(train, held_out, min_leaf=2):
+    """The share of one table that Weka's PART gets right, having learned from another."""
+    with tempfile.TemporaryDirectory() as scratch:
+        options = ["-M", str(min_leaf), "-o", "-v"]
+        for option, table in {"-t": train, "-T": held_out}.items():
+            path = Path(scratch, f"{len(options)}.arff")
+            path.write_text(table.to_arff("table"), encoding="utf-8")
+            options += [option, path]
+        report = run("weka.classifiers.rules.PART", *options)
+    return int(re.findall(r"Correctly Classified Instances +(\d+)", report)[-1]) / len(held_out.codes)
