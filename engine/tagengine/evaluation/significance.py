@@ -1,0 +1,58 @@
+"""Whether one approach beats another by more than the folds' noise."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr
+
+LEVEL = 0.05
+
+
+class Difference(NamedTuple):
+    mean: float
+    p: float
+
+    @property
+    def wins(self) -> bool:
+        return self.mean > 0 and self.p < LEVEL
+
+    @property
+    def loses(self) -> bool:
+        return self.mean < 0 and self.p < LEVEL
+
+
+def paired_t_test(ours: Sequence[float], theirs: Sequence[float], test_to_train: float = 0.0) -> Difference:
+    """Two-tailed, over scores on the same folds.
+
+    Repeated cross-validation reuses its data, so the plain test finds any difference significant in the
+    end. `test_to_train`, the ratio of the two sets' sizes, applies Nadeau and Bengio's correction for that.
+    """
+    differences = np.array([a - b for a, b in zip(ours, theirs, strict=True)])
+    count, mean = len(differences), float(differences.mean())
+    error = np.sqrt(differences.var(ddof=1) * (1 / count + test_to_train))
+    if not error:
+        return Difference(mean, float(mean == 0))
+    return Difference(mean, float(2 * stdtr(count - 1, -abs(mean) / error)))
+
+
+class Standing(NamedTuple):
+    name: str
+    wins: int
+    losses: int
+
+
+def ranking(*data_sets: Mapping[str, Sequence[float]], test_to_train: float = 0.0) -> list[Standing]:
+    """Each approach's significant wins and losses against the others, summed over data sets; best first."""
+    standings = []
+    for name in dict.fromkeys(name for scores in data_sets for name in scores):
+        tests = [
+            paired_t_test(scores[name], theirs, test_to_train)
+            for scores in data_sets
+            if name in scores
+            for theirs in scores.values()
+        ]
+        standings.append(Standing(name, sum(test.wins for test in tests), sum(test.loses for test in tests)))
+    return sorted(standings, key=lambda standing: standing.losses - standing.wins)
