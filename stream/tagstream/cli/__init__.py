@@ -9,7 +9,19 @@ import click
 
 from tagengine.errors import InputError
 
-COMMANDS = ("demo", "tag", "train", "evaluate", "select", "explain", "experiment", "topics", "worker", "send", "tail")
+COMMANDS = (
+    "demo",
+    "tag",
+    "train",
+    "evaluate",
+    "select",
+    "explain",
+    "experiment",
+    "topics",
+    "worker",
+    "send",
+    "tail",
+)
 
 
 class LazyGroup(click.Group):
