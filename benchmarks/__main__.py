@@ -5,10 +5,11 @@ from importlib import import_module
 
 from benchmarks.pages import hardware, write_section
 
-SECTIONS = ("peer", "bundled")
+SECTIONS = ("peer", "bundled", "selection")
 
-for name in sys.argv[1:] or SECTIONS:
-    if name not in SECTIONS:
-        sys.exit(f"The sections are {', '.join(SECTIONS)}.")
-    write_section("benchmarks.md", name, import_module(f"benchmarks.{name}").measure())
-write_section("benchmarks.md", "hardware", f"Measured on {hardware()}.")
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SECTIONS:
+        if name not in SECTIONS:
+            sys.exit(f"The sections are {', '.join(SECTIONS)}.")
+        write_section("benchmarks.md", name, import_module(f"benchmarks.{name}").measure())
+    write_section("benchmarks.md", "hardware", f"Measured on {hardware()}.")

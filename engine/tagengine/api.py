@@ -16,10 +16,13 @@ from tagengine import model_file, tasks
 from tagengine.documents import Example
 from tagengine.errors import InputError
 from tagengine.methods import METHODS
-from tagengine.model import Model
+from tagengine.model import Model, Way
 from tagengine.progress import Progress, silently
 from tagengine.selection.decision_list import ALL, DecisionList
+from tagengine.selection.learning import Selection, learn
 from tagengine.task import LEXICONS, MAX_LABELS, Lexicon, Setup, Task
+
+_ENOUGH_TO_SELECT = 20
 
 
 def load(model: str | Path) -> Model[Any]:
@@ -65,12 +68,44 @@ def train(
     """A new model. The same examples and seed give the same version."""
     examples = list(examples)
     model = blank(examples, task, method, options)
-    if model.method != "rules" and not any(example.spans for example in examples):
-        raise InputError("there is nothing to learn from: no example has a labelled span")
-    model = type(model)(model.task, features or model.default_list, {})
-    if model.task.features and not model.extractor.accepted:
+    if features is None and model.selected_by:
+        features = select(examples, model.task, seed=seed, progress=progress).decision_list
+    model = model.under(features or ALL)
+    if model.selected_by and not model.extractor.accepted:
         raise InputError("the decision list drops every feature of the task")
     return model.update(examples, seed=seed, progress=progress)
+
+
+def select(
+    examples: Iterable[Example],
+    task: Task | str | Path | None = None,
+    method: str | None = None,
+    *,
+    by: Way | None = None,
+    per_tag: bool = False,
+    weighted: bool = False,
+    tune: bool = False,
+    options: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    progress: Progress = silently,
+) -> Selection:
+    """Learns which features to extract, `by` the way that suits the method unless another is given."""
+    examples = list(examples)
+    model = blank(examples, task, method, options)
+    if not model.selected_by:
+        raise InputError(f"the {model.method} method has no features to select")
+    if by is None and len(examples) < _ENOUGH_TO_SELECT:
+        return Selection(model.fallback_list)
+    return learn(
+        model,
+        examples,
+        by or model.selected_by,
+        per_tag=per_tag,
+        weighted=weighted,
+        tune=tune,
+        seed=seed,
+        progress=progress,
+    )
 
 
 def blank(
@@ -90,6 +125,8 @@ def blank(
     defaults = (*kind.default_features, *around_cues) if kind.default_features else ()
     features = setup.features or task.features or defaults
     used = {span.label for example in examples for span in example.spans}
+    if kind.selected_by and not used:
+        raise InputError("there is nothing to learn from: no example has a labelled span")
     labels = task.labels or tuple(sorted(used | {cue.label for cue in task.cues.values() if cue.label}))
     if not 0 < len(labels) <= MAX_LABELS:
         raise InputError(f"a task has from 1 to {MAX_LABELS} labels, and this one has {len(labels)}")

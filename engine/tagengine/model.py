@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import heapq
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,6 +18,7 @@ from tagengine import model_file
 from tagengine.compiled import Array
 from tagengine.documents import MAX_TEXT_LENGTH, Example, Span
 from tagengine.errors import InputError
+from tagengine.explanation import Evidence, Explanation, Reason
 from tagengine.features.extraction import Extractor
 from tagengine.features.tokens import Tokens
 from tagengine.labelled import Found, Labelled
@@ -25,6 +27,8 @@ from tagengine.selection.decision_list import ALL, DecisionList
 from tagengine.task import Record, Task
 
 Options = TypeVar("Options", bound=Record)
+Way = Literal["odds-ratio", "wrapper", "search"]
+"""How a decision list is learned."""
 
 PIECE_LENGTH = 50_000
 """Longer texts are tagged in pieces, which bounds memory."""
@@ -38,7 +42,10 @@ class Model(ABC, Generic[Options]):
 
     method: ClassVar[str]
     default_features: ClassVar[Sequence[str]] = ()
-    default_list: ClassVar[DecisionList] = ALL
+    selected_by: ClassVar[Way | None] = None
+    fallback_list: ClassVar[DecisionList] = ALL
+    """The list to use when there are too few examples to learn one."""
+    searched_options: ClassVar[Mapping[str, Sequence[Any]]] = {}
     options_type: type[Options]
 
     def __init__(self, task: Task, decision_list: DecisionList, arrays: Mapping[str, Array]) -> None:
@@ -58,6 +65,10 @@ class Model(ABC, Generic[Options]):
     @abstractmethod
     def find(self, tokens: Tokens) -> Found: ...
 
+    def evidence(self, tokens: Tokens, keys: Array, first: int, last: int, label: int) -> Iterable[Evidence]:
+        """What each feature adds to a span."""
+        return ()
+
     @abstractmethod
     def check(self) -> None:
         """Raises ValueError unless the arrays fit the task and each other, since kernels trust them."""
@@ -75,6 +86,10 @@ class Model(ABC, Generic[Options]):
     @cached_property
     def extractor(self) -> Extractor:
         return Extractor(self.task, self.decision_list)
+
+    def under(self, decision_list: DecisionList) -> Self:
+        """This model, without retraining, deprived of the templates that a stricter list drops."""
+        return type(self)(self.task, decision_list, self.arrays)
 
     def update(
         self,
@@ -118,6 +133,32 @@ class Model(ABC, Generic[Options]):
             for owner, start, end, label, confidence in zip(*(c.tolist() for c in columns), strict=True):
                 tagged[owner].append(Span(start, end, labels[label], texts[owner][start:end], confidence))
         return tagged
+
+    def explain(self, text: str, limit: int = 8) -> list[Explanation]:
+        """The spans of a text, each with its weightiest reasons."""
+        spans, reasons = self.tag([text])[0], list[list[Reason]]()
+        for _, piece in pieces(text):
+            reasons += self.reasons(Tokens([piece], self.task.tokenizer), limit)
+        return [Explanation(*pair) for pair in zip(spans, reasons, strict=True)]
+
+    def reasons(self, tokens: Tokens, limit: int) -> Iterator[list[Reason]]:
+        extractor, rules = self.extractor, self.decision_list.rules
+        table, keys = extractor.table(tokens), extractor.keys(tokens)
+        for first, last, label, _ in zip(*self.find(tokens), strict=True):
+            evidence = (each for each in self.evidence(tokens, keys, first, last, label) if each.weight)
+            weightiest = heapq.nlargest(limit, evidence, key=lambda each: abs(each.weight))
+            chosen = np.array([keys[slot, token] for token, slot, _, _ in weightiest], np.uint64)
+            groups, deciding = self.decision_list.decide(extractor.templates, chosen, self.task.tags)
+            yield [
+                Reason(
+                    feature=str(extractor.templates[extractor.slots[slot, 0]]),
+                    content=extractor.show(tokens, table, token, slot),
+                    at=tokens.text[tokens.starts[token] : tokens.ends[token]],
+                    weight=round(float(weight), 3),
+                    rule=str(rules[deciding[group, tag]]),
+                )
+                for (token, slot, tag, weight), group in zip(weightiest, groups, strict=True)
+            ]
 
     def warm(self) -> None:
         """Loads or compiles everything that tagging needs, so that the first real batch is quick."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -19,11 +19,14 @@ Column = tuple[str, *tuple[int, ...]]
 """An attribute's name, with a distance if the attribute measures it itself."""
 
 
+_lexicon_matcher = lru_cache(maxsize=32)(LexiconMatcher)  # most models share the shipped lexicons
+
+
 def matcher(task: Task, name: str) -> Matcher:
     kind, _, name = name.partition(":")
     if kind == "pattern":
         return PatternMatcher(task.patterns[name])
-    return LexiconMatcher(task.lexicons[name], task.tokenizer)
+    return _lexicon_matcher(task.lexicons[name], task.tokenizer)
 
 
 class Extractor:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 
 from tagengine.compiled import Array, kernel
+from tagengine.explanation import Reason
 from tagengine.features.extraction import matcher
 from tagengine.features.matchers import Matcher
 from tagengine.features.tokens import Tokens
@@ -36,6 +37,16 @@ class Rules(Model[Record]):
 
     def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
         return {}
+
+    def reasons(self, tokens: Tokens, limit: int) -> Iterator[list[Reason]]:
+        made = {
+            (first, last, label): Reason(
+                name, "a match", "", confidence, f"{name} -> {self.task.labels[label]}"
+            )
+            for name, (rule, label, confidence) in sorted(self.rules.items(), key=lambda item: item[1][2])
+            for first, last, _ in zip(*rule.find(tokens), strict=True)
+        }
+        return ([made[span]] for span in zip(*self.find(tokens)[:3], strict=True))
 
     def find(self, tokens: Tokens) -> Found:
         none = np.empty(0, np.int64)

@@ -35,7 +35,17 @@ NUMBER_PROPERTIES = {
     "capitalization": "capitalization",
 }
 NUMERIC = ("distance", "window", "count", "length", "from_line_start")
-PROPERTIES = ("tag", "class", "object", "attribute", "template", "content", "capitalization", *NUMERIC)
+PROPERTIES = (
+    "tag",
+    "label",
+    "class",
+    "object",
+    "attribute",
+    "template",
+    "content",
+    "capitalization",
+    *NUMERIC,
+)
 _CHOICES = {
     "class": sorted(
         {a.kind for a in ATTRIBUTES.values()} | {"frequency", "conjunction", "lexicon", "pattern"}
@@ -71,8 +81,9 @@ class Condition:
     def holds(self, templates: Sequence[Template], keys: Array, tags: Sequence[str]) -> Array:
         """Truth values that broadcast to keys by tags."""
         compare, name = _OPERATORS[self.operator], self.name
-        if name == "tag":
-            return np.array([[compare(tag, self.value) for tag in tags]], bool)
+        if name in ("tag", "label"):
+            shown = tags if name == "tag" else [tag[1:-1].removeprefix("/") for tag in tags]
+            return np.array([[compare(each, self.value) for each in shown]], bool)
         each = [template.properties for template in templates]
         of_key: Any = True
         if name == "content":
@@ -109,6 +120,12 @@ class Rule:
         verdict = {weight: word for word, weight in _VERDICTS.items()}.get(self.weight, self.weight)
         return f"{' and '.join(map(str, self.conditions)) or 'otherwise'} -> {verdict}"
 
+    def matches(self, templates: Sequence[Template], keys: Array, tags: Sequence[str]) -> Array:
+        matches = np.ones((len(keys), len(tags)), bool)
+        for condition in self.conditions:
+            matches &= condition.holds(templates, keys, tags)
+        return matches
+
 
 @dataclass(frozen=True)
 class DecisionList:
@@ -136,6 +153,17 @@ class DecisionList:
             raise InputError("the decision list has no rules")
         return cls((*rules, Rule((), 0.0)) if rules[-1].conditions else tuple(rules))
 
+    def simplified(self, templates: Sequence[Template], tags: Sequence[str]) -> DecisionList:
+        """The same decisions about these templates, without the rules that change none."""
+        keys = self._probes(templates).ravel()
+        groups, deciding = self.decide(templates, keys, tags)
+        kept, later = [self.rules[-1]], np.full((len(keys), len(tags)), self.rules[-1].weight)
+        for index, rule in reversed(list(enumerate(self.rules[:-1]))):
+            if (later[deciding[groups] == index] != rule.weight).any():
+                kept.append(rule)
+                later[rule.matches(templates, keys, tags)] = rule.weight
+        return DecisionList(tuple(reversed(kept)))
+
     def _conditions(self, *properties: str) -> list[Condition]:
         return [c for rule in self.rules for c in rule.conditions if c.name in properties]
 
@@ -149,10 +177,7 @@ class DecisionList:
         distinct = np.unique(blurred)
         deciding = np.empty((len(distinct), len(tags)), np.int32)
         for index, rule in reversed(list(enumerate(self.rules))):
-            matches = np.ones(deciding.shape, bool)
-            for condition in rule.conditions:
-                matches &= condition.holds(templates, distinct, tags)
-            deciding[matches] = index
+            deciding[rule.matches(templates, distinct, tags)] = index
         return np.searchsorted(distinct, blurred), deciding
 
     def weights(self, templates: Sequence[Template], keys: Array, tags: Sequence[str]) -> tuple[Array, Array]:
@@ -160,13 +185,17 @@ class DecisionList:
         groups, deciding = self.decide(templates, keys, tags)
         return groups, np.array([rule.weight for rule in self.rules], np.float32)[deciding]
 
-    def accepted(self, templates: Sequence[Template], tags: Sequence[str]) -> list[int]:
-        """The templates with a feature that can get any weight: those that are worth extracting."""
+    def _probes(self, templates: Sequence[Template]) -> Array:
+        """For each template, a key of every kind that the rules can tell apart."""
         limits = [condition.number for condition in self._conditions(*NUMBER_PROPERTIES.values())]
         numbers = {min(max(limit + step, 0), 255) for limit in [0, *limits] for step in (-1, 0, 1)}
         texts = {int(TEXT_BITS), *(int(condition.hashed) for condition in self._conditions("content"))}
         contents = np.array([text | number for text in texts for number in numbers], np.uint64)
-        keys = np.arange(1, len(templates) + 1, dtype=np.uint64)[:, None] << TEMPLATE_SHIFT | contents
+        return np.arange(1, len(templates) + 1, dtype=np.uint64)[:, None] << TEMPLATE_SHIFT | contents
+
+    def accepted(self, templates: Sequence[Template], tags: Sequence[str]) -> list[int]:
+        """The templates with a feature that can get any weight: those that are worth extracting."""
+        keys = self._probes(templates)
         groups, weights = self.weights(templates, keys.ravel(), tags)
         weighted = weights.max(axis=1, initial=0)[groups].reshape(keys.shape)
         return [index for index, row in enumerate(weighted) if row.any()]

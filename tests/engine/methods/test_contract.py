@@ -59,6 +59,13 @@ def test_a_long_text_keeps_its_offsets(model):
         model.tag(["x" * (MAX_TEXT_LENGTH + 1)])
 
 
+def test_every_span_is_explained(model):
+    text = notices(1, seed=4)[0].text
+    explanations = model.explain(text)
+    assert [explanation.span for explanation in explanations] == model.tag([text])[0] != []
+    assert all(any(reason.weight > 0 for reason in explanation.reasons) for explanation in explanations)
+
+
 def test_a_saved_model_is_the_same_model(model, tmp_path):
     model.save(tmp_path / "m")
     loaded, texts = tagengine.load(tmp_path / "m"), [example.text for example in notices(9, seed=2)]

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from tagengine.selection.decision_list import ALL
 from tests.examples import marked, notices, triples
 
 import tagengine
@@ -45,8 +46,8 @@ def test_matching():
 
 def test_updating_equals_training_on_everything():
     first, second = notices(20), notices(20, seed=1)
-    updated = tagengine.train(first, method="naive-bayes", options=PUBLISHED).update(second)
-    whole = tagengine.train(first + second, method="naive-bayes", options=PUBLISHED)
+    updated = tagengine.train(first, method="naive-bayes", features=ALL, options=PUBLISHED).update(second)
+    whole = tagengine.train(first + second, method="naive-bayes", features=ALL, options=PUBLISHED)
     tokens = Tokens([example.text for example in notices(9, seed=2)], "fine")
     assert (updated.log_ratios(tokens) == whole.log_ratios(tokens)).all()
 

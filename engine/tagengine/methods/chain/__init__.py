@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from types import MappingProxyType
 
 import numpy as np
 
 from tagengine.compiled import Array, padded
+from tagengine.explanation import Evidence
 from tagengine.features.keys import Vocabulary
 from tagengine.features.tokens import Tokens
 from tagengine.labelled import Found, Labelled
@@ -28,6 +30,8 @@ _RECALL_BIASES = np.linspace(-2, 2, 9)
 class Chain(Model[ChainOptions]):
     method = "chain"
     options_type = ChainOptions
+    selected_by = "wrapper"
+    searched_options = MappingProxyType({"dropout": (0.2, 0.4, 0.6), "margin": (1.0, 2.5, 4.0)})
     default_features = (
         "bias",
         "token@-2..2",
@@ -82,6 +86,18 @@ class Chain(Model[ChainOptions]):
     def find(self, tokens: Tokens) -> Found:
         recall_bias, *curve = self.arrays["tuning"]
         return calibration.applied(curve, self.decoded(self.scores(tokens), tokens, recall_bias))
+
+    def evidence(self, tokens: Tokens, keys: Array, first: int, last: int, label: int) -> Iterator[Evidence]:
+        """Against leaving the same tokens untagged."""
+        weights = (
+            self.arrays["weights"][self.vocabulary.rows(keys[:, first : last + 1])] * self.arrays["unit"]
+        )
+        gains = weights[:, :, INSIDE, label] - weights[:, :, INSIDE, len(self.task.labels)]
+        gains[:, 0] += weights[:, 0, BEGIN, label]
+        gains[:, -1] += weights[:, -1, END, label]
+        for (slot, step), gain in np.ndenumerate(gains):
+            closes = weights[slot, step, END, label] != 0 == weights[slot, step, BEGIN, label]
+            yield Evidence(first + step, slot, 2 * label + int(closes), gain)
 
     def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
         tuning = self.arrays["tuning"] if self.arrays else self._tune(data, seed, progress)

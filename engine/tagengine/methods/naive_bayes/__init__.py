@@ -6,15 +6,17 @@ of each point are then matched into fillers.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import product
+from types import MappingProxyType
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta
 
-from tagengine.compiled import Array, padded
+from tagengine.compiled import Array, kernel, padded
+from tagengine.explanation import Evidence
 from tagengine.features.keys import Vocabulary
 from tagengine.features.templates import thesis_features
 from tagengine.features.tokens import Tokens
@@ -25,10 +27,13 @@ from tagengine.methods.naive_bayes.matching import Matching, Picks
 from tagengine.model import Model
 from tagengine.progress import Progress
 from tagengine.selection.decision_list import TOKEN_AND_DISTANCE
+from tagengine.selection.discretisation import cut_points
+from tagengine.selection.heuristics import HEURISTICS, log_probability_ratio
 from tagengine.task import Record, Task
 
 Probability = Annotated[float, Meta(gt=0, lt=1)]
 MAX_WINDOW = 200
+_BLOCK = 20_000
 
 
 class NaiveBayesOptions(Record, frozen=True):
@@ -41,17 +46,33 @@ class NaiveBayesOptions(Record, frozen=True):
     sample_size: Annotated[float, Meta(gt=0, le=1e9)] = 1.0
     prior_with_tag: Probability = 0.00002
     prior_without_tag: Probability = 0.00008
+    heuristic: str | None = None
+    top: Annotated[int, Meta(ge=1, le=1000)] = 7
+    filtered: bool = False
+
+    def __post_init__(self) -> None:
+        if self.heuristic not in (None, "none", *HEURISTICS):
+            raise ValueError(f"heuristic is one of none, {', '.join(HEURISTICS)}")
 
 
 PUBLISHED = Matching(log_threshold=0.0, window=3, length_allowance=5.0)
 _POWERS_OF_TEN = (0, -1, 1, -2, 2, -3, -4, 4, -6, 6, -8, 8, -12, 12, -16, 16, -24, 24, -32, 32, -48, 48)
+_GRIDS: dict[str, Sequence[float]] = {
+    "log_threshold": [power * math.log(10) for power in _POWERS_OF_TEN],
+    "window": (3, 5, 8, 12, 20, 32, 50),
+    "length_allowance": (5, 2, 10, 20, 50),
+}
 
 
 class NaiveBayes(Model[NaiveBayesOptions]):
     method = "naive-bayes"
     options_type = NaiveBayesOptions
     default_features = thesis_features()
-    default_list = TOKEN_AND_DISTANCE
+    selected_by = "search"
+    fallback_list = TOKEN_AND_DISTANCE
+    searched_options = MappingProxyType(
+        {"heuristic": ("none", "odds-ratio"), "sample_size": (1, 100, 10_000)}
+    )
 
     def check(self) -> None:
         self.counts.check(len(self.task.labels), len(self.extractor.templates))
@@ -70,45 +91,107 @@ class NaiveBayes(Model[NaiveBayesOptions]):
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.counts.keys)
 
+    def _table(self, statistic: Callable[[Array, Array, Array], Array]) -> Array:
+        """A statistic of the m-estimates, by feature row and padded tag."""
+        options, counts = self.options, self.counts
+        table = np.zeros((len(counts.keys) + 1, padded(len(self.task.tags))), np.float32)
+        for rows in range(0, len(counts.keys), _BLOCK):
+            block = counts.likelihoods(
+                slice(rows, rows + _BLOCK),
+                options.sample_size,
+                options.prior_with_tag,
+                options.prior_without_tag,
+            )
+            table[1 + rows : 1 + rows + _BLOCK, : len(self.task.tags)] = statistic(*block, counts.priors)
+        return table
+
     @cached_property
     def weights(self) -> Array:
-        """log P(feature | tag) / P(feature | no tag) from m-estimates, scaled by the decision list."""
-        options, tags = self.options, self.task.tags
-        with_tag, without_tag = self.counts.likelihoods(
-            options.sample_size, options.prior_with_tag, options.prior_without_tag
+        """log P(feature | tag) / P(feature | no tag), scaled by the decision list."""
+        tags = len(self.task.tags)
+        groups, scales = self.decision_list.weights(
+            self.extractor.templates, self.counts.keys, self.task.tags
         )
-        groups, scales = self.decision_list.weights(self.extractor.templates, self.counts.keys, tags)
-        weights = np.zeros((len(groups) + 1, padded(len(tags))), np.float32)
-        weights[1:, : len(tags)] = np.log(with_tag / without_tag) * scales[groups]
+        weights = self._table(log_probability_ratio)
+        weights[1:, :tags] *= scales[groups]
+        if self.options.filtered:
+            ratios = self._table(HEURISTICS["odds-ratio"])
+            weights *= ratios > cut_points(ratios[1:, :tags].ravel()).max(initial=-np.inf)
         return weights
+
+    @cached_property
+    def merits(self) -> Array:
+        """What the heuristic makes of each feature for each tag. One that has no weight cannot be picked."""
+        return np.where(self.weights != 0, self._table(HEURISTICS[str(self.options.heuristic)]), -np.inf)
+
+    @property
+    def _picks_the_best(self) -> bool:
+        return self.options.heuristic in HEURISTICS and not self.options.filtered
 
     def log_ratios(self, tokens: Tokens) -> Array:
         """The log of the confidence ratio, by insertion point and tag. Unseen features say nothing."""
-        rows = self.vocabulary.rows(self.extractor.keys(tokens))[:, tokens.points]
-        return np.asarray(summed(self.weights, rows)[:, : len(self.task.tags)] + self.counts.log_prior_odds)
+        rows, tags = self.vocabulary.rows(self.extractor.keys(tokens))[:, tokens.points], len(self.task.tags)
+        if self._picks_the_best:
+            sums = _sum_the_best(
+                self.weights, self.merits, np.ascontiguousarray(rows.T), tags, self.options.top
+            )
+        else:
+            sums = summed(self.weights, rows)[:, :tags]
+        return np.asarray(sums + self.counts.log_prior_odds)
+
+    def evidence(self, tokens: Tokens, keys: Array, first: int, last: int, label: int) -> Iterator[Evidence]:
+        after = tokens.points[np.searchsorted(tokens.points, last + 1)]
+        for point, tag in ((first, 2 * label), (after, 2 * label + 1)):
+            rows = self.vocabulary.rows(keys[:, point])
+            slots = (
+                np.argsort(-self.merits[rows, tag], kind="stable")[: self.options.top]
+                if self._picks_the_best
+                else range(len(rows))
+            )
+            yield from (Evidence(point, slot, tag, self.weights[rows[slot], tag]) for slot in slots)
 
     def find(self, tokens: Tokens) -> Found:
         return Picks(tokens, self.log_ratios(tokens), self.counts).match(self.matching)
 
     def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
         counts = self.counts.plus(data, self.extractor.keys(data.tokens))
-        matching = self.matching if self.arrays else self._fit_matching(data, seed, progress)
+        matching = self.matching if self.arrays else self._fit_matching(data, seed)
         return {**counts.arrays(), "matching": np.array(matching, np.float64)}
 
-    def _fit_matching(self, data: Labelled, seed: int, progress: Progress) -> Matching:
+    def _fit_matching(self, data: Labelled, seed: int) -> Matching:
+        """Settles one setting at a time, twice over, by F1 on examples held out from a trial run."""
         options = self.options
-        given = (options.threshold and np.log(options.threshold), options.window, options.length_allowance)
-        grids = (np.log(10) * np.array(_POWERS_OF_TEN), (3, 5, 8, 12, 20, 32, 50), (5, 2, 10, 20, 50))
-        choices = [
-            [value] if value is not None else [published] if options.published else grid
-            for value, published, grid in zip(given, PUBLISHED, grids, strict=True)
-        ]
-        candidates = [Matching(*values) for values in product(*choices)]
-        if len(candidates) == 1:
-            return candidates[0]
+        log_threshold = options.threshold and math.log(options.threshold)
+        values = zip(Matching._fields, (log_threshold, options.window, options.length_allowance), strict=True)
+        given = {name: value for name, value in values if value is not None}
+        if options.published or len(given) == len(PUBLISHED):
+            return PUBLISHED._replace(**given)
         judged, rest = data.split(self.task, seed)
         counts = Counts.empty().plus(rest, self.extractor.keys(rest.tokens))
         trial = NaiveBayes(self.task, self.decision_list, counts.arrays())
         picks = Picks(judged.tokens, trial.log_ratios(judged.tokens), counts)
-        scores = [judged.f1(picks.match(each)) for each in progress(candidates, "Fitting the threshold")]
-        return candidates[scores.index(max(scores))]
+        best = PUBLISHED._replace(**{"window": 12, **given})
+        for name in [name for name in _GRIDS if name not in given] * 2:
+            candidates = [best._replace(**{name: value}) for value in _GRIDS[name]]
+            scores = [judged.f1(picks.match(candidate)) for candidate in candidates]
+            best = candidates[scores.index(max(scores))]
+        return best
+
+
+@kernel
+def _sum_the_best(weights: Array, merits: Array, rows: Array, tags: int, top: int) -> Array:
+    """For each point and tag, the weights of the `top` features with most merit; earlier slots win ties."""
+    sums = np.zeros((len(rows), tags), np.float32)
+    best, picked = np.empty(top + 1, np.float32), np.empty(top + 1, np.int32)
+    for point in range(len(rows)):
+        for tag in range(tags):
+            best[:], picked[:] = -np.inf, 0
+            for row in rows[point]:
+                place = top
+                while place and merits[row, tag] > best[place - 1]:
+                    best[place], picked[place] = best[place - 1], picked[place - 1]
+                    place -= 1
+                best[place], picked[place] = merits[row, tag], row
+            for place in range(top):
+                sums[point, tag] += weights[picked[place], tag]
+    return sums

@@ -89,15 +89,20 @@ class Counts:
         new.points[len(self.points) :] += self.points.max(initial=0)
         return new
 
-    def likelihoods(self, sample_size: float, with_tag: float, without_tag: float) -> tuple[Array, Array]:
-        """m-estimates of P(feature | tag) and P(feature | no tag), given the priors for each."""
-        tagged, tags = self.tagged.astype(np.float32), np.repeat(self.spans, 2)
-        untagged, others = np.repeat(self.seen, 2, axis=1) - self.tagged, np.repeat(self.points, 2) - tags
+    def likelihoods(
+        self, rows: slice, sample_size: float, with_tag: float, without_tag: float
+    ) -> tuple[Array, Array]:
+        """m-estimates of P(feature | tag) and P(feature | no tag), given the prior estimate of each."""
+        tagged, tags = self.tagged[rows], np.repeat(self.spans, 2)
+        untagged, others = np.repeat(self.seen[rows], 2, axis=1) - tagged, np.repeat(self.points, 2) - tags
         return (
-            (tagged + with_tag * sample_size) / (tags + sample_size).astype(np.float32),
-            (untagged.astype(np.float32) + without_tag * sample_size)
-            / (others + sample_size).astype(np.float32),
+            (tagged + with_tag * sample_size) / (tags + sample_size),
+            (untagged + without_tag * sample_size) / (others + sample_size),
         )
+
+    @cached_property
+    def priors(self) -> Array:
+        return np.repeat(self.spans / np.maximum(self.points, 1), 2)
 
     @cached_property
     def log_prior_odds(self) -> Array:

@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+import click
+import orjson
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+import tagengine
+from tagengine.explanation import Explanation
+from tagengine.formats import read_documents
+
+
+@click.command("explain")
+@click.argument("model_name", metavar="MODEL")
+@click.argument("text", required=False)
+@click.option("--top", type=click.IntRange(1), default=5, help="How many features to show for each span.")
+@click.option("--json", "as_json", is_flag=True, help="Write one JSON array for each document.")
+def command(model_name: str, text: str | None, top: int, as_json: bool) -> None:
+    """Show which features put each span of TEXT there, and which rule let them in.
+
+    Without TEXT, the documents on standard input are explained.
+    """
+    model, console = tagengine.load(model_name), Console()
+    texts = [text] if text else (document.text for document in read_documents(["-"], model.task.split))
+    for each in texts:
+        explanations = model.explain(each, top)
+        if as_json:
+            click.echo(orjson.dumps(explanations))
+        else:
+            console.print(*map(_table, explanations) if explanations else ["No spans found."])
+
+
+def _table(explanation: Explanation) -> Table:
+    span = explanation.span
+    title = Text.assemble(
+        "\n", (span.label, "bold cyan"), f" {span.text!r}  confidence {span.confidence:.2f}"
+    )
+    columns = (Column(name, overflow="fold") for name in ("At", "Feature", "Content", "Rule"))
+    table = Table(
+        Column("Weight", justify="right"),
+        *columns,
+        title=title,
+        title_justify="left",
+        title_style="",
+        box=None,
+    )
+    for reason in explanation.reasons:
+        cells = f"{reason.weight:+.2f}", repr(reason.at), reason.feature, repr(reason.content), reason.rule
+        table.add_row(*map(Text, cells))
+    return table
