@@ -10,7 +10,7 @@ import tagengine
 from tagengine import tasks
 from tagengine.formats import read_examples
 
-METHODS = ("chain", "naive-bayes")
+METHODS = ("chain", "naive-bayes", "bayes-net")
 
 
 def main(wanted: list[str]) -> None:

@@ -124,7 +124,7 @@ def blank(
     around_cues = [f"{name}@-1..1" for name in task.cues]
     defaults = (*kind.default_features, *around_cues) if kind.default_features else ()
     features = setup.features or task.features or defaults
-    used = {span.label for example in examples for span in example.spans}
+    used = {span.label for example in examples for span in task.adapt(example).spans}
     if kind.selected_by and not used:
         raise InputError("there is nothing to learn from: no example has a labelled span")
     labels = task.labels or tuple(sorted(used | {cue.label for cue in task.cues.values() if cue.label}))

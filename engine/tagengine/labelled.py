@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagengine import compounds
 from tagengine.compiled import Array
 from tagengine.documents import Example, flatten
 from tagengine.errors import InputError
@@ -36,6 +37,7 @@ def check_labels(example: Example, task: Task) -> None:
 class Labelled:
     def __init__(self, examples: Sequence[Example], task: Task) -> None:
         self.examples = examples
+        examples = [task.adapt(example) for example in examples]
         self.tokens = Tokens([example.text for example in examples], task.tokenizer)
         index = {label: number for number, label in enumerate(task.labels)}
         self.covered = np.ones((len(examples), len(index)), bool)
@@ -44,13 +46,21 @@ class Labelled:
             check_labels(example, task)
             if any(not 0 <= span.start <= span.end <= len(example.text) for span in example.spans):
                 raise InputError(f"example {example.id or number + 1} has a span outside its text")
-            spans += [(offset + s.start, offset + s.end, index[s.label]) for s in flatten(example.spans)]
+            flat = compounds.joined(example.text, flatten(example.spans), task)
+            spans += [(offset + span.start, offset + span.end, index[span.label]) for span in flat]
             if example.labels is not None:
                 self.covered[number] = [example.covers(label) for label in index]
         starts, ends, labels = np.array(spans, np.int64).reshape(-1, 3).T
         first, last = self.tokens.touching(starts, ends)
-        # A token that two spans share goes to the earlier one.
-        first[1:] = np.maximum(first[1:], last[:-1] + 1)
+        # A token that spans share goes to the one that holds most of it.
+        edges, owners = np.concatenate([first, last]), np.tile(np.arange(len(first)), 2)
+        held = np.minimum(self.tokens.ends.take(edges, mode="clip"), ends[owners]) - np.maximum(
+            self.tokens.starts.take(edges, mode="clip"), starts[owners]
+        )
+        winners, order = np.full(len(self.tokens) + 1, -1), np.argsort(held, kind="stable")
+        winners[edges[order]] = owners[order]
+        lost = (winners[edges] != owners).reshape(2, -1)
+        first, last = first + lost[0], last - lost[1]
         self.spans = Found(first, last, labels, np.ones(len(first))).where(first <= last)
 
     def judgeable(self, found: Found) -> Found:

@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from tagengine import model_file
+from tagengine import compounds, model_file
 from tagengine.compiled import Array
 from tagengine.documents import MAX_TEXT_LENGTH, Example, Span
 from tagengine.errors import InputError
@@ -114,7 +114,12 @@ class Model(ABC, Generic[Options]):
         """The spans of each text, in text order."""
         if isinstance(texts, str):
             raise TypeError("tag takes a list of texts; for one text, use tag([text])[0]")
-        texts = list(texts)
+        tagged = self._spans(list(texts))
+        if self.task.compounds:
+            return [[part for span in spans for part in compounds.parts(span, self.task)] for spans in tagged]
+        return tagged
+
+    def _spans(self, texts: Sequence[str]) -> list[list[Span]]:
         tagged: list[list[Span]] = [[] for _ in texts]
         for batch in _batches(texts):
             owners, offsets, pieces = zip(*batch, strict=True)
@@ -136,10 +141,14 @@ class Model(ABC, Generic[Options]):
 
     def explain(self, text: str, limit: int = 8) -> list[Explanation]:
         """The spans of a text, each with its weightiest reasons."""
-        spans, reasons = self.tag([text])[0], list[list[Reason]]()
+        spans, reasons = self._spans([text])[0], list[list[Reason]]()
         for _, piece in pieces(text):
             reasons += self.reasons(Tokens([piece], self.task.tokenizer), limit)
-        return [Explanation(*pair) for pair in zip(spans, reasons, strict=True)]
+        return [
+            Explanation(part, why)
+            for span, why in zip(spans, reasons, strict=True)
+            for part in compounds.parts(span, self.task)
+        ]
 
     def reasons(self, tokens: Tokens, limit: int) -> Iterator[list[Reason]]:
         extractor, rules = self.extractor, self.decision_list.rules

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 import tomllib
 from functools import lru_cache
@@ -12,6 +13,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from tagengine.documents import Example
 from tagengine.errors import InputError
 
 MAX_LABELS = 200
@@ -36,10 +38,25 @@ class Pattern(Cue, frozen=True):
     regex: str
 
     def __post_init__(self) -> None:
-        try:
-            re.compile(self.regex)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"bad regular expression: {error}") from None
+        _check_regex(self.regex)
+
+
+class Compound(Record, frozen=True):
+    """Two fields learned as one label. On output, `regex` finds the `matched` one."""
+
+    regex: str
+    matched: Name
+    rest: Name
+
+    def __post_init__(self) -> None:
+        _check_regex(self.regex)
+
+
+def _check_regex(regex: str) -> None:
+    try:
+        re.compile(regex)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"bad regular expression: {error}") from None
 
 
 class Lexicon(Cue, frozen=True):
@@ -80,6 +97,8 @@ class Task(Record, frozen=True):
     methods: dict[str, Setup] = {}
     patterns: dict[Name, Pattern] = {}
     lexicons: dict[Name, Lexicon] = {}
+    rename: dict[Name, str] = {}
+    compounds: dict[Name, Compound] = {}
     split: Literal["lines", "paragraphs", "none"] | None = None
     root: Name = "document"
     elements: dict[Name, Name] = {}
@@ -92,6 +111,9 @@ class Task(Record, frozen=True):
         for name in (self.root, *self.elements.values()):
             if name != _xml_name(name):
                 raise ValueError(f"{name!r} is not an XML name")
+        for name, compound in self.compounds.items():
+            if not {name, compound.matched, compound.rest} <= set(self.labels):
+                raise ValueError(f"the compound {name} and both of its parts must be among the labels")
         for name, cue in self.cues.items():
             if cue.label and self.labels and cue.label not in self.labels:
                 raise ValueError(f"{name} gives the label {cue.label!r}, which the task does not list")
@@ -115,6 +137,16 @@ class Task(Record, frozen=True):
     def tags(self) -> list[str]:
         """The opening and closing tag of each label."""
         return [tag for label in self.labels for tag in (f"<{label}>", f"</{label}>")]
+
+    def adapt(self, example: Example) -> Example:
+        """The example in this task's label names. A label renamed to "" is dropped."""
+        if not self.rename:
+            return example
+        spans = [
+            dataclasses.replace(span, label=self.rename.get(span.label, span.label)) for span in example.spans
+        ]
+        labels = example.labels and frozenset(self.rename.get(label, label) for label in example.labels)
+        return Example(example.text, [span for span in spans if span.label], example.id, labels)
 
     def element(self, label: str) -> str:
         return self.elements.get(label) or _xml_name(label)

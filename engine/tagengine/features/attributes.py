@@ -121,6 +121,20 @@ def _capitalization(tokens: Tokens) -> Array:
     return np.select(forms, range(4), 4)
 
 
+def _flag(test: Callable[[Tokens], Array]) -> Attribute:
+    return _number("shape", "token", test, ("no", "yes"))
+
+
+def _only(tokens: Tokens, kinds: int) -> Array:
+    return np.asarray((tokens.contents != 0) & (tokens.contents & ~(kinds | mask(Kind.MARK)) == 0))
+
+
+def _words(tokens: Tokens) -> Array:
+    blank = np.isin(tokens.kinds, (Kind.SPACE, Kind.NEWLINE))
+    gaps = np.cumsum(np.concatenate([[0, 0], blank[1:] & ~blank[:-1]]))
+    return np.asarray(np.minimum(1 + gaps[tokens.ends] - gaps[tokens.starts], 4) * (tokens.contents != 0))
+
+
 ATTRIBUTES = {
     # The thesis's
     "token": _word("distance", "token", _each),
@@ -132,6 +146,17 @@ ATTRIBUTES = {
         "line-start", "special", lambda t: t.starts - t.starts[context.line_head(t)]
     ),
     "capitalization": _number("capitalization", "token", _capitalization, CAPITALIZATIONS),
+    # The paper's
+    "position": _number("layout", "special", context.position, ("first", "mid", "last")),
+    "separator": _number("phrase", "special", context.separator, context.SEPARATORS),
+    "words": _number("shape", "token", _words, ("0", "1", "2", "3", "4+")),
+    "all_upper": _flag(lambda t: _only(t, mask(Kind.UPPER))),
+    "all_lower": _flag(lambda t: _only(t, mask(Kind.LOWER))),
+    "all_letters": _flag(lambda t: _only(t, LETTER)),
+    "all_digits": _flag(lambda t: _only(t, mask(Kind.DIGIT))),
+    "capitalized": _flag(lambda t: _capitalization(t) == CAPITALIZATIONS.index("first upper")),
+    "has_digit": _flag(lambda t: t.contents & mask(Kind.DIGIT) != 0),
+    "over_two": _flag(lambda t: t.ends - t.starts > 2),
     # Ours
     "shape": Attribute("shape", "token", lambda t: _shapes(t.kinds, t.folded, t.starts, t.ends), _show_shape),
     **{f"prefix{length}": _ranges("affix", "token", partial(_prefix, length)) for length in range(1, 6)},

@@ -65,6 +65,25 @@ def tenth(tokens: Tokens) -> Array:
     return np.asarray(10 * (np.arange(len(tokens)) - tokens.firsts) // (tokens.lasts + 1 - tokens.firsts))
 
 
+def position(tokens: Tokens) -> Array:
+    """First, mid or last. The empty token beyond each edge has that edge's position."""
+    every = np.arange(len(tokens))
+    return np.where(every <= tokens.firsts + 1, 0, 1 + (every >= tokens.lasts - 1))
+
+
+SEPARATORS = ("space", ".", ",", ":", ";", "?")
+
+
+def separator(tokens: Tokens) -> Array:
+    """The character after each token, as an index into SEPARATORS."""
+    after = (
+        np.append(tokens.folded, 0)[tokens.ends]
+        * (tokens.ends < tokens.ends[tokens.lasts])
+        * (tokens.contents != 0)
+    )
+    return np.select([after == ord(mark) for mark in SEPARATORS[1:]], range(1, len(SEPARATORS)), 0)
+
+
 def punctuation(tokens: Tokens, direction: int) -> Array:
     """The nearest token with punctuation, backwards (-1) or onwards (1)."""
     return _nearest(tokens.contents & _PUNCTUATION != 0, tokens.contents, direction)

@@ -164,6 +164,11 @@ class DecisionList:
                 later[rule.matches(templates, keys, tags)] = rule.weight
         return DecisionList(tuple(reversed(kept)))
 
+    @property
+    def looks_at_values(self) -> bool:
+        """Whether the features of one template can fare differently."""
+        return bool(self._conditions("content", *NUMBER_PROPERTIES.values()))
+
     def _conditions(self, *properties: str) -> list[Condition]:
         return [c for rule in self.rules for c in rule.conditions if c.name in properties]
 

@@ -28,7 +28,7 @@ def command(model_name: str, files: tuple[str, ...], as_json: bool, split: Split
     A span counts only if its start, end and label all match.
     """
     model = tagengine.load(model_name)
-    examples = list(read_examples(files, split or model.task.split))
+    examples = [model.task.adapt(example) for example in read_examples(files, split or model.task.split)]
     if not any(example.spans for example in examples):
         raise InputError('nothing to score: give JSON Lines with "spans", or text with inline tags')
     predictions = []

@@ -1,0 +1,75 @@
+"""The values of the class node, and how a sequence of them becomes spans."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagengine.compiled import Array, padded
+from tagengine.labelled import Found, Labelled
+from tagengine.methods.decoder import BEGIN, INSIDE, NEVER, ROLES, decode
+
+UNKNOWN = -1
+
+
+class States:
+    """State 0 is the wrapper: a token outside every span. Then come the labels.
+
+    With `boundaries`, a label has three states: inside its span, first in it, and wrapper after it. A state's
+    class is the state itself, except that the first token of a span has the class of the rest.
+    """
+
+    def __init__(self, labels: Sequence[str], boundaries: bool) -> None:
+        forms = ("{}", "first of {}", "after {}") if boundaries else ("{}",)
+        self.names = ["wrapper", *(form.format(label) for label in labels for form in forms)]
+        self.stride, self.boundaries = len(forms), boundaries
+        states = np.arange(len(self.names))
+        opens = boundaries & (states % 3 == 2)
+        self.class_of = np.cumsum(~opens) - 1
+        self.inside = states[~opens]
+        self.first = self.inside + np.append(opens[1:], False)[self.inside]
+        self.label_of = np.where((self.inside - 1) % self.stride == 0, (self.inside - 1) // self.stride, -1)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def of(self, data: Labelled) -> Array:
+        """Each token's state. It is unknown at a text's edges, and outside the spans of a partial example."""
+        tokens, (first, last, label, _) = data.tokens, data.spans
+        every = np.arange(len(tokens))
+        span = np.searchsorted(first, every, "right") - 1
+        first, last, label = (np.append(column, -1)[span] for column in (first, last, label))
+        own = 1 + self.stride * label
+        wrapper = np.where(self.boundaries & (first > tokens.firsts), own + 2, 0)
+        complete = data.covered.all(axis=1)
+        if complete.any():  # with no complete example at all, the wrapper has to be learned from the others
+            wrapper[~complete[tokens.owners]] = UNKNOWN
+        states = np.where(every <= last, own + (self.boundaries & (every == first)), wrapper)
+        return np.where(tokens.contents == 0, UNKNOWN, states)
+
+    def steps(self, data: Labelled) -> Array:
+        """How often each state follows each class. The last row is for the start of a text."""
+        states, counts = self.of(data), np.zeros((len(self.inside) + 1, len(self)), np.int64)
+        before = np.where(data.tokens.contents[:-1] == 0, len(self.inside), self.class_of[states[:-1]])
+        known = (states[1:] != UNKNOWN) & ((states[:-1] != UNKNOWN) | (data.tokens.contents[:-1] == 0))
+        np.add.at(counts, (before[known], states[1:][known]), 1)
+        return counts
+
+    def decode(self, evidence: Array, log_steps: Array, bounds: Array) -> Found:
+        """The best sequence of states, as runs of one class: wrappers too, with label -1.
+
+        To the decoder each class is a label, and nothing is a gap.
+        """
+        classes = len(self.inside)
+        staying = log_steps[np.arange(classes), self.inside].astype(np.float32)
+        scores = np.zeros((len(evidence), ROLES, padded(classes + 1)), np.float32)
+        evidence = evidence - evidence.max(axis=1, keepdims=True)
+        scores[:, INSIDE, :classes] = evidence[:, self.inside] + staying
+        scores[:, BEGIN, :classes] = evidence[:, self.first] - scores[:, INSIDE, :classes]
+        scores[:, INSIDE, classes] = NEVER
+        transitions = np.column_stack([log_steps[:, self.first], np.zeros(classes + 1)])
+        unbroken = np.flatnonzero(self.first == self.inside)
+        transitions[unbroken, unbroken] = NEVER
+        runs = decode(scores, transitions, bounds)
+        return runs._replace(label=self.label_of[runs.label])
