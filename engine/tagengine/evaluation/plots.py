@@ -37,7 +37,7 @@ def bars(axes: Axes, results: Mapping[str, Result], title: str = "") -> None:
         height=0.6,
     )
     axes.bar_label(drawn, fmt="%.1f", padding=3)
-    axes.margins(x=0.15)
+    axes.margins(x=0.22)
     axes.invert_yaxis()
     axes.set(title=title, xlabel="F1", xlim=(0, None))
 
