@@ -95,7 +95,7 @@ def _extract(table: Array, bounds: Array, reads: Array, slots: Array) -> Array:
             _conjoin(seen[first:end], contents)
         prefix = np.uint64(template + 1) << TEMPLATE_SHIFT
         for token in range(len(contents)):
-            contents[token] = contents[token] | prefix if contents[token] or counted < 0 else 0
+            contents[token] = contents[token] | prefix if contents[token] or counted < 0 else np.uint64(0)
     return keys
 
 
