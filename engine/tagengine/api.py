@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from tagengine import model_file, tasks
 from tagengine.documents import Example
@@ -144,10 +144,11 @@ def blank(
                 **(options or {}),
             },
             methods={},
+            guard=None,
             lexicons=task.lexicons | _shipped_lexicons(task, features),
             split=task.split or ("none" if multiline else "lines"),
         )
-        task = replace(task, options=msgspec.to_builtins(kind(task, ALL, {}).options))
+        task = replace(task, options=asdict(kind(task, ALL, {}).options))
         return kind(msgspec.convert(msgspec.to_builtins(task), Task), ALL, {})
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"task {task.name}: {error}") from None

@@ -23,8 +23,8 @@ Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Tokenizer = Literal["fine", "thesis", "words", "commas"]
 
 
-class Record(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    """Checked when read, so that a misspelt key is an error."""
+class Record(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):
+    """Checked when read, so a typo is an error. Defaults are not stored, so new keys keep old versions."""
 
 
 class Cue(Record, frozen=True, kw_only=True):
@@ -100,6 +100,8 @@ class Task(Record, frozen=True):
     rename: dict[Name, str] = {}
     compounds: dict[Name, Compound] = {}
     split: Literal["lines", "paragraphs", "none"] | None = None
+    approval: bool = False
+    guard: str | None = None
     root: Name = "document"
     elements: dict[Name, Name] = {}
 
@@ -123,7 +125,7 @@ class Task(Record, frozen=True):
         try:
             task = msgspec.convert({"name": path.stem} | tomllib.loads(path.read_text("utf-8-sig")), cls)
             lexicons = {name: lexicon.inlined(path.parent) for name, lexicon in task.lexicons.items()}
-            return replace(task, lexicons=lexicons)
+            return replace(task, lexicons=lexicons, guard=task.guard and str(path.parent / task.guard))
         except (ValueError, OSError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(f"{path}: {error}") from None
 

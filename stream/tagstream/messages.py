@@ -33,6 +33,8 @@ class Reason(StrEnum):
     UNKNOWN_TASK = "unknown_task"
     TAGGING_FAILED = "tagging_failed"
     OUTPUT_TOO_LARGE = "output_too_large"
+    INVALID_CORRECTION = "invalid_correction"
+    UNKNOWN_LABEL = "unknown_label"
 
 
 class Rejection(InputError):

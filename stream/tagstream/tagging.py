@@ -25,6 +25,8 @@ class Tagged:
     task: str
     spans: list[Span]
     message: bytes
+    confidence: float
+    """That of its weakest span; a half if it has none."""
 
 
 Outcome = Tagged | Rejection
@@ -67,4 +69,5 @@ def _tag(documents: Sequence[Document], model: Model[Any]) -> list[Outcome]:
 
 def _tagged(document: Document, model: Model[Any], spans: list[Span]) -> Tagged:
     record = jsonl.record(document, model, spans)
-    return Tagged(record["id"], model.task.name, spans, orjson.dumps(record))
+    confidence = min([span.confidence for span in spans], default=0.5)
+    return Tagged(record["id"], model.task.name, spans, orjson.dumps(record), confidence)

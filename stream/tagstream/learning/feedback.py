@@ -1,0 +1,75 @@
+"""Reads a correction from a message, or says why it cannot be one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated
+
+import msgspec
+import orjson
+
+from tagengine import InputError, Task
+from tagengine.documents import default_id
+from tagengine.formats import jsonl
+from tagengine.labelled import check_labels
+from tagstream.learning.corrections import Correction
+from tagstream.learning.store import now
+from tagstream.messages import MAX_MESSAGE_BYTES, Reason, Rejection
+
+MAX_CORRECTION_BYTES = MAX_MESSAGE_BYTES // 2
+_CLOCK_SKEW_MS = 3_600_000
+_MILLISECONDS_SINCE_1973 = 10**11  # anything smaller was surely meant as seconds
+
+
+class _Origin(msgspec.Struct):
+    task: str | None = None
+    author: Annotated[str, msgspec.Meta(max_length=200)] | None = None
+    timestamp: Annotated[int, msgspec.Meta(ge=_MILLISECONDS_SINCE_1973)] | datetime | None = None
+
+
+def read_correction(
+    value: bytes | None,
+    tasks: Mapping[str, Task],
+    time: int,
+    author: str = "unknown",
+    task: str | None = None,
+) -> Correction:
+    """`time`, `author` and `task` apply where the message gives none. Raises `Rejection`."""
+    if len(value or b"") > MAX_CORRECTION_BYTES:
+        raise Rejection(Reason.DOCUMENT_TOO_LARGE, f"A correction may have {MAX_CORRECTION_BYTES:,} bytes.")
+    try:
+        record = orjson.loads((value or b"").removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        raise Rejection(Reason.INVALID_JSON, f"{error.msg} at character {error.pos}.") from None
+    id = str(record["id"]) if isinstance(record, dict) and isinstance(record.get("id"), str | int) else None
+    try:
+        example, origin = jsonl.example(record), msgspec.convert(record, _Origin)
+    except (InputError, msgspec.ValidationError) as error:
+        raise Rejection(Reason.INVALID_CORRECTION, f"{error}.", id) from None
+    if (name := origin.task or task or "") not in tasks:
+        raise Rejection(Reason.UNKNOWN_TASK, f'"task" must be one of: {", ".join(tasks)}.', id)
+    if not example.text.strip():
+        raise Rejection(Reason.EMPTY_DOCUMENT, "The correction has no text.", id)
+    try:
+        check_labels(tasks[name].adapt(example), tasks[name])
+    except InputError as error:
+        raise Rejection(Reason.UNKNOWN_LABEL, f"{error}.", id) from None
+    stamp = origin.timestamp
+    time = milliseconds(stamp) if isinstance(stamp, datetime) else stamp or time
+    if time > now() + _CLOCK_SKEW_MS:  # it would win over every later correction
+        raise Rejection(Reason.INVALID_CORRECTION, "Its timestamp lies in the future.", id)
+    return Correction(
+        task=name,
+        id=example.id or default_id(name, example.text),
+        text=example.text,
+        spans=tuple(sorted({(span.start, span.end, span.label) for span in example.spans})),
+        labels=None if example.labels is None else tuple(sorted(example.labels)),
+        author=origin.author or author,
+        time=time,
+    )
+
+
+def milliseconds(moment: datetime) -> int:
+    """A moment without a zone is in UTC."""
+    return int(1000 * moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

@@ -1,0 +1,56 @@
+"""Keeps a process's models in step with the releases."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import tagengine
+from tagengine import InputError, Model
+from tagstream import metrics
+from tagstream.learning.releases import Releases
+from tagstream.learning.shelf import File, Shelf
+from tagstream.learning.store import Store
+
+POLL_SECONDS = 0.25
+RETRY_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+class LiveModels:
+    """`models` is replaced whole, so a batch that has read it is tagged by one version throughout."""
+
+    def __init__(self, store: Store, starting: Mapping[str, Model[Any]]) -> None:
+        self.models = dict(starting)
+        self._releases, self._shelf = Releases(store), Shelf(store)
+        self._loaded: dict[str, str] = {}
+        self._retry_at: dict[File, float] = {}
+
+    def refresh(self) -> None:
+        """A model is used only once it is whole, verified and warm. Until then the one before it serves."""
+        for task, state in self._releases.catch_up().states.items():
+            file = state.live.model
+            if self._loaded.get(task) == file.sha256 or time.monotonic() < self._retry_at.get(file, 0):
+                continue
+            try:
+                model = tagengine.from_bytes(self._shelf.get(file), file.name)
+                model.warm()
+            except InputError as error:
+                self._retry_at[file] = time.monotonic() + RETRY_SECONDS
+                metrics.MODEL_FAILURES.labels(task).inc()
+                log.error("Cannot use the released model", extra={"task": task, "cause": str(error)})
+                continue
+            self.models, self._loaded[task] = self.models | {task: model}, file.sha256
+            metrics.announce(self.models.values())
+            log.info("Serving", extra={"task": task, "model": model.version})
+
+    def follow(self, stopping: threading.Event) -> None:
+        while not stopping.wait(POLL_SECONDS):
+            try:
+                self.refresh()
+            except Exception:
+                log.exception("Reading the releases failed")

@@ -1,0 +1,51 @@
+"""Training in another process."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+
+from tagstream.learning import candidates
+from tagstream.learning.candidates import Candidate, Job
+
+
+class TrainingProcess:
+    """Makes candidates in another process, at low priority, so that tagging never waits for training."""
+
+    def __init__(self) -> None:
+        self._pool = self._started()
+
+    @staticmethod
+    def _started() -> ProcessPoolExecutor:
+        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare)
+        pool.submit(int)  # starts it now, so that the first round need not wait for imports
+        return pool
+
+    def __call__(self, job: Job) -> Candidate:
+        try:
+            return self._pool.submit(candidates.make, job).result()
+        except BrokenProcessPool:
+            self._pool = self._started()
+            raise
+
+    def close(self) -> None:
+        """Abandons any job; the next start takes it up again."""
+        for process in list(self._pool._processes.values()):
+            process.kill()
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.nice(5)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
