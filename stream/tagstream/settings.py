@@ -58,6 +58,7 @@ class Cluster:
     brokers: tuple[str, ...] = ("127.0.0.1:9092",)
     prefix: str = "tagstream."
     topic_names: Mapping[str, str] = field(default_factory=dict)
+    other_feedback_topics: tuple[str, ...] = ()
     security: Security = Security()
     connect_timeout: float = 5
 

@@ -28,7 +28,7 @@ def option(flag: str, *names: str, **attributes: Any) -> Decorator:
     return click.option(flag, *names, envvar=variable, show_envvar=True, show_default=True, **attributes)
 
 
-def _bundle(name: str, build: Callable[[dict[str, Any]], object], *options: Decorator) -> Decorator:
+def bundle(name: str, build: Callable[[dict[str, Any]], object], *options: Decorator) -> Decorator:
     """Adds options to a command, which gets them as one argument. `build` pops those that it uses."""
 
     def decorate(command: Command) -> Command:
@@ -51,14 +51,16 @@ def _take(settings_class: Any, values: dict[str, Any]) -> Any:
     )
 
 
-def _cluster(values: dict[str, Any]) -> Any:
+def take_cluster(values: dict[str, Any]) -> Any:
+    values["feedback_topic"], *others = dict.fromkeys(values["feedback_topic"] or [None])
+    values["other_feedback_topics"] = tuple(others)
     values["security"] = _take(Security, values)
     values["topic_names"] = {role: values.pop(f"{role}_topic") for role in TOPICS}
     return _take(Cluster, values)
 
 
-def _brokers(_context: click.Context, _parameter: click.Parameter, value: str) -> tuple[str, ...]:
-    brokers = tuple(broker.strip() for broker in value.split(","))
+def _brokers(_context: click.Context, _parameter: click.Parameter, value: str | None) -> tuple[str, ...]:
+    brokers = () if value is None else tuple(broker.strip() for broker in value.split(","))
     for broker in brokers:
         address = re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):(\d{1,5})", broker)
         if not address or int(address[1]) > 65535:  # not echoed: a URL might hold a password
@@ -66,12 +68,21 @@ def _brokers(_context: click.Context, _parameter: click.Parameter, value: str) -
     return brokers
 
 
-cluster_options = _bundle(
-    "cluster",
-    _cluster,
-    option("--broker", "brokers", default=Cluster.brokers[0], callback=_brokers, metavar="HOST:PORT[,...]"),
+broker_option = functools.partial(option, "--broker", "brokers", callback=_brokers, metavar="HOST:PORT[,...]")
+
+CLUSTER_OPTIONS = (
     option("--prefix", default=Cluster.prefix, help="Begins the default topic and group names."),
-    *(option(f"--{role}-topic", metavar="NAME", help=f"Instead of PREFIX + '{role}'.") for role in TOPICS),
+    *(
+        option(f"--{role}-topic", metavar="NAME", help=f"Instead of PREFIX + '{role}'.")
+        for role in TOPICS
+        if role != "feedback"
+    ),
+    option(
+        "--feedback-topic",
+        metavar="NAME",
+        multiple=True,
+        help="Instead of PREFIX + 'feedback'. If repeated, a trainer reads them all; others use the first.",
+    ),
     option(
         "--connect-timeout", default=Cluster.connect_timeout, help="Wait for a broker to start.", **_SECONDS
     ),
@@ -85,7 +96,9 @@ cluster_options = _bundle(
     option("--sasl-password", help="Prefer the variable: other users can see arguments."),
 )
 
-process_options = _bundle(
+cluster_options = bundle("cluster", take_cluster, broker_option(default=Cluster.brokers[0]), *CLUSTER_OPTIONS)
+
+process_options = bundle(
     "process",
     functools.partial(_take, Process),
     option("--host", default=Process.host, help="Address for /metrics, /healthz and /readyz."),
@@ -94,7 +107,7 @@ process_options = _bundle(
     option("--shutdown-timeout", default=Process.shutdown_timeout, help="Deadline to stop.", **_SECONDS),
 )
 
-intake_options = _bundle(
+intake_options = bundle(
     "intake",
     functools.partial(_take, Intake),
     *(

@@ -29,9 +29,14 @@ def client_options(cluster: Cluster) -> dict[str, Any]:
 def connect(cluster: Cluster, client_class: Any, **options: Any) -> Iterator[Any]:
     """A kafka-python client whose errors become messages for the user."""
     asyncio.run(_probe(cluster))
+    with explained(cluster), closing(client_class(**client_options(cluster), **options)) as client:
+        yield client
+
+
+@contextmanager
+def explained(cluster: Cluster) -> Iterator[None]:
     try:
-        with closing(client_class(**client_options(cluster), **options)) as client:
-            yield client
+        yield
     except KafkaError as error:
         raise InputError(f"Kafka at {','.join(cluster.brokers)} failed: {error}") from None
 

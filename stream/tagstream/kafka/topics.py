@@ -15,28 +15,49 @@ from tagstream.messages import MAX_MESSAGE_BYTES
 from tagstream.settings import Cluster
 
 CLUSTER_DEFAULT = -1
-DAY_MS = 24 * 60 * 60 * 1000
+FOR_EVER = -1
+HOUR_MS = 60 * 60 * 1000
+DAY_MS = 24 * HOUR_MS
+
+
+class Unusable(InputError):
+    """The broker answered, and a topic is missing or forbidden."""
 
 
 @dataclass(frozen=True)
 class Topic:
-    retention_days: int
+    retention_days: int | None
     max_message_bytes: int
+    compacted: bool = False
+    ordered: bool = False
+    """Whether the order of all its records matters, so that only partition 0 is used."""
 
     @property
     def configs(self) -> dict[str, str]:
-        return {
+        configs = {
             "cleanup.policy": "delete",
-            "retention.ms": str(self.retention_days * DAY_MS),
-            "segment.ms": str(DAY_MS),  # Kafka deletes only whole segments
-            "max.message.bytes": str(self.max_message_bytes),
+            "retention.ms": FOR_EVER,
+            "retention.bytes": FOR_EVER,
+            "max.message.bytes": self.max_message_bytes,
         }
+        if self.retention_days:  # Kafka deletes only whole segments
+            configs |= {"retention.ms": self.retention_days * DAY_MS, "segment.ms": DAY_MS}
+            del configs["retention.bytes"]
+        if self.compacted:  # the lag bounds how long erased text stays on the disk
+            configs["cleanup.policy"] = "compact,delete" if self.retention_days else "compact"
+            configs["max.compaction.lag.ms"] = HOUR_MS
+        return {key: str(value) for key, value in configs.items()}
 
 
 TOPICS = {
     "documents": Topic(retention_days=7, max_message_bytes=MAX_MESSAGE_BYTES),
     "tagged": Topic(retention_days=7, max_message_bytes=2 * MAX_MESSAGE_BYTES),
     "rejected": Topic(retention_days=14, max_message_bytes=2**20),
+    "feedback": Topic(retention_days=7, max_message_bytes=MAX_MESSAGE_BYTES),
+    "review": Topic(retention_days=7, max_message_bytes=2**21, compacted=True, ordered=True),
+    "examples": Topic(None, max_message_bytes=2 * MAX_MESSAGE_BYTES, compacted=True, ordered=True),
+    "models": Topic(None, max_message_bytes=2**20, compacted=True, ordered=True),
+    "releases": Topic(None, max_message_bytes=2**20, ordered=True),
 }
 
 
@@ -52,10 +73,13 @@ class TopicReport:
 def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> list[TopicReport]:
     """Creates the missing topics. One that exists is never changed; its report says how it differs."""
     wanted = {cluster.topic(role): topic for role, topic in TOPICS.items()}
+    if len(wanted) < len(TOPICS):
+        raise InputError(f"These topics need different names: {', '.join(TOPICS)}.")
+    wanted = dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"]) | wanted
     with connect(cluster, KafkaAdminClient) as admin:
         missing = {
             found["name"]: {
-                "num_partitions": partitions,
+                "num_partitions": 1 if wanted[found["name"]].ordered else partitions,
                 "replication_factor": replicas or CLUSTER_DEFAULT,
                 "configs": wanted[found["name"]].configs,
             }
@@ -81,26 +105,26 @@ def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> li
 
 
 def require(cluster: Cluster, rights: Mapping[str, str]) -> None:
-    """Checks that each role's topic exists and grants its right, READ or WRITE. Clients would just wait."""
+    """Checks that each role's topic exists and grants its rights, as in "READ WRITE". Clients just wait."""
     needed = {cluster.topic(role): right for role, right in rights.items()}
     if len(needed) < len(rights):
         raise InputError(f"These topics need different names: {', '.join(rights)}.")
     with connect(cluster, KafkaAdminClient) as admin:
         topics = admin.describe_topics(list(needed))
     if problems := [problem for topic in topics if (problem := _problem(topic, needed[topic["name"]]))]:
-        raise InputError("\n".join(problems))
+        raise Unusable("\n".join(problems))
 
 
-def _problem(topic: dict[str, Any], right: str) -> str | None:
+def _problem(topic: dict[str, Any], rights: str) -> str | None:
     error = errors.for_code(topic["error_code"])
     if error is errors.UnknownTopicOrPartitionError:
         return f"Topic {topic['name']} does not exist. `tagstream topics` creates it."
     if error not in (errors.NoError, errors.TopicAuthorizationFailedError):
         return f"Topic {topic['name']} cannot be used: {error.__name__}."
     granted = topic.get("authorized_operations")  # some brokers do not say
-    if error is errors.TopicAuthorizationFailedError or (granted and right not in granted):
-        return f"This user lacks the {right} right on topic {topic['name']}."
-    return None
+    forbidden = error is errors.TopicAuthorizationFailedError
+    lacking = [right for right in rights.split() if forbidden or (granted and right not in granted)]
+    return f"This user lacks the {' and '.join(lacking)} right on topic {topic['name']}." if lacking else None
 
 
 def _differences(admin: Any, name: str, topic: Topic) -> list[str]:

@@ -26,6 +26,12 @@ PRODUCER_OPTIONS = {
     "request_timeout_ms": 10_000,
     "delivery_timeout_ms": 25_000,
 }
+CONSUMER_OPTIONS = {
+    "allow_auto_create_topics": False,
+    "enable_auto_commit": False,
+    "isolation_level": "read_committed",
+    "receive_message_max_bytes": 2**27,
+}
 
 
 def send(cluster: Cluster, documents: Iterable[Document]) -> int:
@@ -66,15 +72,8 @@ def tail(cluster: Cluster, role: str, *, only_new: bool = False, follow: bool = 
     """The values in a topic. This joins no group and commits nothing."""
     topics.require(cluster, {role: "READ"})
     name = cluster.topic(role)
-    with connect(
-        cluster,
-        KafkaConsumer,
-        allow_auto_create_topics=False,
-        auto_offset_reset="latest" if only_new else "earliest",
-        enable_auto_commit=False,
-        isolation_level="read_committed",
-        receive_message_max_bytes=2**27,
-    ) as consumer:
+    start = "latest" if only_new else "earliest"
+    with connect(cluster, KafkaConsumer, auto_offset_reset=start, **CONSUMER_OPTIONS) as consumer:
         partitions = [TopicPartition(name, number) for number in consumer.partitions_for_topic(name)]
         consumer.assign(partitions)
         ends = consumer.end_offsets(partitions)

@@ -1,0 +1,111 @@
+"""The loop's logs as Kafka topics."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from typing import Any, get_args
+
+from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
+
+from tagengine.errors import InputError
+from tagstream.kafka import topics
+from tagstream.kafka.connection import connect, explained
+from tagstream.kafka.transfer import CONSUMER_OPTIONS, PRODUCER_OPTIONS
+from tagstream.learning.store import Log, Record
+from tagstream.settings import Cluster
+
+TIMEOUT_MS = 10_000
+TIDY_SECONDS = 5
+
+_COMPACTED: tuple[Log, ...] = ("examples", "models", "review")
+
+
+class TooLarge(InputError):
+    """A topic refused a record for its size. The others of that append may have been written."""
+
+
+class KafkaStore:
+    """Connects to a topic when it is first used, so a process needs only the rights that it exercises."""
+
+    relays_feedback = True
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self._clients: dict[str, Any] = {}
+        self._closing = ExitStack()
+        self._granted: set[tuple[Log, str]] = set()
+        self._locks = {name: threading.Lock() for name in ("producer", *get_args(Log))}
+        self._tidied_at = -math.inf
+
+    def append(self, log: Log, records: Mapping[str, bytes | None]) -> int:
+        self._require(log, "WRITE")
+        topic, partition = self.cluster.topic(log), 0 if topics.TOPICS[log].ordered else None
+        options = PRODUCER_OPTIONS | {"max_request_size": 2**25}
+        with explained(self.cluster):
+            with self._locks["producer"]:
+                producer = self._client("producer", KafkaProducer, options)
+            try:
+                sent = [
+                    producer.send(topic, value, key.encode(), partition=partition)
+                    for key, value in records.items()
+                ]
+                return int(min((delivery.get().offset for delivery in sent), default=0))
+            except (MessageSizeTooLargeError, RecordListTooLargeError):
+                raise TooLarge(f"A record is over the max.message.bytes of topic {topic}.") from None
+
+    def read(self, log: Log, start: int = 0) -> Iterator[Record]:
+        """With nothing new, this costs one request for the end offset."""
+        self._require(log, "READ")
+        partition = TopicPartition(self.cluster.topic(log), 0)
+        # Only records that are known to be there are fetched, so a fetch has nothing to wait for.
+        options = CONSUMER_OPTIONS | {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 0}
+        with self._locks[log], explained(self.cluster):
+            consumer = self._client(log, KafkaConsumer, options)
+            if not consumer.assignment():
+                consumer.assign([partition])
+            end = consumer.end_offsets([partition], TIMEOUT_MS)[partition]
+        while start < end:
+            with self._locks[log], explained(self.cluster):
+                page, start = _page(consumer, partition, start)
+            yield from page
+
+    def tidy(self) -> None:
+        """Kafka compacts only closed segments, and only a write closes one that has passed its age."""
+        if time.monotonic() >= self._tidied_at + TIDY_SECONDS:
+            self._tidied_at = time.monotonic()
+            for log in _COMPACTED:
+                self.append(log, {"tidy": None})
+
+    def close(self) -> None:
+        with ExitStack() as held:
+            for lock in self._locks.values():
+                held.enter_context(lock)
+            self._clients.clear()
+            self._closing.close()
+
+    def _require(self, log: Log, right: str) -> None:
+        if (log, right) not in self._granted:
+            topics.require(self.cluster, {log: right})
+            self._granted.add((log, right))
+
+    def _client(self, name: str, kind: Any, options: Mapping[str, Any]) -> Any:
+        if name not in self._clients:
+            self._clients[name] = self._closing.enter_context(connect(self.cluster, kind, **options))
+        return self._clients[name]
+
+
+def _page(consumer: KafkaConsumer, partition: TopicPartition, start: int) -> tuple[list[Record], int]:
+    """Some records from `start`, and where to go on. Compaction and retention leave gaps."""
+    consumer.seek(partition, start)
+    deadline = time.monotonic() + TIMEOUT_MS / 1000
+    while time.monotonic() < deadline:
+        records = consumer.poll(timeout_ms=50, max_records=10_000).get(partition, [])
+        if (position := consumer.position(partition, TIMEOUT_MS) or 0) > start:
+            page = [Record(r.offset, (r.key or b"").decode(errors="replace"), r.value) for r in records]
+            return page, position
+    raise InputError(f"Topic {partition.topic} gave no records for {TIMEOUT_MS // 1000} s.")
