@@ -1,5 +1,6 @@
-"""Runs Weka as a program: the peer for PART, discretisation and ARFF. Needs Java and Maven."""
+"""Runs Weka as a program: the peer for PART, discretisation, ARFF and networks. Needs a JDK and Maven."""
 
+import json
 import os
 import re
 import subprocess
@@ -39,3 +40,23 @@ def part_accuracy(train, held_out, min_leaf=2):
             options += [option, path]
         report = run("weka.classifiers.rules.PART", *options)
     return int(re.findall(r"Correctly Classified Instances +(\d+)", report)[-1]) / len(held_out.codes)
+
+
+def network_options(search, start, parents, alpha=0.5):
+    """BayesNet's options for the arguments of `structure.learn`."""
+    package, name = "weka.classifiers.bayes.net", {"k2": "K2", "b": "HillClimber"}[search]
+    flags = {"naive": "", "empty": "-N", "markov": "-N -mbc"}[start]
+    return (
+        f"-D -Q {package}.search.local.{name} -- -P {parents} {flags} -S BAYES "
+        f"-E {package}.estimate.SimpleEstimator -- -A {alpha}"
+    )
+
+
+def networks(train, held_out, jobs, rounds=1):
+    """Each job's `parents`, `posteriors` and `seconds` of search. A job is options or an XMLBIF file."""
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = Path(scratch, "train.arff"), Path(scratch, "held-out.arff")
+        for path, table in zip(paths, (train, held_out), strict=True):
+            path.write_text(table.to_arff("table"), encoding="utf-8")
+        printed = run(Path(__file__).with_name("WekaNetworks.java"), *paths, str(rounds), *jobs)
+    return [json.loads(line) for line in printed.splitlines()]

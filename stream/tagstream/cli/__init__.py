@@ -16,11 +16,16 @@ COMMANDS = (
     "evaluate",
     "select",
     "explain",
+    "network",
     "experiment",
     "topics",
     "worker",
+    "trainer",
     "send",
     "tail",
+    "feedback",
+    "models",
+    "forget",
 )
 
 

@@ -10,7 +10,7 @@ from tests.stream.kafka.harness import until
 CITATION = "Okafor, N. (2019). Tidal marshes. Estuaries, 12(3), 45-67."
 
 
-@pytest.mark.parametrize("model", ["citations", "citations:naive-bayes"])
+@pytest.mark.parametrize("model", ["citations", "citations:naive-bayes", "citations:bayes-net"])
 def test_two_workers_tag_a_corpus_as_the_command_does_though_one_is_killed(site, reference, model):
     corpus = reference / "corpora/citations/dev.jsonl"
     lines = corpus.read_bytes().splitlines(keepends=True)

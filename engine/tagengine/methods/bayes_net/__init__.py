@@ -86,8 +86,10 @@ class BayesNet(Model[BayesNetOptions]):
     def check(self) -> None:
         self.network.check()
         self.array("curve", np.float64, 2)
-        if not (self.step_probabilities > 0).all():
+        if (self.arrays["steps"] < 0).any() or not self.step_probabilities.all():
             raise ValueError("it has negative counts")
+        if self.options.dynamic and self.network.parents[-1]:
+            raise ValueError("its network is dynamic, but its class has other parents")
 
     def under(self, decision_list: DecisionList) -> Self:
         narrowed = type(self)(self.task, decision_list, {})
@@ -104,7 +106,7 @@ class BayesNet(Model[BayesNetOptions]):
         if self.decision_list.looks_at_values:
             present = keys != 0
             groups, weights = self.decision_list.weights(extractor.templates, keys[present], self.task.tags)
-            keys[present] = np.where(weights.any(axis=1)[groups], keys[present], 0)
+            keys[present] = np.where(np.asarray(weights.any(axis=1))[groups], keys[present], 0)
         return np.where(keys, keys, TEXT_BITS)
 
     def codes(self, tokens: Tokens) -> Array:
@@ -149,12 +151,13 @@ class BayesNet(Model[BayesNetOptions]):
 
     def _counted(self, data: Labelled, task: Task, parents: structure.Parents | None) -> dict[str, Array]:
         options, states = self.options, States(task.labels, self.options.boundaries)
-        classes = states.of(data)
+        updating = bool(self.arrays)
+        classes = states.of(data, updating)
         keys = self._keys(data.tokens)[:, classes != UNKNOWN]
         values = [known.extended(seen) for known, seen in zip(self.values, keys, strict=True)]
         codes = np.vstack([_codes(values, keys), classes[classes != UNKNOWN]]).astype(np.int32)
-        sizes, steps = [*(max(len(each), 1) for each in values), len(states)], states.steps(data)
-        if self.arrays:
+        sizes, steps = [*(max(len(each), 1) for each in values), len(states)], states.steps(data, updating)
+        if updating:
             old = self.arrays["steps"]
             steps[[*range(len(old) - 1), -1], : old.shape[1]] += old
             return _stored(values, self.network.plus(codes, sizes), steps)

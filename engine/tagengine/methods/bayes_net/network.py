@@ -9,7 +9,7 @@ import numpy as np
 
 from tagengine.compiled import Array, kernel, padded
 from tagengine.features.keys import Vocabulary, mix
-from tagengine.methods.bayes_net.structure import Parents
+from tagengine.methods.bayes_net.structure import Parents, has_cycle
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,11 @@ class Network:
             limits = np.array([*(self.sizes[member] for member in family), 2**31])[:, None]
             if len(table) != len(limits) or (table < 0).any() or (table >= limits).any():
                 raise ValueError("its network's tables do not fit its nodes")
+        if has_cycle(self.parents):
+            raise ValueError("its network has a cycle")
 
     def prior(self, node: int, alpha: float, backoff: float) -> tuple[Array, float]:
-        """What a node's distributions are pulled towards, by value and class, and by how many examples' worth.
+        """What a node's distributions are pulled towards, by value and class, and by how many examples.
 
         That is `alpha` for each value; or, with `backoff`, the node's distribution given the class alone.
         """

@@ -34,26 +34,34 @@ class States:
     def __len__(self) -> int:
         return len(self.names)
 
-    def of(self, data: Labelled) -> Array:
-        """Each token's state. It is unknown at a text's edges, and outside the spans of a partial example."""
+    def of(self, data: Labelled, knows_wrapper: bool = False) -> Array:
+        """Each token's state. It is unknown at a text's edges, and outside the spans of a partial example.
+
+        But a model that has no other way to know the wrapper has to learn it from partial examples.
+        """
         tokens, (first, last, label, _) = data.tokens, data.spans
         every = np.arange(len(tokens))
         span = np.searchsorted(first, every, "right") - 1
         first, last, label = (np.append(column, -1)[span] for column in (first, last, label))
         own = 1 + self.stride * label
         wrapper = np.where(self.boundaries & (first > tokens.firsts), own + 2, 0)
-        complete = data.covered.all(axis=1)
-        if complete.any():  # with no complete example at all, the wrapper has to be learned from the others
+        complete = np.asarray(data.covered.all(axis=1))
+        if knows_wrapper or complete.any():
             wrapper[~complete[tokens.owners]] = UNKNOWN
         states = np.where(every <= last, own + (self.boundaries & (every == first)), wrapper)
         return np.where(tokens.contents == 0, UNKNOWN, states)
 
-    def steps(self, data: Labelled) -> Array:
+    def previous(self, data: Labelled, states: Array) -> Array:
+        """The class before each token, where one past the last class is the start of a text."""
+        classes = np.where(states == UNKNOWN, UNKNOWN, self.class_of[states])
+        return np.roll(np.where(data.tokens.contents == 0, len(self.inside), classes), 1)
+
+    def steps(self, data: Labelled, knows_wrapper: bool = False) -> Array:
         """How often each state follows each class. The last row is for the start of a text."""
-        states, counts = self.of(data), np.zeros((len(self.inside) + 1, len(self)), np.int64)
-        before = np.where(data.tokens.contents[:-1] == 0, len(self.inside), self.class_of[states[:-1]])
-        known = (states[1:] != UNKNOWN) & ((states[:-1] != UNKNOWN) | (data.tokens.contents[:-1] == 0))
-        np.add.at(counts, (before[known], states[1:][known]), 1)
+        states, counts = self.of(data, knows_wrapper), np.zeros((len(self.inside) + 1, len(self)), np.int64)
+        before = self.previous(data, states)
+        known = (states != UNKNOWN) & (before != UNKNOWN)
+        np.add.at(counts, (before[known], states[known]), 1)
         return counts
 
     def decode(self, evidence: Array, log_steps: Array, bounds: Array) -> Found:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
 import numpy as np
@@ -73,6 +74,14 @@ def _ancestry(parents: Sequence[Sequence[int]]) -> Array:
     for via in range(len(parents)):
         reaches |= reaches[:, via, None] & reaches[via]
     return reaches
+
+
+def has_cycle(parents: Parents) -> bool:
+    try:
+        TopologicalSorter(dict(enumerate(parents))).prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def markov_blanket(parents: Sequence[Sequence[int]]) -> set[int]:
