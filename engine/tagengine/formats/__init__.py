@@ -52,17 +52,17 @@ def read_documents(paths: Sequence[str | Path], split: Split | None = None) -> I
     """The documents of each file in turn, as they arrive; "-" is standard input."""
     for path in paths:
         with opened(path, split or "lines") as source:
-            yield from _reader(source).documents(source)
+            yield from reader_of(source).documents(source)
 
 
 def read_examples(paths: Sequence[str | Path], split: Split | None = None) -> Iterator[Example]:
     """The labelled examples of each file in turn, as they arrive; "-" is standard input."""
     for path in paths:
         with opened(path, split or "lines") as source:
-            yield from _reader(source).examples(source)
+            yield from reader_of(source).examples(source)
 
 
-def _reader(source: Source) -> Reader:
+def reader_of(source: Source) -> Reader:
     suffix = Path(source.name).suffix.lower()
     opening = source.stream.peek().removeprefix(BOM_UTF8).lstrip()
     return next(

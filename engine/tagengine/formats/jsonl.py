@@ -114,7 +114,7 @@ def _records(source: Source) -> Iterator[tuple[int, Any]]:
                 yield number, orjson.loads(line)
             except orjson.JSONDecodeError as error:
                 cause = f"broken JSON at column {error.pos + 1} ({error.msg}); expected one object a line"
-                raise source.error(number, cause) from None
+                source.reject(number, cause)
 
 
 def _convert(record: Any, shape: type[Shape]) -> Shape:

@@ -32,6 +32,10 @@ class Source:
     def error(self, line: int, cause: object) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}")
 
+    def reject(self, line: int, cause: object) -> None:
+        """For a bad record that leaves the next one readable. A subclass may note it and return."""
+        raise self.error(line, cause) from None
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines, with their line ends as they were."""
         # Bad bytes are let through as surrogates, so that the error can name their line.
@@ -51,7 +55,7 @@ class Source:
             try:
                 yield parser(record)
             except InputError as error:
-                raise self.error(line, error) from None
+                self.reject(line, error)
 
 
 @contextmanager

@@ -1,0 +1,167 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime, time
+from typing import IO, Any
+
+import click
+import orjson
+from msgspec.structs import replace
+
+from tagengine import InputError
+from tagengine.formats import Split
+from tagstream.cli.correction_files import read_feedback
+from tagstream.cli.ledgers import (
+    GroupWithDefault,
+    author_option,
+    check_task,
+    counted,
+    ledger_options,
+    moment,
+    print_table,
+    say,
+)
+from tagstream.cli.service_options import Command
+from tagstream.cli.terminal import files_argument, split_option
+from tagstream.learning.corrections import Correction, Withdrawal
+from tagstream.learning.feedback import milliseconds, read_correction
+from tagstream.learning.ledger import Ledger
+from tagstream.learning.store import now
+
+SHOWN_CHARACTERS = 60
+
+
+@click.group("feedback", cls=GroupWithDefault)
+def command() -> None:
+    """Send, list, withdraw and export corrections. `feedback FILE` sends."""
+
+
+@command.command()
+@files_argument
+@click.option("--task", metavar="NAME", help="The task of records that name none.")
+@author_option
+@split_option
+@ledger_options
+def send(ledger: Ledger, files: tuple[str, ...], task: str | None, author: str, split: Split | None) -> None:
+    """Send the corrections in FILES, or on standard input, in any format that `train` reads.
+
+    Bad records are reported and the others are sent; the exit status is then 1.
+    """
+    check_task(ledger, task)
+    tasks, began = ledger.registry.tasks(), now()
+    corrections: dict[tuple[str, str, int], Correction] = {}
+    problems: list[InputError] = []
+
+    def take(message: bytes) -> None:
+        if not (task or orjson.loads(message).get("task")):
+            raise InputError(f"the record names no task; give --task ({', '.join(tasks)})")
+        correction = read_correction(message, tasks, began, author, task)
+        corrections[correction.task, correction.id, correction.time] = correction  # the later line wins
+
+    for path in files:
+        read_feedback(path, split or (tasks[task].split if task else None) or "lines", take, problems.append)
+    for problem in problems:
+        say(str(problem))
+    ledger.submit(list(corrections.values()))
+    say(f"Sent {counted(len(corrections), 'correction')}.")
+    known = ledger.corrections.catch_up()
+    if void := sum(any(known.withdrawals_of(correction)) for correction in corrections.values()):
+        say(f'Covered by an earlier withdrawal: {void:,}. To count again, they need a later "timestamp".')
+    if problems:
+        raise InputError(f"Not sent: {counted(len(problems), 'bad record')}.")
+
+
+def _instant(of_day: time) -> Callable[[click.Context, click.Parameter, str | None], int | None]:
+    def convert(_context: click.Context, _parameter: click.Parameter, value: str | None) -> int | None:
+        if value is None:
+            return None
+        with suppress(ValueError):
+            return milliseconds(datetime.combine(date.fromisoformat(value), of_day))
+        with suppress(ValueError):
+            given = datetime.fromisoformat(value)  # times are listed in whole seconds
+            return milliseconds(given.replace(microsecond=given.microsecond or of_day.microsecond))
+        raise click.BadParameter("expected a date or a time, such as 2025-03-01 or 2025-03-01T14:30+01:00.")
+
+    return convert
+
+
+def _selection_options(command: Command) -> Command:
+    for add in (
+        click.option("--until", callback=_instant(time.max), help="Made then or earlier.", metavar="WHEN"),
+        click.option(
+            "--since", callback=_instant(time.min), help="Made then or later; UTC by default.", metavar="WHEN"
+        ),
+        click.option("--author", metavar="NAME", help="Made by this author."),
+        click.option("--id", "ids", multiple=True, metavar="ID", help="Of this document; may be repeated."),
+        click.option("--task", metavar="NAME", help="Of this task."),
+    ):
+        command = add(command)
+    return ledger_options(command)
+
+
+def _selection(
+    ledger: Ledger,
+    task: str | None,
+    ids: tuple[str, ...],
+    author: str | None,
+    since: int | None,
+    until: int | None,
+) -> list[Withdrawal]:
+    """Never reaches past the present, or a withdrawal would cover corrections that are yet to be made."""
+    check_task(ledger, task)
+    if since is not None and until is not None and since > until:
+        raise click.UsageError("--since is later than --until.")
+    whole = [
+        Withdrawal(task=task, id=id, author=author, since=since or 0, until=ledger.present(id))
+        for id in ids or [None]
+    ]
+    return whole if until is None else [replace(each, until=min(each.until, until)) for each in whole]
+
+
+def _selected(ledger: Ledger, **filters: Any) -> list[Correction]:
+    selection = _selection(ledger, **filters)
+    found = [each for each in ledger.corrections.live() if any(part.covers(each) for part in selection)]
+    return sorted(found, key=lambda correction: correction.time)
+
+
+@command.command("list")
+@_selection_options
+def list_(ledger: Ledger, **filters: Any) -> None:
+    """List the corrections that count, oldest first."""
+    found = _selected(ledger, **filters)
+    rows = [
+        (moment(each.time), each.task, each.id, each.author, str(len(each.spans)), _opening(each.text))
+        for each in found
+    ]
+    if rows:
+        print_table(("when", "task", "id", "author", "spans", "text"), rows)
+    say(f"{counted(len(found), 'correction')}.")
+
+
+def _opening(text: str) -> str:
+    return text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 3] + "..."
+
+
+@command.command()
+@click.option("--all", "everything", is_flag=True, help="Every correction, or all of --task.")
+@_selection_options
+def withdraw(ledger: Ledger, everything: bool, **filters: Any) -> None:
+    """Withdraw the corrections that match every option given. `list` shows them first.
+
+    The next retraining removes their effect.
+    """
+    if not everything and all(filters[name] in (None, ()) for name in ("ids", "author", "since", "until")):
+        raise click.UsageError("Say which: --id, --author, --since or --until, or else --all.")
+    withdrawn = sum(len(ledger.withdraw(part)) for part in _selection(ledger, **filters))
+    say(f"Withdrew {counted(withdrawn, 'correction')}.")
+
+
+@command.command()
+@click.option("--out", type=click.File("wb", atomic=True), default="-", help="Where the lines go.")
+@_selection_options
+def export(ledger: Ledger, out: IO[bytes], **filters: Any) -> None:
+    """Write the corrections that count as JSON Lines, which `train` and `feedback send` read."""
+    found = _selected(ledger, **filters)
+    out.write(b"".join(orjson.dumps(each.message(), option=orjson.OPT_APPEND_NEWLINE) for each in found))
+    say(f"Exported {counted(len(found), 'correction')}.")

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import click
+
+from tagstream.cli.ledgers import counted, opened_ledger, printable
+from tagstream.cli.stores import Place, models_option, store_options
+from tagstream.kafka.topics import TOPICS
+from tagstream.learning.ledger import Ledger
+from tagstream.learning.registry import Registry
+from tagstream.learning.trainer import Trainer
+from tagstream.settings import Cluster
+
+
+@click.command("forget")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@store_options
+@models_option
+def command(place: Place, model_names: Sequence[str], ids: tuple[str, ...]) -> None:
+    """Erase documents from the corrections and the review queue, and from the models that learned them.
+
+    Here alone a pin or a wait for approval gives way. If interrupted, run it again.
+    """
+    with opened_ledger(place, model_names) as ledger:
+        for line in _forget(ledger, ids):
+            click.echo(printable(line))
+    if place.cluster:
+        click.echo("\n".join(_still_held(place.cluster)))
+
+
+def _forget(ledger: Ledger, ids: Sequence[str]) -> Iterator[str]:
+    registry = ledger.registry
+    before, kept = registry.releases.catch_up().states, _kept(registry)
+    queued = [item.id for item in ledger.queue.catch_up().items.values()]
+    for id in dict.fromkeys(ids):
+        corrections, items = len(ledger.forget(id)), queued.count(id)
+        if corrections or items:
+            yield f"{id}: erased {counted(corrections, 'correction')} and {counted(items, 'review item')}."
+        else:
+            yield f"{id}: no correction or review item has this id."
+    Trainer(ledger).round(erasures_only=True)
+
+    # States are compared, since a running trainer may have been the first to retrain.
+    for task, state in before.items():
+        if registry.is_tainted(task, state.live):
+            live = registry.state(task).live.model.name
+            yield f"{task}: retrained without it; {live} is live in place of {state.live.model.name}."
+            if state.pinned:
+                yield f"{task}: the pin gave way, and now holds {live}."
+            if registry.definition(state.definition).task.approval:
+                yield f"{task}: the wait for approval gave way."
+        if state.waiting and (task, state.waiting.model.name) in kept - _kept(registry):
+            yield f"{task}: {state.waiting.model.name}, which was waiting for approval, is discarded."
+    yield f"Pruned {counted(len(kept - _kept(registry)), 'model')}."
+
+
+def _kept(registry: Registry) -> set[tuple[str, str]]:
+    states = registry.releases.states
+    return {(task, each.model.name) for task, state in states.items() for each in registry.kept(task, state)}
+
+
+def _still_held(cluster: Cluster) -> Iterator[str]:
+    yield "These topics may still hold the text. With the settings of `tagstream topics`, it goes:"
+    retained = {cluster.topic(role): topic for role, topic in TOPICS.items()}
+    retained |= dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"])
+    for name, topic in retained.items():
+        if topic.compacted:
+            yield f"  {name}: at the broker's next compaction"
+        elif topic.retention_days:
+            yield f"  {name}: when its retention of {topic.retention_days} days ends"

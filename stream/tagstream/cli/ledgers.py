@@ -1,0 +1,85 @@
+"""What the commands that work on corrections and models have in common."""
+
+from __future__ import annotations
+
+import functools
+import getpass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import click
+
+from tagengine.errors import InputError
+from tagstream.cli.service_options import Command, option
+from tagstream.cli.stores import Place, load_models, models_option, store_options
+from tagstream.learning.ledger import Ledger
+
+
+class GroupWithDefault(click.Group):
+    """Runs its first command when the arguments name none."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = args and args[0] in (*self.commands, *ctx.help_option_names)
+        return super().parse_args(ctx, args if named else [next(iter(self.commands)), *args])
+
+
+@contextmanager
+def opened_ledger(place: Place, model_names: Sequence[str], create: bool = False) -> Iterator[Ledger]:
+    starting = load_models(model_names)
+    with place.open(create=create) as store:
+        yield Ledger(store, starting)
+
+
+def ledger_options(command: Command) -> Command:
+    """Adds the options that say where the state is. The command gets it open, as `ledger`."""
+
+    @functools.wraps(command)
+    def with_ledger(place: Place, model_names: Sequence[str], **values: Any) -> Any:
+        with opened_ledger(place, model_names) as ledger:
+            return command(ledger=ledger, **values)
+
+    return store_options(models_option(with_ledger))
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+author_option = option(
+    "--author", default=_user, metavar="NAME", help="Who is recorded; the OS user if unset."
+)
+
+
+def check_task(ledger: Ledger, task: str | None) -> None:
+    if task is not None and task not in (tasks := ledger.registry.tasks()):
+        raise InputError(f"No task is called {task!r}. The tasks are: {', '.join(tasks)}.")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def moment(milliseconds: int) -> str:
+    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, with nothing left in it that a terminal would act on."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A row stays one line, for grep."""
+    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [min(max(map(len, column)), 40) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
