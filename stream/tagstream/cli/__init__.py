@@ -18,6 +18,7 @@ COMMANDS = (
     "explain",
     "network",
     "experiment",
+    "serve",
     "topics",
     "worker",
     "trainer",

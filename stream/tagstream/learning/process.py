@@ -17,7 +17,7 @@ class TrainingProcess:
     """Makes candidates in another process, at low priority, so that tagging never waits for training."""
 
     def __init__(self) -> None:
-        self._pool = self._started()
+        self._pool, self._closed = self._started(), False
 
     @staticmethod
     def _started() -> ProcessPoolExecutor:
@@ -29,11 +29,13 @@ class TrainingProcess:
         try:
             return self._pool.submit(candidates.make, job).result()
         except BrokenProcessPool:
-            self._pool = self._started()
+            if not self._closed:
+                self._pool = self._started()
             raise
 
     def close(self) -> None:
         """Abandons any job; the next start takes it up again."""
+        self._closed = True
         for process in list(self._pool._processes.values()):
             process.kill()
         self._pool.shutdown(cancel_futures=True)

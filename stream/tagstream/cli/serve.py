@@ -1,0 +1,87 @@
+from __future__ import annotations
+
+import logging
+import queue
+import signal
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tagengine.errors import InputError
+from tagstream import logs
+from tagstream.cli.service_options import log_level_option, option
+from tagstream.cli.stores import Place, load_models, models_option, store_options
+from tagstream.watchdog import abort
+from tagstream.web.access import read_tokens
+from tagstream.web.server import Settings, serving
+
+log = logging.getLogger(__name__)
+
+
+@click.command("serve")
+@option("--host", default=Settings.host, help="Any address but loopback needs tokens.")
+@option("--port", type=click.IntRange(0, 65535), default=Settings.port, help="0 takes any free port.")
+@option(
+    "--retrain-every",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    default=Settings.retrain_every,
+    help="How often to learn from new corrections. With a broker, `tagstream trainer` does that.",
+)
+@models_option
+@option("--task", help="The task of messages that name none; by default, the first model's.")
+@option(
+    "--review-rate",
+    type=click.IntRange(0, 100_000),
+    default=Settings.review_rate,
+    help="The most documents of each task to copy for review in a minute; 0 for none.",
+)
+@option(
+    "--tokens",
+    metavar="NAME:ROLE:SECRET[,...]",
+    help="ROLE is reviewer or admin. Prefer the variable: other users can see arguments.",
+)
+@option(
+    "--tokens-file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="More of them, one a line.",
+)
+@option(
+    "--shutdown-timeout",
+    type=click.FloatRange(min=1),
+    metavar="SECONDS",
+    default=Settings.shutdown_timeout,
+    help="Deadline to stop.",
+)
+@log_level_option
+@store_options
+def command(
+    model_names: Sequence[str],
+    tokens: str | None,
+    tokens_file: Path | None,
+    log_level: str,
+    place: Place,
+    **values: Any,
+) -> None:
+    """Tag, take corrections and retrain over HTTP, on one SQLite file or on Kafka."""
+    listed = tokens_file.read_text("utf-8-sig", errors="replace") if tokens_file else ""
+    settings = Settings(tokens=read_tokens(f"{listed}\n{tokens or ''}"), **values)
+    if (tokens or tokens_file) and not settings.tokens:
+        raise InputError("The list of tokens is empty. Each is NAME:ROLE:SECRET.")
+    models = load_models(model_names)
+    logs.configure(log_level)
+    with place.open(create=True) as store, serving(store, models, settings) as address:
+        signals = queue.SimpleQueue[int]()  # unlike an Event, safe to touch from a signal handler
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda number, _: signals.put(number))
+        log.info("Listening", extra={"address": address, "tokens": len(settings.tokens)})
+        click.echo(address)
+        log.info("Stopping", extra={"signal": signal.Signals(signals.get()).name})
+        cause = f"Shutdown took over {settings.shutdown_timeout:g} s. Nothing acknowledged is lost."
+        deadline = threading.Timer(settings.shutdown_timeout, abort, [cause])
+        deadline.daemon = True
+        deadline.start()
+    log.info("Stopped")

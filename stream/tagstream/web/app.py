@@ -1,0 +1,91 @@
+"""The aiohttp application: it checks a request, and hands it to a thread."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from tagengine.errors import InputError
+from tagstream.messages import Rejection
+from tagstream.web import access, bodies, replies
+from tagstream.web.endpoint import Call, Endpoint, Lane
+from tagstream.web.errors import Refusal
+from tagstream.web.routes import ENDPOINTS
+from tagstream.web.service import Service
+
+THREADS: dict[Lane, int] = {"tagging": 4, "store": 8, "probes": 2}
+MAX_IN_FLIGHT = 256
+"""In each lane."""
+
+log = logging.getLogger(__name__)
+
+
+def application(service: Service, tokens: Sequence[access.Token], default_task: str) -> web.Application:
+    pools = {lane: ThreadPoolExecutor(count, lane) for lane, count in THREADS.items()}
+    in_flight = Counter[Lane]()
+
+    def route(endpoint: Endpoint) -> web.RouteDef:
+        async def handle(request: web.Request) -> web.Response:
+            access.check_site(request, tokens)
+            caller = access.identify(request, tokens, endpoint.role)
+            if in_flight[endpoint.lane] >= MAX_IN_FLIGHT:
+                raise Refusal(503, "busy", f"{MAX_IN_FLIGHT} requests are waiting already.")
+            in_flight[endpoint.lane] += 1
+            try:
+                body = await bodies.receive(request) if endpoint.method == "POST" else b""
+                call = Call(service, request, caller, body, request.query.get("task") or default_task)
+                return await asyncio.wrap_future(pools[endpoint.lane].submit(_answer, endpoint, call))
+            finally:
+                in_flight[endpoint.lane] -= 1
+
+        return web.route(endpoint.method, endpoint.path, handle)
+
+    async def close_pools(_: web.Application) -> None:
+        for pool in pools.values():
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    app = web.Application(middlewares=[_explain_failures], client_max_size=bodies.MAX_BODY_BYTES)
+    app.add_routes(map(route, ENDPOINTS))
+    app.on_response_prepare.append(_add_headers)
+    app.on_cleanup.append(close_pools)
+    return app
+
+
+def _answer(endpoint: Endpoint, call: Call) -> web.Response:
+    result = endpoint.answer(call)
+    if isinstance(result, web.Response):
+        return result
+    return web.Response(body=msgspec.json.encode(result), content_type="application/json")
+
+
+@web.middleware
+async def _explain_failures(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except Refusal as refusal:
+        return replies.refused(request, refusal)
+    except Rejection as rejection:
+        return replies.refused(request, Refusal.of(rejection))
+    except InputError as error:  # well-formed, but not possible as things stand
+        return replies.refused(request, Refusal(409, "conflict", str(error)))
+    except web.HTTPException as error:
+        reason = error.reason.lower().replace(" ", "_")
+        response = replies.refused(request, Refusal(error.status, reason, "/openapi.json lists the routes."))
+        response.headers.update({name: value for name, value in error.headers.items() if name == "Allow"})
+        return response
+    except Exception:
+        log.exception("A request failed")
+        return replies.refused(request, Refusal(500, "internal_error", "The service's log has the details."))
+
+
+async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
+    response.headers["Server"] = "tagstream"
+    for name, value in access.HEADERS.items():
+        response.headers.setdefault(name, value)

@@ -1,0 +1,166 @@
+"""Sending, withdrawing and erasing corrections."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from aiohttp import web
+
+from tagengine import Span, Task
+from tagstream import metrics
+from tagstream.learning.corrections import Correction, Withdrawal
+from tagstream.learning.feedback import milliseconds, read_correction
+from tagstream.messages import Rejection
+from tagstream.web import bodies, replies
+from tagstream.web.endpoint import Call, Endpoint
+from tagstream.web.errors import Refusal, Rejected
+
+Id = Annotated[str, msgspec.Meta(min_length=1)] | int
+Moment = Annotated[int, msgspec.Meta(ge=0)] | datetime
+
+log = logging.getLogger(__name__)
+
+
+class FeedbackMessage(msgspec.Struct):
+    """Needs `text` and `spans`, or `xml` with inline tags."""
+
+    text: str | None = None
+    spans: list[Span] | None = None
+    xml: str | None = None
+    id: str | int | None = None
+    task: str | None = None
+    labels: list[str] | None = None
+    author: str | None = None
+    timestamp: Moment | None = None
+
+
+class Accepted(msgspec.Struct):
+    id: str
+    task: str
+    author: str
+    timestamp: int
+
+
+class Withdrawing(msgspec.Struct, forbid_unknown_fields=True):
+    """Covers the corrections that match every field given. `timestamp` names one moment exactly."""
+
+    id: Id | None = None
+    task: str | None = None
+    author: str | None = None
+    timestamp: Moment | None = None
+    since: Moment | None = None
+    until: Moment | None = None
+
+
+class Withdrawn(msgspec.Struct):
+    withdrawn: int
+
+
+class Forgetting(msgspec.Struct, forbid_unknown_fields=True):
+    id: Id
+
+
+class Forgotten(msgspec.Struct):
+    """`finished` is false where a separate trainer has yet to replace the models."""
+
+    erased: int
+    retrained: list[str]
+    finished: bool
+
+
+def feedback(call: Call) -> web.Response:
+    """Send a correction or an array of them. Each one acknowledged is durable."""
+    format = replies.chosen(call.request, replies.MEDIA_TYPES)
+    values, is_batch = bodies.messages(call.body)
+    service, items = call.service, list[bytes | Refusal]()
+    tasks, time = service.ledger.registry.tasks(), service.tick()
+    corrections, documents = [], set()
+    for value in values:
+        try:
+            correction = _read(call, value, tasks, time)
+            if (correction.task, correction.id) in documents:  # the later of the two must win
+                correction = _read(call, value, tasks, service.tick())
+        except Refusal as refusal:
+            items.append(refusal)
+            continue
+        corrections.append(correction)
+        documents.add((correction.task, correction.id))
+        receipt = Accepted(correction.id, correction.task, correction.author, correction.time)
+        items.append(replies.record(receipt, format))
+    with suppress(Refusal):  # an audit is scored only if its sample came first
+        service.save_samples()
+    service.ledger.submit(corrections)
+    return replies.in_shape(items, is_batch, format)
+
+
+def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> Correction:
+    try:
+        correction = read_correction(value, tasks, time, call.caller.name, call.default_task)
+    except Rejection as rejection:
+        metrics.count([rejection])
+        raise Refusal.of(rejection) from None
+    if call.caller.role != "admin" and (correction.author, correction.time) != (call.caller.name, time):
+        raise Refusal(
+            403, "forbidden", "Only an admin may set another author, or a timestamp.", correction.id
+        )
+    return correction
+
+
+def withdraw(call: Call) -> Withdrawn:
+    """Withdraw corrections; a reviewer, only their own. Posting an acknowledgement here undoes it."""
+    asked, ledger = call.read(Withdrawing), call.service.ledger
+    if asked == Withdrawing(task=asked.task):
+        raise Refusal(422, "invalid_field", "Give at least one of id, author, timestamp, since and until.")
+    if call.caller.role != "admin":
+        if asked.author not in (None, call.caller.name):
+            raise Refusal(403, "forbidden", "A reviewer may withdraw only their own corrections.")
+        asked.author = call.caller.name
+    id = None if asked.id is None else str(asked.id)
+    present = max(ledger.present(id), call.service.tick())
+    withdrawal = Withdrawal(
+        since=max([0, *_times(asked.timestamp, asked.since)]),
+        until=min([present, *_times(asked.timestamp, asked.until)]),
+        task=asked.task and call.known(asked.task),
+        id=id,
+        author=asked.author,
+    )
+    count = len(ledger.withdraw(withdrawal))
+    call.service.tick()
+    log.info("Withdrew corrections", extra={"by": call.caller.name, "count": count})
+    return Withdrawn(count)
+
+
+def _times(*moments: int | datetime | None) -> list[int]:
+    return [
+        milliseconds(each) if isinstance(each, datetime) else each for each in moments if each is not None
+    ]
+
+
+def forget(call: Call) -> Forgotten:
+    """Erase a document's text and the models that learned it. A pin or a wait for approval gives way."""
+    id, service = str(call.read(Forgetting).id), call.service
+    service.save_samples()
+    erased = service.ledger.forget(id)
+    releases = service.trainer.round(erasures_only=True) if service.trainer else []
+    service.refresh()
+    log.info("Forgot a document", extra={"by": call.caller.name, "count": len(erased)})
+    return Forgotten(len(erased), sorted({release.task for release in releases}), bool(service.trainer))
+
+
+ENDPOINTS = (
+    Endpoint(
+        "POST",
+        "/v1/feedback",
+        feedback,
+        FeedbackMessage | list[FeedbackMessage],
+        (Accepted, Rejected),
+        query=("task", "format"),
+    ),
+    Endpoint("POST", "/v1/feedback/withdraw", withdraw, Withdrawing, Withdrawn),
+    Endpoint("POST", "/v1/forget", forget, Forgetting, Forgotten, role="admin"),
+)

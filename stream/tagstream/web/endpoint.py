@@ -1,0 +1,50 @@
+"""An endpoint is a plain blocking function of a `Call`, declared once for routing, access and OpenAPI."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from aiohttp import web
+
+from tagstream.web import bodies
+from tagstream.web.access import Caller, Role
+from tagstream.web.errors import Refusal
+from tagstream.web.service import Service
+
+Shape = TypeVar("Shape")
+Lane = Literal["tagging", "store", "probes"]
+
+
+@dataclass(frozen=True)
+class Call:
+    service: Service
+    request: web.Request
+    caller: Caller
+    body: bytes
+    default_task: str
+    """Of messages that name none."""
+
+    def read(self, shape: type[Shape]) -> Shape:
+        value: Shape = bodies.decode(self.body or b"{}", shape)
+        return value
+
+    def known(self, task: str) -> str:
+        if task not in (tasks := self.service.ledger.registry.tasks()):
+            raise Refusal(404, "unknown_task", f"The tasks are: {', '.join(tasks)}.")
+        return task
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    method: Literal["GET", "POST"]
+    path: str
+    answer: Callable[[Call], object]
+    """Returns a response, or a value to send as JSON. Its docstring describes the endpoint."""
+    takes: Any = None
+    gives: Any = None
+    role: Role | None = "reviewer"
+    lane: Lane = "store"
+    """Each lane has threads of its own, so that a stuck store holds up neither tagging nor the probes."""
+    query: tuple[str, ...] = ()

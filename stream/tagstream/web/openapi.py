@@ -1,0 +1,59 @@
+"""The OpenAPI description, derived from the endpoints."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from tagstream.web.endpoint import Endpoint
+from tagstream.web.errors import Rejected
+
+
+def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
+    components: dict[str, Any] = {}
+
+    def schema(shape: Any) -> dict[str, Any]:
+        if isinstance(shape, tuple):  # one result, or an array of results and rejections
+            return {"anyOf": [schema(shape[0]), {"type": "array", "items": {"anyOf": [*map(schema, shape)]}}]}
+        [found], named = msgspec.json.schema_components([shape], ref_template="#/components/schemas/{name}")
+        components.update(named)
+        return found
+
+    def content(shape: Any) -> dict[str, Any]:
+        return {"application/json": {"schema": schema(shape)}} if shape else {"text/plain": {}}
+
+    def operation(endpoint: Endpoint) -> dict[str, Any]:
+        places = dict.fromkeys(re.findall(r"{(\w+)}", endpoint.path), "path")
+        places |= dict.fromkeys(endpoint.query, "query")
+        also: dict[str, Any] = {"application/xml": {}} if "format" in places else {}
+        return {
+            "operationId": endpoint.answer.__name__,
+            "summary": endpoint.answer.__doc__,
+            "security": [{"token": [endpoint.role]}] if endpoint.role else [],
+            "parameters": [
+                {"name": name, "in": place, "required": place == "path", "schema": {"type": "string"}}
+                for name, place in places.items()
+            ],
+            **({"requestBody": {"content": content(endpoint.takes)}} if endpoint.takes else {}),
+            "responses": {
+                "200": {"description": "Done.", "content": content(endpoint.gives) | also},
+                "default": {"description": "Refused or failed.", "content": content(Rejected)},
+            },
+        }
+
+    paths: dict[str, dict[str, Any]] = {}
+    for endpoint in endpoints:
+        paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = operation(endpoint)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "tagstream", "version": version("tagstream")},
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }

@@ -1,0 +1,71 @@
+"""Writes replies, in the format that was asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+
+import msgspec
+from aiohttp import web
+from lxml import etree
+
+from tagengine.formats import WRITERS
+from tagstream.web.errors import Refusal
+
+MEDIA_TYPES = {"json": "application/json", "xml": "application/xml", "jsonl": "application/x-ndjson"}
+"""The formats that can hold any record, a rejection included."""
+
+_ACCEPTED = {media: name for name, media in MEDIA_TYPES.items()} | {"text/xml": "xml", "*/*": "json"}
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def wanted(request: web.Request) -> str:
+    """`?format=`, or else the best of the Accept header, or else JSON."""
+    offers = []
+    for offer in request.headers.get("Accept", "").lower().split(","):
+        media, quality = offer.partition(";")[0].strip(), re.search(r"q=([01](\.\d+)?)", offer)
+        if media in _ACCEPTED and (weight := float(quality[1]) if quality else 1):
+            offers.append((weight, media != "*/*", -len(offers), _ACCEPTED[media]))
+    return request.query.get("format", "").lower() or (max(offers)[-1] if offers else "json")
+
+
+def chosen(request: web.Request, formats: Collection[str]) -> str:
+    if (format := wanted(request)) not in formats:
+        raise Refusal(406, "unknown_format", f"The formats are: {', '.join(formats)}.")
+    return format
+
+
+def record(value: msgspec.Struct, format: str) -> bytes:
+    """In XML, a flat record is an element named for its class, with its fields as attributes."""
+    if format != "xml":
+        return msgspec.json.encode(value) + b"\n" * (format == "jsonl")
+    fields = msgspec.structs.asdict(value).items()
+    attributes = {name: _NOT_XML.sub("\ufffd", str(field)) for name, field in fields if field is not None}
+    return etree.tostring(etree.Element(type(value).__name__.lower(), attributes), encoding="utf-8") + b"\n"
+
+
+def in_shape(items: Sequence[bytes | Refusal], is_batch: bool, format: str) -> web.Response:
+    """One message for one, an array for an array. A refusal keeps its place if the format has room for it."""
+    refusals = [item for item in items if isinstance(item, Refusal)]
+    if refusals and not (is_batch and format in MEDIA_TYPES):
+        raise refusals[0]
+    parts = [record(item.body, format) if isinstance(item, Refusal) else item for item in items]
+    if not is_batch and format in MEDIA_TYPES:
+        [body] = parts
+    elif format == "json":
+        body = b"[%b]" % b",".join(parts)
+    else:
+        body = WRITERS[format].header + b"".join(parts) + WRITERS[format].footer
+    media_type = MEDIA_TYPES.get(format) or MEDIA_TYPES["xml" if body.startswith(b"<") else "json"]
+    headers = {"Tagstream-Rejected": str(len(refusals))}
+    return web.Response(body=body, content_type=media_type, charset="utf-8", headers=headers)
+
+
+def refused(request: web.Request, refusal: Refusal) -> web.Response:
+    format = "xml" if wanted(request) == "xml" else "json"
+    return web.Response(
+        status=refusal.status,
+        body=record(refusal.body, format),
+        content_type=MEDIA_TYPES[format],
+        headers={401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}.get(refusal.status),
+    )

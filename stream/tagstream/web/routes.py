@@ -1,0 +1,51 @@
+"""Every endpoint, and those by which the service describes itself."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from tagstream.web import corrections, models, review, tagging
+from tagstream.web.access import Caller
+from tagstream.web.endpoint import Call, Endpoint
+from tagstream.web.openapi import describe
+
+
+def whoami(call: Call) -> Caller:
+    """The caller's name and role."""
+    return call.caller
+
+
+def openapi(call: Call) -> dict[str, Any]:
+    """This description."""
+    return describe(ENDPOINTS)
+
+
+def metrics(call: Call) -> web.Response:
+    """Prometheus metrics."""
+    return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+
+def healthz(call: Call) -> web.Response:
+    """Whether the process answers."""
+    return web.Response(text="200 OK\n")
+
+
+def readyz(call: Call) -> web.Response:
+    """Whether it can tag. The port is open only while the models are warm; tagging needs no store."""
+    return healthz(call)
+
+
+ENDPOINTS: tuple[Endpoint, ...] = (
+    *tagging.ENDPOINTS,
+    *corrections.ENDPOINTS,
+    *review.ENDPOINTS,
+    *models.ENDPOINTS,
+    Endpoint("GET", "/v1/whoami", whoami, gives=Caller, lane="probes"),
+    Endpoint("GET", "/openapi.json", openapi, gives=dict[str, Any], lane="probes"),
+    Endpoint("GET", "/metrics", metrics, lane="probes"),
+    Endpoint("GET", "/healthz", healthz, role=None, lane="probes"),
+    Endpoint("GET", "/readyz", readyz, role=None, lane="probes"),
+)

@@ -1,0 +1,120 @@
+"""What stands behind the API: the live models, the ledger, and the threads that keep them moving."""
+
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from tagengine import Model
+from tagstream import metrics
+from tagstream.learning.ledger import Ledger
+from tagstream.learning.live import POLL_SECONDS, LiveModels
+from tagstream.learning.process import TrainingProcess
+from tagstream.learning.review import Item, Sampler
+from tagstream.learning.store import Log, Record, Store, encode, now
+from tagstream.learning.trainer import Trainer
+from tagstream.tagging import Outcome, Tagged
+from tagstream.web.errors import Refusal
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """Every method may block, and any thread may call it."""
+
+    def __init__(self, store: Store, starting: Mapping[str, Model[Any]], sampler: Sampler) -> None:
+        self.store = _Accountable(store)
+        self.ledger, self.live = Ledger(self.store, starting), LiveModels(self.store, starting)
+        self.trainer: Trainer | None = None
+        self.stopping = threading.Event()
+        self._sampler, self._sampled, self._time = sampler, dict[str, Item](), 0
+        self._memory, self._saving, self._refreshing = threading.Lock(), threading.Lock(), threading.Lock()
+
+    @contextmanager
+    def running(self, retrain_every: float) -> Iterator[None]:
+        """Warms the models, then works in the background. Where feedback is relayed, others train."""
+        for model in self.live.models.values():
+            model.warm()
+        metrics.announce(self.live.models.values())
+        self.refresh()
+        threads = [
+            threading.Thread(target=self._repeat, args=[step], name=step.__name__, daemon=True)
+            for step in (self.refresh, self.save_samples)
+        ]
+        with ExitStack() as stack:
+            if not self.store.relays_feedback:
+                process = TrainingProcess()
+                self.trainer = Trainer(self.ledger, process)
+                timer = (retrain_every, self.stopping)
+                threads.append(threading.Thread(target=self.trainer.run, args=timer, daemon=True))
+            for thread in threads:
+                thread.start()
+                stack.callback(thread.join)
+            if self.trainer:
+                stack.callback(process.close)  # before the joins, or they would wait for a training
+            stack.callback(self.stopping.set)
+            yield
+
+    def refresh(self) -> None:
+        with self._refreshing:
+            self.live.refresh()
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        """Samples are only put aside here, so that tagging never waits for the store."""
+        metrics.count(outcomes)
+        with self._memory:
+            self._sampled |= self._sampler.choose([each for each in outcomes if isinstance(each, Tagged)])
+
+    def save_samples(self) -> None:
+        """A failed write loses them: they are only a sample."""
+        with self._saving:
+            with self._memory:
+                sampled, self._sampled = self._sampled, {}
+            if sampled:
+                self.store.append("review", {key: encode(item) for key, item in sampled.items()})
+
+    def tick(self) -> int:
+        """The time, never the same twice: what a person does within a millisecond still has an order."""
+        with self._memory:
+            self._time = max(now(), self._time + 1)
+            return self._time
+
+    def _repeat(self, step: Callable[[], None]) -> None:
+        while not self.stopping.wait(POLL_SECONDS):
+            try:
+                step()
+            except Refusal:
+                pass  # the store has logged its cause
+            except Exception:
+                log.exception("Background work failed", extra={"step": step.__name__})
+
+
+class _Accountable:
+    """A store whose failures cannot be taken for the caller's mistakes."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self.relays_feedback = store, store.relays_feedback
+
+    def append(self, log: Log, records: Mapping[str, bytes | None]) -> int:
+        with _unavailable_on_failure():
+            return self._store.append(log, records)
+
+    def read(self, log: Log, start: int = 0) -> Iterator[Record]:
+        with _unavailable_on_failure():
+            yield from self._store.read(log, start)
+
+    def tidy(self) -> None:
+        with _unavailable_on_failure():
+            self._store.tidy()
+
+
+@contextmanager
+def _unavailable_on_failure() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.error("The store failed", extra={"cause": str(error)})
+        raise Refusal(503, "store_unavailable", f"The store failed: {error}") from error

@@ -1,0 +1,109 @@
+"""Tagging and explaining."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+import orjson
+from aiohttp import web
+
+from tagengine import Model, Span
+from tagengine.documents import Document
+from tagengine.explanation import Explanation
+from tagengine.formats import WRITERS
+from tagstream.messages import read_document
+from tagstream.settings import Intake
+from tagstream.tagging import Tagged, tag_messages
+from tagstream.web import bodies, replies
+from tagstream.web.endpoint import Call, Endpoint
+from tagstream.web.errors import Refusal, Rejected
+
+MAX_EXPLAINED_LENGTH = 50_000
+
+
+class DocumentMessage(msgspec.Struct):
+    text: str
+    id: str | int | None = None
+    task: str | None = None
+    meta: Any = {}
+
+
+class TaggedMessage(msgspec.Struct):
+    id: str
+    task: str
+    model: str
+    text: str
+    xml: str
+    meta: Any
+    spans: list[Span]
+
+
+class Explained(msgspec.Struct):
+    task: str
+    model: str
+    explanations: list[Explanation]
+
+
+def tag(call: Call) -> web.Response:
+    """Tag a document or an array of them. A text/plain body is one document's text."""
+    format = replies.chosen(call.request, ["json", *WRITERS])
+    values, is_batch = _documents(call)
+    models = call.service.live.models
+    outcomes = tag_messages(values, models, call.default_task, Intake())
+    call.service.note(outcomes)
+    items = [
+        _written(outcome, models[outcome.task], format)
+        if isinstance(outcome, Tagged)
+        else Refusal.of(outcome)
+        for outcome in outcomes
+    ]
+    return replies.in_shape(items, is_batch, format)
+
+
+def explain(call: Call) -> Explained:
+    """The spans of one document, each with the features that put it there."""
+    values, is_batch = _documents(call)
+    if is_batch:
+        raise Refusal(422, "invalid_field", "Send one document, not an array.")
+    document = read_document(values[0], Intake(max_text_length=MAX_EXPLAINED_LENGTH))
+    models = call.service.live.models
+    if not (model := models.get(document.task or call.default_task)):
+        raise Refusal(422, "unknown_task", f"The tasks are: {', '.join(models)}.", document.id)
+    return Explained(model.task.name, model.version, model.explain(document.text))
+
+
+def _documents(call: Call) -> tuple[list[bytes], bool]:
+    if bodies.is_json(call.body, call.request.content_type):
+        values, is_batch = bodies.messages(call.body)
+        return [value if value.startswith(b"{") else b'{"text":%b}' % value for value in values], is_batch
+    if call.request.content_type.startswith("multipart/"):
+        raise Refusal(
+            415, "invalid_body", "Send the text or JSON as the body itself: curl --data-binary @FILE."
+        )
+    try:
+        return [orjson.dumps({"text": call.body.decode(call.request.charset or "utf-8")})], False
+    except (ValueError, LookupError, orjson.JSONEncodeError):
+        raise Refusal(400, "invalid_utf8", "The text is not in UTF-8, or in the charset named.") from None
+
+
+def _written(tagged: Tagged, model: Model[Any], format: str) -> bytes:
+    if format == "json":
+        return tagged.message
+    fields = msgspec.json.decode(tagged.message, type=dict[str, msgspec.Raw])
+    text, meta = msgspec.json.decode(fields["text"]), orjson.Fragment(bytes(fields["meta"]))
+    return WRITERS[format].write(Document(text, tagged.id, tagged.task, meta), model, tagged.spans)
+
+
+ENDPOINTS = (
+    Endpoint(
+        "POST",
+        "/v1/tag",
+        tag,
+        DocumentMessage | list[DocumentMessage | str],
+        (TaggedMessage, Rejected),
+        lane="tagging",
+        query=("task", "format"),
+    ),
+    Endpoint("POST", "/v1/explain", explain, DocumentMessage, Explained, lane="tagging", query=("task",)),
+)
