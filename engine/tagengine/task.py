@@ -142,12 +142,14 @@ class Task(Record, frozen=True):
 
     def adapt(self, example: Example) -> Example:
         """The example in this task's label names. A label renamed to "" is dropped."""
-        if not self.rename:
+        if not (self.rename or self.compounds):
             return example
         spans = [
             dataclasses.replace(span, label=self.rename.get(span.label, span.label)) for span in example.spans
         ]
-        labels = example.labels and frozenset(self.rename.get(label, label) for label in example.labels)
+        if labels := example.labels:
+            labels = frozenset(self.rename.get(label, label) for label in labels) - {""}
+            labels |= {name for name, each in self.compounds.items() if {each.matched, each.rest} <= labels}
         return Example(example.text, [span for span in spans if span.label], example.id, labels)
 
     def element(self, label: str) -> str:
