@@ -98,6 +98,10 @@ CLUSTER_OPTIONS = (
 
 cluster_options = bundle("cluster", take_cluster, broker_option(default=Cluster.brokers[0]), *CLUSTER_OPTIONS)
 
+log_level_option = option(
+    "--log-level", type=click.Choice(["info", "warning", "error"], case_sensitive=False), default="info"
+)
+
 process_options = bundle(
     "process",
     functools.partial(_take, Process),

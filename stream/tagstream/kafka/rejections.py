@@ -12,6 +12,8 @@ from tagengine.errors import InputError
 from tagstream.kafka.delivery import Output, deliver
 from tagstream.messages import Rejection, rejected_message
 
+BRIEF_DETAIL = 500  # characters; it may name a label that the sender chose
+
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +36,7 @@ def _in_full(record: ConsumerRecord, rejection: Rejection) -> Output:
 
 def _in_brief(record: ConsumerRecord, rejection: Rejection) -> Output:
     """Without anything whose size the sender chose: key, headers, id and input."""
-    anonymous = Rejection(rejection.reason, str(rejection))
+    anonymous = Rejection(rejection.reason, str(rejection)[:BRIEF_DETAIL])
     message = rejected_message(anonymous, _source(record), record.value, quoted_bytes=0)
     return Output(_address(record).encode(), message)
 

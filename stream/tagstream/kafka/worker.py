@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from aiokafka import AIOKafkaProducer, ConsumerRecord
 
-from tagengine import Model
 from tagstream import metrics
 from tagstream.kafka.delivery import Output, deliver
+from tagstream.kafka.link import Link
 from tagstream.kafka.rejections import reject
 from tagstream.messages import Reason, Rejection
 from tagstream.settings import Cluster, Intake
@@ -23,14 +22,15 @@ RIGHTS = {"documents": "READ", "tagged": "WRITE", "rejected": "WRITE"}
 @dataclass
 class Worker:
     cluster: Cluster
-    models: Mapping[str, Model[Any]]  # read once a batch, so it can be replaced at any time
+    link: Link
     default_task: str
     intake: Intake
 
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
         values = [record.value for record in records]
+        models = self.link.live.models  # read once, so a swap falls between batches
         # In a thread, so that fetches and commits go on meanwhile.
-        outcomes = await asyncio.to_thread(tag_messages, values, self.models, self.default_task, self.intake)
+        outcomes = await asyncio.to_thread(tag_messages, values, models, self.default_task, self.intake)
         tagged = {n: outcome for n, outcome in enumerate(outcomes) if isinstance(outcome, Tagged)}
         outputs = {
             n: Output(records[n].key or document.id.encode(), document.message, records[n].headers)
@@ -43,3 +43,4 @@ class Worker:
         rejected = [(records[n], why) for n, why in enumerate(outcomes) if isinstance(why, Rejection)]
         await reject(producer, self.cluster.topic("rejected"), rejected)
         metrics.count(outcomes)
+        self.link.sample([outcome for outcome in outcomes if isinstance(outcome, Tagged)])

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import orjson
+import msgspec
 
 from tagengine import Span
 from tagstream.learning.corrections import Corrections
@@ -79,13 +79,20 @@ class Sampler:
         return left >= 1
 
 
+class _Shown(msgspec.Struct):
+    """Leaves `meta` undecoded: it may hold any JSON, such as 1e999."""
+
+    model: str
+    text: str
+
+
 def _item(document: Tagged, audit: bool) -> Item:
-    message = orjson.loads(document.message)
+    message = msgspec.json.decode(document.message, type=_Shown)
     return Item(
         task=document.task,
         id=document.id,
-        model=message["model"],
-        text=message["text"],
+        model=message.model,
+        text=message.text,
         spans=document.spans,
         confidence=document.confidence,
         audit=audit,

@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+import logging
+import threading
+from collections.abc import Sequence
+from contextlib import closing
+
+import click
+
+from tagengine.errors import InputError
+from tagstream import health, logs
+from tagstream.cli.service_options import cluster_options, log_level_option, option, process_options
+from tagstream.cli.stores import load_models, models_option
+from tagstream.kafka import service
+from tagstream.kafka.store import KafkaStore
+from tagstream.kafka.trainer import FeedbackAgent, feedback_topics
+from tagstream.learning.ledger import Ledger
+from tagstream.learning.process import TrainingProcess
+from tagstream.learning.trainer import Trainer
+from tagstream.settings import Cluster, Process
+from tagstream.watchdog import Watchdog
+
+log = logging.getLogger(__name__)
+
+
+@click.command("trainer")
+@models_option
+@option("--task", help="The task of corrections that name none; by default, they are rejected.")
+@option(
+    "--retrain-every",
+    type=click.FloatRange(min=0, min_open=True),
+    default=60,
+    metavar="SECONDS",
+    help="How often to look for something new to learn.",
+)
+@option("--group", help="The consumer group, instead of PREFIX + 'trainers'.")
+@log_level_option
+@process_options
+@cluster_options
+def command(
+    model_names: Sequence[str],
+    task: str | None,
+    retrain_every: float,
+    group: str | None,
+    log_level: str,
+    process: Process,
+    cluster: Cluster,
+) -> None:
+    """Check corrections from Kafka, retrain on them, and release the models that do no harm."""
+    topics = feedback_topics(cluster)
+    group = group or f"{cluster.prefix}trainers"
+    ledger = Ledger(KafkaStore(cluster), load_models(model_names))
+    tasks = list(ledger.registry.tasks())
+    if task not in (None, *tasks):
+        raise InputError(f"No task is called '{task}'. The tasks are: {', '.join(tasks)}.")
+    watchdog = Watchdog(process.stall_timeout, process.shutdown_timeout)
+    port = health.serve(process.host, process.port, watchdog).server_port
+    logs.configure(log_level)
+    log.info("Starting", extra={"group": group, "tasks": tasks, "host": process.host, "port": port})
+    # Long logs are read now, or the first batch would look like a stall.
+    ledger.corrections.catch_up()
+    ledger.queue.catch_up()
+    stopping = threading.Event()
+    with closing(TrainingProcess()) as training:
+        # A round may be cut off at any point: only its last write, the release, makes it count.
+        timer = Trainer(ledger, training).run
+        threading.Thread(target=timer, args=(retrain_every, stopping), name="timer", daemon=True).start()
+        service.run(cluster, group, topics, FeedbackAgent(cluster, ledger, task).handle, watchdog)
+        stopping.set()

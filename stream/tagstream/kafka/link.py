@@ -1,0 +1,82 @@
+"""A worker's part in the learning loop. It runs in threads of its own, so tagging never waits for it."""
+
+from __future__ import annotations
+
+import logging
+import queue
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tagengine import InputError, Model
+from tagstream.kafka import topics
+from tagstream.kafka.store import KafkaStore
+from tagstream.learning.live import LiveModels
+from tagstream.learning.review import Item, Sampler
+from tagstream.learning.store import encode
+from tagstream.settings import Cluster
+from tagstream.tagging import Tagged
+
+RELEASE_RIGHTS = {"releases": "READ", "models": "READ"}
+REVIEW_RIGHTS = {"review": "WRITE"}
+LONGEST_RETRY_SECONDS = 30
+WAITING_BATCHES = 32
+
+log = logging.getLogger(__name__)
+
+
+class Link:
+    def __init__(self, cluster: Cluster, starting: Mapping[str, Model[Any]], sampler: Sampler) -> None:
+        self._cluster, self._store, self._sampler = cluster, KafkaStore(cluster), sampler
+        self.live = LiveModels(self._store, starting)
+        self._chosen: queue.Queue[dict[str, Item]] = queue.Queue(WAITING_BATCHES)
+        self._stopping = threading.Event()
+
+    def catch_up(self) -> None:
+        """Loads the live models. Only a missing topic or right is a reason to start without them."""
+        try:
+            topics.require(self._cluster, RELEASE_RIGHTS)
+        except topics.Unusable:
+            return
+        self.live.refresh()
+
+    def start(self) -> None:
+        threading.Thread(target=self._follow, name="releases", daemon=True).start()
+        if self._sampler.per_minute:
+            threading.Thread(target=self._copy, name="review", daemon=True).start()
+
+    def stop(self) -> None:
+        """Nothing is flushed: a sample is as good without its last few items."""
+        self._stopping.set()
+
+    def sample(self, documents: Sequence[Tagged]) -> None:
+        try:
+            if not self._chosen.full() and (items := self._sampler.choose(documents)):
+                self._chosen.put_nowait(items)
+        except Exception:
+            log.exception("Sampling for review failed")
+
+    def _follow(self) -> None:
+        if self._wait_for(RELEASE_RIGHTS, "Not following releases"):
+            self.live.follow(self._stopping)
+
+    def _copy(self) -> None:
+        while self._wait_for(REVIEW_RIGHTS, "Not sampling for review"):
+            try:
+                while items := self._chosen.get():
+                    self._store.append("review", {key: encode(item) for key, item in items.items()})
+            except InputError as error:
+                log.warning("Dropped a sample for review", extra={"cause": str(error)})
+
+    def _wait_for(self, rights: Mapping[str, str], notice: str) -> bool:
+        """Until the topics can be used, which is True, or the worker stops."""
+        delay = 0
+        while not self._stopping.wait(delay):
+            try:
+                topics.require(self._cluster, rights)
+                return True
+            except InputError as error:
+                if not delay:
+                    log.info(notice, extra={"cause": str(error)})
+                delay = min(2 * delay or 1, LONGEST_RETRY_SECONDS)
+        return False

@@ -1,0 +1,69 @@
+"""The feedback agent: corrections in, examples or rejections out."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from aiokafka import AIOKafkaProducer, ConsumerRecord
+
+from tagengine import Task
+from tagstream import metrics
+from tagstream.kafka import topics
+from tagstream.kafka.rejections import reject
+from tagstream.kafka.store import TooLarge
+from tagstream.learning.corrections import Correction
+from tagstream.learning.feedback import read_correction
+from tagstream.learning.ledger import Ledger
+from tagstream.messages import Reason, Rejection
+from tagstream.settings import Cluster
+
+RIGHTS = {"rejected": "WRITE"} | dict.fromkeys(("examples", "models", "releases", "review"), "READ WRITE")
+
+
+def feedback_topics(cluster: Cluster) -> list[str]:
+    """Their names, once it is known that a trainer can use them and all else that it needs."""
+    names = [cluster.topic("feedback"), *cluster.other_feedback_topics]
+    roles = {f"feedback {number}": name for number, name in enumerate(names, 1)}
+    every = replace(cluster, topic_names={**cluster.topic_names, **roles})
+    topics.require(every, dict.fromkeys(roles, "READ") | RIGHTS)
+    return names
+
+
+@dataclass
+class FeedbackAgent:
+    cluster: Cluster
+    ledger: Ledger
+    default_task: str | None
+
+    async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
+        rejected = await asyncio.to_thread(self._accept, records)
+        await reject(producer, self.cluster.topic("rejected"), rejected)
+        metrics.count([why for _, why in rejected])
+
+    def _accept(self, records: Sequence[ConsumerRecord]) -> list[tuple[ConsumerRecord, Rejection]]:
+        # Read after the records were fetched, so a task or label published before them is known.
+        tasks = self.ledger.registry.tasks()
+        checked, rejected = [], []
+        for record in records:
+            try:
+                checked.append((record, self._read(record, tasks)))
+            except Rejection as why:
+                rejected.append((record, why))
+        try:
+            self.ledger.accept([correction for _, correction in checked])
+        except TooLarge:  # find which, so that it cannot block its partition
+            for record, correction in checked:
+                try:
+                    self.ledger.accept([correction])
+                except TooLarge as error:
+                    rejected.append((record, Rejection(Reason.OUTPUT_TOO_LARGE, str(error), correction.id)))
+        return rejected
+
+    def _read(self, record: ConsumerRecord, tasks: Mapping[str, Task]) -> Correction:
+        correction = read_correction(record.value, tasks, record.timestamp or 0, task=self.default_task)
+        if correction.time <= 0:  # the clock is no substitute: a replay would make it a new correction
+            detail = 'Neither the message nor its Kafka record has a timestamp. Add a "timestamp".'
+            raise Rejection(Reason.INVALID_CORRECTION, detail, correction.id)
+        return correction
