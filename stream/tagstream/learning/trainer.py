@@ -50,7 +50,8 @@ class Trainer:
                 elif urgent:
                     self.round(list(urgent))
             except Exception:
-                log.exception("A round of retraining failed")
+                if not stopping.is_set():  # stopping abandons the job in hand
+                    log.exception("A round of retraining failed")
 
     def round(self, tasks: list[str] | None = None, erasures_only: bool = False) -> list[Release]:
         """Raises what any task raised, but only once the others have had their turn."""
