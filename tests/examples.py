@@ -4,6 +4,7 @@ import random
 import re
 
 from tagengine import Example, Span
+from tagstream.learning.corrections import Correction
 
 NAMES = ["Ada Moreno", "Kenji Sato", "Lena Fischer", "Omar Haddad", "Priya Nair", "Tom Becker", "Ines Costa"]
 ROOMS = ["Baker Hall", "North Wing", "Main Library", "Glass House"]
@@ -47,3 +48,18 @@ def triples(spans):
 def share_right(model, examples):
     tagged = model.tag([example.text for example in examples])
     return sum(triples(a) == triples(b.spans) for a, b in zip(tagged, examples, strict=True)) / len(examples)
+
+
+def corrections(examples, author="ann", time=10**12, task="notices"):
+    return [
+        Correction(
+            task=task,
+            id=example.id or example.text,
+            text=example.text,
+            spans=tuple(triples(example.spans)),
+            labels=None,
+            author=author,
+            time=time,
+        )
+        for example in examples
+    ]

@@ -37,7 +37,7 @@ def check_labels(example: Example, task: Task) -> None:
 class Labelled:
     def __init__(self, examples: Sequence[Example], task: Task) -> None:
         self.examples = examples
-        examples = [task.adapt(example) for example in examples]
+        examples = [task.adapt(example) for example in examples] or [Example("", [])]
         self.tokens = Tokens([example.text for example in examples], task.tokenizer)
         index = {label: number for number, label in enumerate(task.labels)}
         self.covered = np.ones((len(examples), len(index)), bool)

@@ -66,6 +66,11 @@ def test_every_span_is_explained(model):
     assert all(any(reason.weight > 0 for reason in explanation.reasons) for explanation in explanations)
 
 
+def test_an_update_with_no_examples_changes_no_span(model):
+    texts = [example.text for example in notices(9, seed=2)]
+    assert list(map(triples, model.update([]).tag(texts))) == list(map(triples, model.tag(texts)))
+
+
 def test_a_saved_model_is_the_same_model(model, tmp_path):
     model.save(tmp_path / "m")
     loaded, texts = tagengine.load(tmp_path / "m"), [example.text for example in notices(9, seed=2)]

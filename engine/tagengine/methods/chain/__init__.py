@@ -24,6 +24,7 @@ from tagengine.task import Task
 _PLENTY_OF_TOKENS = 50_000
 """With more than this, features seen only once add size and no accuracy."""
 
+_MAX_FIRMNESS = 4
 _RECALL_BIASES = np.linspace(-2, 2, 9)
 
 
@@ -100,26 +101,37 @@ class Chain(Model[ChainOptions]):
             yield Evidence(first + step, slot, 2 * label + int(closes), gain)
 
     def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
-        tuning = self.arrays["tuning"] if self.arrays else self._tune(data, seed, progress)
+        mostly_new = len(data.tokens) > self.tokens_learned
+        tuning = self._tune(data, task, seed, progress) if mostly_new else self.arrays["tuning"]
         return self.fitted(data, task, seed, progress) | {"tuning": tuning}
+
+    @property
+    def tokens_learned(self) -> int:
+        return int(self.array("tokens", np.int64, 1)[0]) if self.arrays else -1
 
     def fitted(self, data: Labelled, task: Task, seed: int, progress: Progress) -> dict[str, Array]:
         keys = self.extractor.keys(data.tokens)
         vocabulary = self.vocabulary.extended(keys, 1 + (len(data.tokens) > _PLENTY_OF_TOKENS))
         labels = len(task.labels)
         parameters = Parameters.of(self.arrays, len(vocabulary), labels, padded(labels + 1))
+        # The more a model knows beside what it is shown, the more firmly it holds on to that.
+        firmness = np.clip(self.tokens_learned / max(len(data.tokens), 1), 1, _MAX_FIRMNESS)
+        for experience in (parameters.experience, parameters.transition_experience):
+            experience += (firmness - 1) * (experience - 1)
         groups, by_tag = self.decision_list.weights(self.extractor.templates, vocabulary.keys, task.tags)
         # Scaling a feature by s scales both its gradient and its effect, so its weight moves by s squared.
         scaling = np.append(0, groups), _by_role(by_tag) ** 2
         descend(parameters, data, vocabulary.rows(keys), scaling, self.options, seed, progress)
-        return parameters.arrays(vocabulary.keys)
+        return parameters.arrays(vocabulary.keys) | {
+            "tokens": np.array([max(self.tokens_learned, 0) + len(data.tokens)])
+        }
 
-    def _tune(self, data: Labelled, seed: int, progress: Progress) -> Array:
+    def _tune(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Array:
         """The recall bias and the calibration curve, from a trial run with some examples held out."""
-        judged, rest = data.split(self.task, seed)
+        judged, rest = data.split(task, seed)
         if judged is data:
             return np.array([0, *calibration.IDENTITY])
-        trial = Chain(self.task, self.decision_list, self.fitted(rest, self.task, seed, progress))
+        trial = Chain(task, self.decision_list, self.fitted(rest, task, seed, progress))
         scores = trial.scores(judged.tokens)
         f1 = [judged.f1(trial.decoded(scores, judged.tokens, bias)) for bias in _RECALL_BIASES]
         # Smoothed, and held towards no bias, so as not to chase the noise of a small sample.

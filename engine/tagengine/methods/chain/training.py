@@ -23,6 +23,7 @@ from tagengine.task import Record
 STRETCH = 60
 """Long texts are learned about this many tokens at a time."""
 
+_FEW = 50  # stretches; so few are gone over more often, so that each one takes effect
 _FORCED = 50.0
 _NEGLIGIBLE = 1e-4
 
@@ -89,8 +90,9 @@ def descend(
     )
     lessons = Lessons(np.ascontiguousarray(rows.T), path, data.covered, *scaling)
     random = np.random.default_rng(seed)
-    for epoch in progress(range(options.epochs if len(stretches) else 0), "Training"):
-        remaining = 1 - (epoch + np.arange(len(stretches)) / len(stretches)) / options.epochs
+    epochs = options.epochs * (4 if len(stretches) < _FEW else 1) if len(stretches) else 0
+    for epoch in progress(range(epochs), "Training"):
+        remaining = 1 - (epoch + np.arange(len(stretches)) / len(stretches)) / epochs
         state = random.integers(2**63, dtype=np.uint64)
         shuffled = random.permutation(stretches)
         _epoch(

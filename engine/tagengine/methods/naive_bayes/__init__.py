@@ -154,11 +154,12 @@ class NaiveBayes(Model[NaiveBayesOptions]):
         return Picks(tokens, self.log_ratios(tokens), self.counts).match(self.matching)
 
     def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
+        mostly_new = len(data.tokens.points) > self.counts.points.max(initial=-1)
         counts = self.counts.plus(data, self.extractor.keys(data.tokens))
-        matching = self.matching if self.arrays else self._fit_matching(data, seed)
+        matching = self._fit_matching(data, task, seed) if mostly_new else self.matching
         return {**counts.arrays(), "matching": np.array(matching, np.float64)}
 
-    def _fit_matching(self, data: Labelled, seed: int) -> Matching:
+    def _fit_matching(self, data: Labelled, task: Task, seed: int) -> Matching:
         """Settles one setting at a time, twice over, by F1 on examples held out from a trial run."""
         options = self.options
         log_threshold = options.threshold and math.log(options.threshold)
@@ -166,9 +167,9 @@ class NaiveBayes(Model[NaiveBayesOptions]):
         given = {name: value for name, value in values if value is not None}
         if options.published or len(given) == len(PUBLISHED):
             return PUBLISHED._replace(**given)
-        judged, rest = data.split(self.task, seed)
-        counts = Counts.empty().plus(rest, self.extractor.keys(rest.tokens))
-        trial = NaiveBayes(self.task, self.decision_list, counts.arrays())
+        judged, rest = data.split(task, seed)
+        counts = self.counts.plus(rest, self.extractor.keys(rest.tokens))
+        trial = NaiveBayes(task, self.decision_list, counts.arrays())
         picks = Picks(judged.tokens, trial.log_ratios(judged.tokens), counts)
         best = PUBLISHED._replace(**{"window": 12, **given})
         for name in [name for name in _GRIDS if name not in given] * 2:

@@ -1,0 +1,29 @@
+from contextlib import closing
+
+import pytest
+
+import tagengine
+from tagengine import Task
+from tagengine.selection.decision_list import ALL
+from tagstream.embedded.store import SqliteStore
+from tagstream.learning.ledger import Ledger
+from tests.examples import notices
+
+
+@pytest.fixture(scope="session")
+def base():
+    task = Task(
+        name="notices", labels=("speaker", "time", "room"), features=("token@-2..2", "shape@-1..1", "bias")
+    )
+    return tagengine.train(notices(100), task, features=ALL)
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(SqliteStore(tmp_path)) as store:
+        yield store
+
+
+@pytest.fixture
+def ledger(store, base):
+    return Ledger(store, {"notices": base})

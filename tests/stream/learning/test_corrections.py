@@ -1,0 +1,112 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagengine import InputError, Span
+from tagstream.learning.corrections import Corrections, Withdrawal
+from tagstream.learning.feedback import read_correction
+from tagstream.learning.review import Item, Queue, Sampler, key_of
+from tagstream.learning.store import digest, now
+from tagstream.messages import Rejection
+from tagstream.tagging import Tagged
+from tests.examples import corrections, marked
+
+FIRST, SECOND, TIED = (
+    corrections([marked(text, id="a")], author, time)[0]
+    for text, author, time in [("[room|X] y", "ann", 1), ("X [room|y]", "bob", 2), ("[room|X y]", "cy", 2)]
+)
+RECORDS = [FIRST, SECOND, TIED, Withdrawal(author="cy", until=5)]
+
+
+@given(st.permutations(RECORDS), st.lists(st.sampled_from(RECORDS)), st.permutations([SECOND, TIED]))
+def test_order_and_replay_change_nothing(records, replayed, tied):
+    def folded(entries):
+        fold = Corrections(None)
+        for position, entry in enumerate(entries):
+            fold.apply(position, getattr(entry, "revision", digest(entry)), entry)
+        return fold.live()
+
+    assert folded(records + replayed) == [SECOND]
+    assert folded(tied) == folded([SECOND, TIED])
+
+
+def test_withdrawing_a_revision_brings_back_the_one_before(ledger):
+    ledger.accept([FIRST, SECOND])
+    assert ledger.withdraw(Withdrawal(since=2, until=2)) == [SECOND]
+    assert ledger.corrections.live() == [FIRST]
+
+
+def test_a_replay_cannot_bring_forgotten_text_back(ledger, store):
+    secret = corrections([marked("[speaker|Zyxwvut] spoke", id="s")])
+    ledger.accept(secret)
+    assert ledger.forget("s") == secret
+    ledger.accept(secret)
+    assert not any(b"Zyxwvut" in file.read_bytes() for file in store.path.parent.iterdir())
+
+
+def test_foreign_records_are_skipped_and_later_formats_stop_the_reader(ledger, store):
+    store.append("examples", {"junk": b"\xff{", "other": b'{"format": 1}'})
+    ledger.accept([FIRST])
+    assert ledger.corrections.live() == [FIRST]
+    store.append("examples", {"new": b'{"format": 2}'})
+    with pytest.raises(InputError, match="Upgrade"):
+        ledger.corrections.catch_up()
+
+
+@pytest.mark.parametrize(
+    ("change", "reason", "detail"),
+    [
+        ({"spans": [{"start": 0, "end": 9, "label": "room"}]}, "invalid_correction", "outside the text"),
+        ({"spans": [{"start": 0, "end": 1, "label": "room", "text": "y"}]}, "invalid_correction", "quotes"),
+        ({"spans": [{"start": 0, "end": 1, "label": "rom"}]}, "unknown_label", "nearest are room"),
+        ({"task": "notes"}, "unknown_task", "notices"),
+        ({"timestamp": "2999-01-01T00:00:00Z"}, "invalid_correction", "future"),
+        ({"timestamp": 1_700_000_000}, "invalid_correction", "timestamp"),
+    ],
+)
+def test_bad_corrections(ledger, change, reason, detail):
+    message = json.dumps({"task": "notices", "text": "X y", "spans": []} | change).encode()
+    with pytest.raises(Rejection, match=detail) as raised:
+        read_correction(message, ledger.registry.tasks(), now())
+    assert raised.value.reason == reason
+
+
+def enqueue(ledger, **items):
+    ledger.queue.append(
+        {
+            key_of("notices", id): Item(
+                task="notices", id=id, model="m1", text="X y", spans=[Span(0, 1, "room")],
+                confidence=confidence, audit=audit, time=now() - 100 + number,
+            )
+            for number, (id, (confidence, audit)) in enumerate(items.items())
+        }
+    )  # fmt: skip
+
+
+def test_reviewers_get_different_documents_least_confident_first(ledger, store):
+    enqueue(ledger, a=(0.7, False), b=(0.2, False), c=(0.5, False), d=(0.1, True), e=(0.99, True))
+    elsewhere = Queue(store, Corrections(store))
+    assert [ledger.queue.claim("ann").id, elsewhere.claim("bob").id, ledger.queue.claim("ann").id] == [
+        "b",
+        "c",
+        "b",
+    ]
+    ledger.queue.skip("ann", "notices", "b")
+    assert [ledger.queue.claim("ann").id, ledger.queue.claim("cy").id] == ["a", "e"]
+
+
+def test_only_a_random_document_counts_towards_audited_accuracy(ledger):
+    enqueue(ledger, a=(0.9, True), b=(0.1, False))
+    ledger.accept(corrections([marked("[room|X] [time|y]", id=id) for id in "ab"]))
+    [(key, (documents, score))] = ledger.audits().items()
+    assert (key, documents, score.precision, score.recall) == (("notices", "m1"), 1, 100, 50)
+    assert ledger.queue.claim("ann") is None
+
+
+def test_sampling_is_bounded_and_prefers_doubt():
+    documents = [Tagged(str(n), "t", [], b'{"model": "m", "text": "x"}', n / 1000) for n in range(1000)]
+    sampler = Sampler(per_minute=8, audit_share=0)
+    assert [item.id for item in sampler.choose(documents[::-1]).values()] == list("012345")
+    assert sum(item.audit for item in Sampler(per_minute=8, audit_share=1).choose(documents).values()) == 2
