@@ -19,9 +19,10 @@ MIN_SECRET_LENGTH = 16
 
 Role = Literal["reviewer", "admin"]
 
+_POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": _POLICY,
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -46,7 +47,7 @@ LOCAL = Caller("local", "admin")
 
 
 def read_tokens(text: str) -> tuple[Token, ...]:
-    """NAME:ROLE:SECRET, one a line or with commas between. No error quotes the text: any part may be secret."""
+    """NAME:ROLE:SECRET, one a line or with commas between. Errors quote none of it: it is secret."""
     lines = (line for line in text.splitlines() if not line.lstrip().startswith("#"))
     entries = filter(None, (entry.strip() for line in lines for entry in line.split(",")))
     tokens: list[Token] = []

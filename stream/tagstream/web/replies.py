@@ -21,7 +21,7 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def wanted(request: web.Request) -> str:
     """`?format=`, or else the best of the Accept header, or else JSON."""
-    offers = []
+    offers: list[tuple[float, bool, int, str]] = []
     for offer in request.headers.get("Accept", "").lower().split(","):
         media, quality = offer.partition(";")[0].strip(), re.search(r"q=([01](\.\d+)?)", offer)
         if media in _ACCEPTED and (weight := float(quality[1]) if quality else 1):
