@@ -23,6 +23,15 @@ TIMEOUT_MS = 10_000
 TIDY_SECONDS = 5
 
 _COMPACTED: tuple[Log, ...] = ("examples", "models", "review")
+# An idempotent producer is spent after one refusal, and a record written twice changes no fold.
+_WRITING = PRODUCER_OPTIONS | {
+    "enable_idempotence": False,
+    "acks": -1,
+    "max_in_flight_requests_per_connection": 1,
+    "max_request_size": 2**25,
+}
+# Only records that are known to be there are fetched, so a fetch has nothing to wait for.
+_READING = CONSUMER_OPTIONS | {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 0}
 
 
 class TooLarge(InputError):
@@ -45,10 +54,9 @@ class KafkaStore:
     def append(self, log: Log, records: Mapping[str, bytes | None]) -> int:
         self._require(log, "WRITE")
         topic, partition = self.cluster.topic(log), 0 if topics.TOPICS[log].ordered else None
-        options = PRODUCER_OPTIONS | {"max_request_size": 2**25}
         with explained(self.cluster):
             with self._locks["producer"]:
-                producer = self._client("producer", KafkaProducer, options)
+                producer = self._client("producer", KafkaProducer, _WRITING)
             try:
                 sent = [
                     producer.send(topic, value, key.encode(), partition=partition)
@@ -62,10 +70,8 @@ class KafkaStore:
         """With nothing new, this costs one request for the end offset."""
         self._require(log, "READ")
         partition = TopicPartition(self.cluster.topic(log), 0)
-        # Only records that are known to be there are fetched, so a fetch has nothing to wait for.
-        options = CONSUMER_OPTIONS | {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 0}
         with self._locks[log], explained(self.cluster):
-            consumer = self._client(log, KafkaConsumer, options)
+            consumer = self._client(log, KafkaConsumer, _READING)
             if not consumer.assignment():
                 consumer.assign([partition])
             end = consumer.end_offsets([partition], TIMEOUT_MS)[partition]
