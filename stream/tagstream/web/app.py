@@ -20,7 +20,7 @@ from tagstream.web.errors import Refusal
 from tagstream.web.routes import ENDPOINTS
 from tagstream.web.service import Service
 
-THREADS: dict[Lane, int] = {"tagging": 4, "store": 8, "probes": 2}
+THREADS: dict[Lane, int] = {"tagging": 4, "explaining": 1, "store": 8, "probes": 2}
 MAX_IN_FLIGHT = 256
 """In each lane."""
 

@@ -125,7 +125,7 @@ def withdraw(call: Call) -> Withdrawn:
     withdrawal = Withdrawal(
         since=max([0, *_times(asked.timestamp, asked.since)]),
         until=min([present, *_times(asked.timestamp, asked.until)]),
-        task=asked.task and call.known(asked.task),
+        task=None if asked.task is None else call.known(asked.task),
         id=id,
         author=asked.author,
     )

@@ -14,7 +14,7 @@ from tagstream.web.errors import Refusal
 from tagstream.web.service import Service
 
 Shape = TypeVar("Shape")
-Lane = Literal["tagging", "store", "probes"]
+Lane = Literal["tagging", "explaining", "store", "probes"]
 
 
 @dataclass(frozen=True)
