@@ -16,7 +16,9 @@ RENAMED = {
     **{label: label for label in ("author", "title", "journal", "date", "volume", "pages", "editor")},
     **{label: label for label in ("publisher", "location", "note", "url", "doi")},
     **dict.fromkeys(("edition", "genre", "medium", "translator"), "note"),
-    **{"container-title": "booktitle", "collection-title": "series", "isbn": "pubnum"},
+    "container-title": "booktitle",
+    "collection-title": "series",
+    "isbn": "pubnum",
 }
 UNMATCHED = {"director", "producer", "source"}
 

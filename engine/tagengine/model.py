@@ -16,13 +16,14 @@ from msgspec.structs import replace
 
 from tagengine import compounds, model_file
 from tagengine.compiled import Array
-from tagengine.documents import MAX_TEXT_LENGTH, Example, Span
+from tagengine.documents import MAX_TEXT_LENGTH, Document, Example, Span
 from tagengine.errors import InputError
 from tagengine.explanation import Evidence, Explanation, Reason
 from tagengine.features.extraction import Extractor
 from tagengine.features.tokens import Tokens
 from tagengine.labelled import Found, Labelled
 from tagengine.progress import Progress, silently
+from tagengine.results import Result
 from tagengine.selection.decision_list import ALL, DecisionList
 from tagengine.task import Record, Task
 
@@ -138,6 +139,13 @@ class Model(ABC, Generic[Options]):
             for owner, start, end, label, confidence in zip(*(c.tolist() for c in columns), strict=True):
                 tagged[owner].append(Span(start, end, labels[label], texts[owner][start:end], confidence))
         return tagged
+
+    def results(self, documents: Sequence[Document]) -> list[Result]:
+        """Like `tag`, but ready for `tagengine.formats.WRITERS`."""
+        found = self.tag([document.text for document in documents])
+        return [
+            Result(each, self.task, self.version, spans) for each, spans in zip(documents, found, strict=True)
+        ]
 
     def explain(self, text: str, limit: int = 8) -> list[Explanation]:
         """The spans of a text, each with its weightiest reasons."""

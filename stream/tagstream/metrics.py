@@ -72,7 +72,7 @@ def audited(audits: Mapping[tuple[str, str], tuple[int, Score]], live: Mapping[s
 def count(outcomes: Sequence[Outcome]) -> None:
     tagged = [outcome for outcome in outcomes if isinstance(outcome, Tagged)]
     _add(DOCUMENTS, [(document.task,) for document in tagged])
-    _add(SPANS, [(document.task, span.label) for document in tagged for span in document.spans])
+    _add(SPANS, [(document.task, span.label) for document in tagged for span in document.result.spans])
     _add(REJECTIONS, [(outcome.reason,) for outcome in outcomes if not isinstance(outcome, Tagged)])
 
 

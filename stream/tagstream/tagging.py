@@ -6,13 +6,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import orjson
 
-from tagengine import Model
-from tagengine.documents import Document, Span
+from tagengine.documents import Document
 from tagengine.formats import jsonl
+from tagengine.results import Result, Tagger
 from tagstream.messages import Reason, Rejection, read_document
 from tagstream.settings import Intake
 
@@ -21,19 +20,23 @@ log = logging.getLogger(__name__)
 
 @dataclass(slots=True)
 class Tagged:
-    id: str
-    task: str
-    spans: list[Span]
+    result: Result
     message: bytes
-    confidence: float
-    """That of its weakest span; a half if it has none."""
+
+    @property
+    def id(self) -> str:
+        return self.result.id
+
+    @property
+    def task(self) -> str:
+        return self.result.task.name
 
 
 Outcome = Tagged | Rejection
 
 
 def tag_messages(
-    values: Sequence[bytes | None], models: Mapping[str, Model[Any]], default_task: str, intake: Intake
+    values: Sequence[bytes | None], models: Mapping[str, Tagger], default_task: str, intake: Intake
 ) -> list[Outcome]:
     """One outcome for each value, in order. No value makes this raise."""
     outcomes: dict[int, Outcome] = {}
@@ -55,19 +58,12 @@ def tag_messages(
     return [outcomes[position] for position in range(len(values))]
 
 
-def _tag(documents: Sequence[Document], model: Model[Any]) -> list[Outcome]:
+def _tag(documents: Sequence[Document], model: Tagger) -> list[Outcome]:
     try:
-        found = model.tag([document.text for document in documents])
-        return [_tagged(document, model, spans) for document, spans in zip(documents, found, strict=True)]
+        return [Tagged(result, orjson.dumps(jsonl.record(result))) for result in model.results(documents)]
     except Exception as error:
         # One document must not block its partition: find it, and let the others through.
         if len(documents) > 1:
             return [outcome for document in documents for outcome in _tag([document], model)]
         log.exception("Tagging a document failed", extra={"task": model.task.name})
         return [Rejection(Reason.TAGGING_FAILED, f"Tagging raised {type(error).__name__}.", documents[0].id)]
-
-
-def _tagged(document: Document, model: Model[Any], spans: list[Span]) -> Tagged:
-    record = jsonl.record(document, model, spans)
-    confidence = min([span.confidence for span in spans], default=0.5)
-    return Tagged(record["id"], model.task.name, spans, orjson.dumps(record), confidence)

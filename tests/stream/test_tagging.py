@@ -29,15 +29,15 @@ def test_a_mixed_batch_keeps_its_order(models):
     first, second, broken, last = tag_messages(values, models, "citations", Intake())
     assert [first.task, second.task, last.task] == ["citations", "affiliations", "citations"]
     assert broken.reason == Reason.INVALID_JSON
-    assert [last.spans] == models["citations"].tag(["Li, B. 1999."])
+    assert [last.result.spans] == models["citations"].tag(["Li, B. 1999."])
 
 
 def test_a_document_that_breaks_the_model_is_rejected_alone(models):
     class Fragile:
         task, version = models["citations"].task, "v"
 
-        def tag(self, texts):
-            return [[] for text in texts if 1 / int(text)]
+        def results(self, documents):
+            return [[] for text in [document.text for document in documents] if 1 / int(text)]
 
     before, failed, after = tag_messages([b"1", b"0", b"2"], {"citations": Fragile()}, "citations", Intake())
     assert [json.loads(outcome.message)["text"] for outcome in (before, after)] == ["1", "2"]

@@ -7,14 +7,11 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from tagengine.documents import Document, Example, Span
+from tagengine.documents import Document, Example
 from tagengine.formats import jsonl, text, xml
 from tagengine.formats.source import Source, Split, opened
-
-if TYPE_CHECKING:
-    from tagengine.model import Model
+from tagengine.results import Result
 
 __all__ = ["READERS", "WRITERS", "Split", "read_documents", "read_examples"]
 
@@ -30,7 +27,7 @@ class Reader:
 
 @dataclass(frozen=True)
 class Writer:
-    write: Callable[[Document, Model[Any], Sequence[Span]], bytes]
+    write: Callable[[Result], bytes]
     header: bytes = b""
     footer: bytes = b""
 

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import orjson
 
-from tagengine.documents import Document, Example, Span, default_id
+from tagengine.documents import Document, Example, Span
 from tagengine.errors import InputError
 from tagengine.formats import inline
 from tagengine.formats.source import Source, within_limit
-
-if TYPE_CHECKING:
-    from tagengine.model import Model
+from tagengine.results import Result
 
 MAX_DEPTH = 64
 
@@ -44,22 +42,21 @@ class _ExampleRecord(msgspec.Struct):
     labels: frozenset[Label] | None = None
 
 
-def record(document: Document, model: Model[Any], spans: Sequence[Span]) -> dict[str, Any]:
+def record(result: Result) -> dict[str, Any]:
     """The `tagged` message, ready for `orjson.dumps`."""
-    task = model.task
     return {
-        "id": default_id(task.name, document.text) if document.id is None else document.id,
-        "task": task.name,
-        "model": model.version,
-        "text": document.text,
-        "xml": inline.write(document.text, spans, task),
-        "meta": document.meta,
-        "spans": spans,
+        "id": result.id,
+        "task": result.task.name,
+        "model": result.model,
+        "text": result.document.text,
+        "xml": inline.write(result.document.text, result.spans, result.task),
+        "meta": result.document.meta,
+        "spans": result.spans,
     }
 
 
-def write(document: Document, model: Model[Any], spans: Sequence[Span]) -> bytes:
-    return orjson.dumps(record(document, model, spans), option=orjson.OPT_APPEND_NEWLINE)
+def write(result: Result) -> bytes:
+    return orjson.dumps(record(result), option=orjson.OPT_APPEND_NEWLINE)
 
 
 def document(record: dict[str, Any]) -> Document:

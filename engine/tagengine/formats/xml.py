@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 from lxml import etree
 
-from tagengine.documents import Document, Example, Span
+from tagengine.documents import Document, Example
 from tagengine.formats import inline
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source
-
-if TYPE_CHECKING:
-    from tagengine.model import Model
+from tagengine.results import Result
 
 HEADER = b"<documents>\n"
 FOOTER = b"</documents>\n"
 
 
-def write(document: Document, model: Model[Any], spans: Sequence[Span]) -> bytes:
-    return f"{inline.write(document.text, spans, model.task, document.id)}\n".encode()
+def write(result: Result) -> bytes:
+    return f"{inline.write(result.document.text, result.spans, result.task, result.document.id)}\n".encode()
 
 
 def documents(source: Source) -> Iterator[Document]:

@@ -26,10 +26,7 @@ def command(model_name: str, files: tuple[str, ...], format_name: str, split: Sp
     writer = WRITERS[format_name]
 
     def tag(batch: list[Document]) -> bytes:
-        found = model.tag([document.text for document in batch])
-        return b"".join(
-            writer.write(document, model, spans) for document, spans in zip(batch, found, strict=True)
-        )
+        return b"".join(map(writer.write, model.results(batch)))
 
     _emit(writer.header)
     for output in map_batches(tag, read_documents(files, split or model.task.split)):

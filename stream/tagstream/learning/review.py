@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from tagengine import Span
+from tagengine.results import Result
 from tagstream.learning.corrections import Corrections
 from tagstream.learning.store import Fold, Store, Stored, digest, now
 from tagstream.tagging import Tagged
@@ -21,7 +22,7 @@ QUEUE_LENGTH = 2000
 """For each task, of each kind."""
 
 AUDIT_EVERY = 4
-MAX_ITEM_BYTES = 2**19
+MAX_ITEM_LENGTH = 30_000
 DOUBTFUL = 0.8
 
 
@@ -58,15 +59,17 @@ class Sampler:
     _allowances: dict[tuple[str, bool], tuple[float, float]] = field(default_factory=dict)
 
     def choose(self, documents: Sequence[Tagged]) -> dict[str, Item]:
-        drawn = [document for document in documents if random.random() < self.audit_share]
+        """A manuscript is reviewed item by item."""
+        results = [part for document in documents for part in document.result.parts]
+        drawn = [result for result in results if random.random() < self.audit_share]
         doubtful = sorted(
-            (each for each in documents if each.confidence < DOUBTFUL), key=lambda each: each.confidence
+            (each for each in results if each.confidence < DOUBTFUL), key=lambda each: each.confidence
         )
         items: dict[str, Item] = {}
         for audit, candidates in ((True, drawn), (False, doubtful[: int(self.per_minute) + 1])):
-            for document in candidates:
-                if len(document.message) <= MAX_ITEM_BYTES and self._allows(document.task, audit):
-                    items.setdefault(key_of(document.task, document.id), _item(document, audit))
+            for result in candidates:
+                if len(result.document.text) <= MAX_ITEM_LENGTH and self._allows(result.task.name, audit):
+                    items.setdefault(key_of(result.task.name, result.id), _item(result, audit))
         return items
 
     def _allows(self, task: str, audit: bool) -> bool:
@@ -86,15 +89,14 @@ class _Shown(msgspec.Struct):
     text: str
 
 
-def _item(document: Tagged, audit: bool) -> Item:
-    message = msgspec.json.decode(document.message, type=_Shown)
+def _item(result: Result, audit: bool) -> Item:
     return Item(
-        task=document.task,
-        id=document.id,
-        model=message.model,
-        text=message.text,
-        spans=document.spans,
-        confidence=document.confidence,
+        task=result.task.name,
+        id=result.id,
+        model=result.model,
+        text=result.document.text,
+        spans=result.spans,
+        confidence=result.confidence,
         audit=audit,
         time=now(),
     )

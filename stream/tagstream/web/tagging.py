@@ -8,8 +8,7 @@ import msgspec
 import orjson
 from aiohttp import web
 
-from tagengine import Model, Span
-from tagengine.documents import Document
+from tagengine import Span
 from tagengine.explanation import Explanation
 from tagengine.formats import WRITERS
 from tagstream.messages import read_document
@@ -19,7 +18,7 @@ from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import Refusal, Rejected
 
-MAX_EXPLAINED_LENGTH = 50_000
+MAX_EXPLAINED_LENGTH = 20_000
 
 
 class DocumentMessage(msgspec.Struct):
@@ -53,9 +52,7 @@ def tag(call: Call) -> web.Response:
     outcomes = tag_messages(values, models, call.default_task, Intake())
     call.service.note(outcomes)
     items = [
-        _written(outcome, models[outcome.task], format)
-        if isinstance(outcome, Tagged)
-        else Refusal.of(outcome)
+        _written(outcome, format) if isinstance(outcome, Tagged) else Refusal.of(outcome)
         for outcome in outcomes
     ]
     return replies.in_shape(items, is_batch, format)
@@ -87,12 +84,8 @@ def _documents(call: Call) -> tuple[list[bytes], bool]:
         raise Refusal(400, "invalid_utf8", "The text is not in UTF-8, or in the charset named.") from None
 
 
-def _written(tagged: Tagged, model: Model[Any], format: str) -> bytes:
-    if format == "json":
-        return tagged.message
-    fields = msgspec.json.decode(tagged.message, type=dict[str, msgspec.Raw])
-    text, meta = msgspec.json.decode(fields["text"]), orjson.Fragment(bytes(fields["meta"]))
-    return WRITERS[format].write(Document(text, tagged.id, tagged.task, meta), model, tagged.spans)
+def _written(tagged: Tagged, format: str) -> bytes:
+    return tagged.message if format == "json" else WRITERS[format].write(tagged.result)
 
 
 ENDPOINTS = (
@@ -105,5 +98,5 @@ ENDPOINTS = (
         lane="tagging",
         query=("task", "format"),
     ),
-    Endpoint("POST", "/v1/explain", explain, DocumentMessage, Explained, lane="tagging", query=("task",)),
+    Endpoint("POST", "/v1/explain", explain, DocumentMessage, Explained, lane="explaining", query=("task",)),
 )

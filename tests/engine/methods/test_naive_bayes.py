@@ -2,13 +2,13 @@ import math
 
 import numpy as np
 import pytest
-from tagengine.selection.decision_list import ALL
 from tests.examples import marked, notices, triples
 
 import tagengine
 from tagengine import Task
 from tagengine.features.tokens import Tokens
 from tagengine.methods.naive_bayes.matching import Matching, Picks
+from tagengine.selection.decision_list import ALL
 
 PUBLISHED = {"published": True}
 

@@ -1,13 +1,13 @@
 from contextlib import closing
 
 import pytest
+from tests.examples import notices
 
 import tagengine
 from tagengine import Task
 from tagengine.selection.decision_list import ALL
 from tagstream.embedded.store import SqliteStore
 from tagstream.learning.ledger import Ledger
-from tests.examples import notices
 
 
 @pytest.fixture(scope="session")

@@ -3,15 +3,16 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.examples import corrections, marked
 
-from tagengine import InputError, Span
+from tagengine import Document, InputError, Span, Task
+from tagengine.results import Result
 from tagstream.learning.corrections import Corrections, Withdrawal
 from tagstream.learning.feedback import read_correction
 from tagstream.learning.review import Item, Queue, Sampler, key_of
 from tagstream.learning.store import digest, now
 from tagstream.messages import Rejection
 from tagstream.tagging import Tagged
-from tests.examples import corrections, marked
 
 FIRST, SECOND, TIED = (
     corrections([marked(text, id="a")], author, time)[0]
@@ -106,7 +107,11 @@ def test_only_a_random_document_counts_towards_audited_accuracy(ledger):
 
 
 def test_sampling_is_bounded_and_prefers_doubt():
-    documents = [Tagged(str(n), "t", [], b'{"model": "m", "text": "x"}', n / 1000) for n in range(1000)]
+    results = [
+        Result(Document("x", str(n)), Task(name="t"), "m", [Span(0, 1, "a", "x", n / 1000)])
+        for n in range(1000)
+    ]
+    documents = [Tagged(result, b"") for result in results]
     sampler = Sampler(per_minute=8, audit_share=0)
     assert [item.id for item in sampler.choose(documents[::-1]).values()] == list("012345")
     assert sum(item.audit for item in Sampler(per_minute=8, audit_share=1).choose(documents).values()) == 2

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import msgspec
 import pytest
+from tests.examples import corrections, marked, notices, share_right
 
 import tagengine
 from tagengine import InputError, Task
@@ -12,7 +13,6 @@ from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import LiveModels
 from tagstream.learning.shelf import Unavailable
 from tagstream.learning.trainer import Trainer
-from tests.examples import corrections, marked, notices, share_right
 
 STYLE = [marked(f"Venue = [room|lab {n}] ; host = [speaker|dr x{n}]", id=f"style-{n}") for n in range(10)]
 SWAPPED = {"speaker": "room", "room": "time", "time": "speaker"}

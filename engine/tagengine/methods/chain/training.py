@@ -50,6 +50,9 @@ class Parameters(NamedTuple):
             known = np.append(np.arange(len(arrays["transitions"][0]) - 1), labels)  # the edge stays last
             rows = len(arrays["weights"])
             weights[:rows, :, known] = arrays["weights"][:, :, : len(known)] * arrays["unit"]
+            # A new label starts as the least likely one; at zero it would win wherever the others lose.
+            old = len(known) - 1
+            weights[:, :, old:labels] = weights[:, :, :old].min(axis=2, keepdims=True)
             experience[:rows] = np.maximum(np.square(arrays["experience"], dtype=np.float64), 1)
             transitions[:, known[:, None], known] = arrays["transitions"]
         return cls(weights, experience, transitions[0], np.maximum(transitions[1], 1))
