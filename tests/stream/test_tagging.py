@@ -37,7 +37,7 @@ def test_a_document_that_breaks_the_model_is_rejected_alone(models):
         task, version = models["citations"].task, "v"
 
         def results(self, documents):
-            return [[] for text in [document.text for document in documents] if 1 / int(text)]
+            return models["citations"].results([each for each in documents if 1 / int(each.text)])
 
     before, failed, after = tag_messages([b"1", b"0", b"2"], {"citations": Fragile()}, "citations", Intake())
     assert [json.loads(outcome.message)["text"] for outcome in (before, after)] == ["1", "2"]

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 import orjson
 
+from tagengine import values
 from tagengine.documents import Document, Example, Span
 from tagengine.errors import InputError
 from tagengine.formats import inline
@@ -52,6 +53,7 @@ def record(result: Result) -> dict[str, Any]:
         "xml": inline.write(result.document.text, result.spans, result.task),
         "meta": result.document.meta,
         "spans": result.spans,
+        "values": values.of(result),
     }
 
 

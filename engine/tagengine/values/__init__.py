@@ -1,0 +1,18 @@
+"""Normalised values, to stand beside the text. What cannot be read is left out, never guessed."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+from tagengine.results import Result
+
+_MODULES = {"citation": "citations", "affiliation": "affiliations", "posting": "postings"}
+
+
+def of(result: Result) -> dict[str, Any]:
+    """A task's XML root says what kind of document it tags. Other kinds have no values."""
+    if result.task.root not in _MODULES:
+        return {}
+    module = import_module(f"{__name__}.{_MODULES[result.task.root]}")
+    return dict(module.values(result.document.text, result.spans))

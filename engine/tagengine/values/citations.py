@@ -1,0 +1,73 @@
+"""A reference's values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tagengine.documents import Span
+from tagengine.values import identifiers, persons
+from tagengine.values.text import mended
+
+_AS_WRITTEN = frozenset(
+    [
+        "title",
+        "journal",
+        "booktitle",
+        "series",
+        "volume",
+        "issue",
+        "publisher",
+        "location",
+        "institution",
+        "note",
+    ]
+)
+_PEOPLE = {"author": "authors", "collaboration": "authors", "editor": "editors"}
+_YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
+_PAGE = r"[A-Za-z]{0,3}\d{1,9}(?:[A-Za-z]|\.e\d{1,3})?|[ivxlc]{1,8}"
+_PAGES = re.compile(rf"(?:pp?\. ?)?({_PAGE})(?: ?[-‐‑‒–—―−~～]{{1,3}} ?({_PAGE}))?(?: ?ff?)?\.?")
+
+
+def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
+    """Where a label occurs twice, the first readable span counts."""
+    found: dict[str, Any] = {}
+    for span in spans:
+        field = text[span.start : span.end]
+        if span.label in _AS_WRITTEN:
+            found.setdefault(span.label, mended(field))
+        elif span.label in _PEOPLE and (named := list(_names(text, span))):
+            found.setdefault(_PEOPLE[span.label], []).extend(named)
+        elif span.label == "date" and (year := _YEAR.search(field)):
+            found.setdefault("year", int(year[0]))
+        elif span.label == "pages" and "first_page" not in found:
+            found |= pages(field)
+        elif span.label == "url":
+            found.setdefault("url", "".join(field.split()))
+    for identifier in identifiers.find(text):
+        found.setdefault(identifier.kind, identifier.value)
+    return found
+
+
+def _names(text: str, span: Span) -> Iterator[dict[str, str]]:
+    is_group = span.label == "collaboration"
+    for person in (
+        [persons.Person(span.start, span.end)] if is_group else persons.split(text, span.start, span.end)
+    ):
+        parts = {"family": person.family, "given": person.given, "suffix": person.suffix}
+        ranges = parts if person.family else {"literal": (person.start, person.end)}
+        yield {name: mended(text[slice(*where)]) for name, where in ranges.items() if where}
+
+
+def pages(field: str) -> dict[str, str]:
+    """ "1203-9" ends at 1209, and "S12-15" at S15. A last page before the first is not believed."""
+    match = _PAGES.fullmatch(mended(field))
+    if not match:
+        return {}
+    first, last = match.groups()
+    begins, ends = (re.fullmatch(r"(\D*)(\d+)(.*)", page or "") for page in (first, last))
+    if begins and ends:
+        digits = begins[2][: max(0, len(begins[2]) - len(ends[2]))] + ends[2]
+        last = (ends[1] or begins[1]) + digits + ends[3] if int(digits) >= int(begins[2]) else None
+    return {"first_page": first} | ({"last_page": last} if last else {})

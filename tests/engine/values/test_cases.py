@@ -1,0 +1,46 @@
+"""Hard inputs, through the bundled models."""
+
+import json
+
+import pytest
+
+import tagengine
+from tagengine import Document, values
+
+
+def described(found):
+    """The values under the names that the cases use."""
+    authors, places = found.get("authors", []), found.get("affiliations", [])
+    return found | {
+        "family_names": [name["family"] for name in authors if "family" in name],
+        "group_authors": [name["literal"] for name in authors if "literal" in name],
+        "affiliations": len(places),
+        "country_codes": [place.get("country_code") for place in places],
+    }
+
+
+@pytest.mark.parametrize("task", ["citations", "affiliations", "postings"])
+def test_every_case_gives_its_spans_and_values(reference, task):
+    cases = [
+        case
+        for case in map(json.loads, (reference / "cases/hard-inputs.jsonl").read_text().splitlines())
+        if case["task"] == task
+    ]
+    results = tagengine.load(task).results([Document(case["text"]) for case in cases])
+    wrong = []
+    for case, result in zip(cases, results, strict=True):
+        spans, found = (
+            {(span.label, span.text.strip(".")) for span in result.spans},
+            described(values.of(result)),
+        )
+        wrong += [
+            (case["id"], span)
+            for span in case["spans"]
+            if (span["label"], span["text"].strip(".")) not in spans
+        ]
+        wrong += [
+            (case["id"], name, found.get(name))
+            for name, value in case.get("values", {}).items()
+            if found.get(name) != value
+        ]
+    assert cases and not wrong, wrong
