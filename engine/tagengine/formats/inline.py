@@ -45,8 +45,8 @@ _MARKUP_OR_SPECIAL = re.compile(f"({_TAG}|{_REFERENCE})|{_SPECIAL_IN_TEXT.patter
 
 def write(text: str, spans: Iterable[Span], task: Task, id: str | None = None) -> str:
     """The XML for flat spans in text order. Stripping its tags gives `text` back, offset for offset."""
-    escaped = _escape if _SPECIAL_IN_TEXT.search(text) else str
-    parts = [f"<{task.root}>" if id is None else f"<{task.root} id={_quote(id)}>"]
+    escaped = escape if _SPECIAL_IN_TEXT.search(text) else str
+    parts = [f"<{task.root}>" if id is None else f"<{task.root} id={quote(id)}>"]
     position = 0
     for span in spans:
         opening, closing = _tags(task.element(span.label), span.label)
@@ -117,16 +117,16 @@ def _has_root(wrapper: etree._Element) -> bool:
 @lru_cache(maxsize=4096)
 def _tags(element: str, label: str) -> tuple[str, str]:
     # A label that is not its element's name is kept beside it, so that the XML can be trained on.
-    return f"<{element}>" if element == label else f"<{element} label={_quote(label)}>", f"</{element}>"
+    return f"<{element}>" if element == label else f"<{element} label={quote(label)}>", f"</{element}>"
 
 
 def _reference(match: re.Match[str]) -> str:
     return _REFERENCES.get(match[0], "\ufffd")
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return _SPECIAL_IN_TEXT.sub(_reference, text)
 
 
-def _quote(value: str) -> str:
+def quote(value: str) -> str:
     return f'"{_SPECIAL_IN_ATTRIBUTE.sub(_reference, value)}"'

@@ -1,0 +1,160 @@
+"""JATS 1.3: `mixed-citation` and `aff`. Stripping an element's tags gives its text back."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tagengine.documents import Span
+from tagengine.formats.bibliography import Genre, affiliation_stretches, genre, parts
+from tagengine.formats.markup import Element, Mark, element, marked
+from tagengine.formats.output import Frame, Ids
+from tagengine.results import Result
+from tagengine.values import identifiers, persons, places
+
+DOUBTFUL_BELOW = 0.8
+DOUBTFUL = {"specific-use": "doubtful"}
+
+# Each label's usual element, by kind of document. `marks` picks a finer one where the text allows.
+ELEMENTS: dict[str, dict[str, Element]] = {
+    "citation": {
+        "author": ("person-group", {"person-group-type": "author"}),
+        "editor": ("person-group", {"person-group-type": "editor"}),
+        "collaboration": ("collab", {}),
+        "title": ("article-title", {}),
+        "journal": ("source", {}),
+        "booktitle": ("source", {"content-type": "book"}),
+        "series": ("series", {}),
+        "date": ("string-date", {}),
+        "volume": ("volume", {}),
+        "issue": ("issue", {}),
+        "pages": ("page-range", {}),
+        "publisher": ("publisher-name", {}),
+        "location": ("publisher-loc", {}),
+        "institution": ("institution", {}),
+        "note": ("comment", {}),
+        "pubnum": ("pub-id", {"pub-id-type": "other"}),
+        "doi": ("pub-id", {"pub-id-type": "doi"}),
+        "url": ("uri", {}),
+    },
+    "affiliation": {
+        "marker": ("label", {}),
+        "institution": ("institution", {}),
+        "department": ("institution", {"content-type": "department"}),
+        "laboratory": ("institution", {"content-type": "laboratory"}),
+        "street": ("addr-line", {}),
+        "pobox": ("addr-line", {"content-type": "pobox"}),
+        "postcode": ("postal-code", {}),
+        "city": ("city", {}),
+        "region": ("state", {}),
+        "country": ("country", {}),
+    },
+}
+
+PUBLICATION_TYPES: dict[Genre, str] = {
+    "article": "journal",
+    "paper": "confproc",
+    "chapter": "book",
+    "webpage": "web",
+}
+
+# The DTD demands these of an article. They are left empty, since the input does not say.
+_FRONT = (
+    "<front><journal-meta><journal-id/><issn/></journal-meta>"
+    "<article-meta><title-group><article-title/></title-group></article-meta></front>"
+)
+FRAMES = {
+    "citation": Frame("<ref-list>\n", "</ref-list>\n"),
+    "affiliation": Frame("<front-stub>\n", "</front-stub>\n"),
+    "manuscript": Frame(f'<article dtd-version="1.3">\n{_FRONT}\n', "</article>\n"),
+}
+
+_ET_AL = re.compile(r"\bet\.? ?al\b\.?", re.I)
+_YEAR = re.compile(r"(?<!\d)(1[5-9][0-9]{2}|20[0-9]{2})(?:[a-z]\b|(?!\d))")
+_PAGES = re.compile(r"(\w*+)(?<=\d)(?:\s*+[-‐‑‒–—−]++\s*+(\w++))?")
+
+
+def records(result: Result, ids: Ids) -> Iterable[str]:
+    id = "" if result.items is None else ids.xml(result.id)
+    affs = [aff for part in parts(result, "affiliation") for aff in _affs(part, ids)]
+    refs = [_ref(part, ids) for part in parts(result, "citation")]
+    if result.items is None:
+        return affs + refs
+    front, back = element("front-stub", "".join(["\n", *affs])), element("ref-list", "".join(["\n", *refs]))
+    return [element("sub-article", f"\n{front}\n<back>{back}</back>\n", {"id": id}) + "\n"]
+
+
+def marks(result: Result) -> list[Mark]:
+    """The elements inside one citation or affiliation, nested and outer first. Unknown labels get none."""
+    return _marks(result, result.spans)
+
+
+def publication_type(result: Result) -> str:
+    kind = genre(result)
+    return PUBLICATION_TYPES.get(kind, kind)
+
+
+def doubt(result: Result) -> str | None:
+    """The text of a comment for a result that deserves a look. Its element then also takes `DOUBTFUL`."""
+    if result.confidence >= DOUBTFUL_BELOW:
+        return None
+    if not result.spans:
+        return " tagstream: check this; no fields were found "
+    weakest = min(result.spans, key=lambda span: span.confidence)
+    field = weakest.label if weakest.label in ELEMENTS[result.task.root] else "tagging"
+    return f" tagstream: check the {field} (confidence {weakest.confidence:.2f}) "
+
+
+def _ref(result: Result, ids: Ids) -> str:
+    content = marked(result.document.text, marks(result))
+    citation = _flagged("mixed-citation", content, {"publication-type": publication_type(result)}, result)
+    return element("ref", citation, {"id": ids.xml(result.id)}) + "\n"
+
+
+def _affs(result: Result, ids: Ids) -> Iterator[str]:
+    for start, end, spans in affiliation_stretches(result):
+        content = marked(result.document.text, _marks(result, spans), start, end)
+        one = Result(result.document, result.task, result.model, spans)
+        yield _flagged("aff", content, {"id": ids.xml(result.id)}, one) + "\n"
+
+
+def _flagged(tag: str, content: str, attributes: dict[str, str], result: Result) -> str:
+    if comment := doubt(result):
+        return f"<!--{comment}-->{element(tag, content, attributes | DOUBTFUL)}"
+    return element(tag, content, attributes)
+
+
+def _marks(result: Result, spans: list[Span]) -> list[Mark]:
+    elements = ELEMENTS[result.task.root]
+    if result.task.root == "citation" and genre(result) == "chapter":
+        elements = elements | {"title": ("chapter-title", {})}
+    usual = [Mark(span.start, span.end, *elements[span.label]) for span in spans if span.label in elements]
+    return [finer for mark in usual for finer in _refined(result.document.text, mark)]
+
+
+def _refined(text: str, mark: Mark) -> list[Mark]:
+    start, end, tag, _ = mark
+    field = text[start:end]
+    if tag == "person-group":
+        return [mark, *_names(text, start, end)]
+    if tag == "string-date" and (year := _YEAR.search(field)):
+        inner = Mark(start + year.start(), start + year.end(), "year", {"iso-8601-date": year[1]})
+        return [inner] if year[0] == field else [mark, inner]
+    if tag == "page-range" and (pages := _PAGES.fullmatch(field)):
+        first = Mark(start, start + pages.end(1), "fpage")
+        return [first, Mark(start + pages.start(2), end, "lpage")] if pages[2] else [first]
+    if tag == "pub-id" and (found := identifiers.find(field)):
+        return [Mark(start + id.start, start + id.end, tag, {"pub-id-type": id.kind}) for id in found]
+    if tag == "country" and (code := places.country_code(field)):
+        return [Mark(start, end, tag, {"country": code})]
+    return [mark]
+
+
+def _names(text: str, start: int, end: int) -> Iterator[Mark]:
+    for person in persons.split(text, start, end):
+        yield Mark(person.start, person.end, "string-name" if person.family else "collab")
+        pieces = {"surname": person.family, "given-names": person.given, "suffix": person.suffix}
+        yield from sorted(Mark(*bounds, tag) for tag, bounds in pieces.items() if bounds)
+        start = person.end
+    if others := _ET_AL.search(text, start, end):
+        yield Mark(*others.span(), "etal")

@@ -1,0 +1,85 @@
+"""One output document in any format: a frame around the records of many results."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tagengine.errors import InputError
+from tagengine.results import Result
+from tagengine.task import Task
+
+ANY_KIND = "*"
+
+
+class Ids:
+    """Hands out ids that are unique in one document: a, a-2, a-3."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, int] = {}
+
+    def unique(self, wanted: str) -> str:
+        id = wanted
+        while id in self._uses:
+            self._uses[wanted] += 1
+            id = f"{wanted}-{self._uses[wanted]}"
+        self._uses[id] = 1
+        return id
+
+    def xml(self, wanted: str) -> str:
+        """One that is also an XML name."""
+        name = re.sub("[^A-Za-z0-9_.-]", "_", wanted)
+        return self.unique(name if re.match("[A-Za-z_]", name) else f"_{name}")
+
+
+class Frame(NamedTuple):
+    header: str = ""
+    footer: str = ""
+
+
+@dataclass(frozen=True)
+class Writer:
+    name: str
+    media_type: str
+    records: Callable[[Result, Ids], Iterable[str]]
+    """Any number for one result: a string may hold several affiliations, or none."""
+    frames: Mapping[str, Frame]
+    """For each kind of document (a task's `root`) that the format suits."""
+    separator: str = ""
+    stands_alone: bool = False
+    """Whether a result gives exactly one record, which is a document without its frame."""
+
+    def suits(self, task: Task) -> bool:
+        return task.root in self.frames or ANY_KIND in self.frames
+
+    def frame(self, task: Task) -> Frame:
+        if not self.suits(task):
+            kinds = ", ".join(f"{kind}s" for kind in self.frames)
+            raise InputError(f"The format {self.name} is for {kinds}; it cannot hold the task {task.name}.")
+        return self.frames.get(task.root) or self.frames[ANY_KIND]
+
+    def document(self, result: Result) -> bytes:
+        """A whole document for one result."""
+        output = Output(self, self.frame(result.task))
+        body = output.write([result])
+        return body if self.stands_alone else output.header + body + output.footer
+
+
+class Output:
+    """Keeps what must hold across a document that is written piece by piece."""
+
+    def __init__(self, writer: Writer, frame: Frame) -> None:
+        self.header, self.footer = frame.header.encode(), frame.footer.encode()
+        self._writer = writer
+        self._ids = Ids()
+        self._separator = ""
+
+    def write(self, results: Iterable[Result]) -> bytes:
+        parts: list[str] = []
+        for result in results:
+            for record in self._writer.records(result, self._ids):
+                parts += self._separator, record
+                self._separator = self._writer.separator
+        return "".join(parts).encode()
