@@ -29,13 +29,13 @@ def until(condition, timeout=90):
     return result
 
 
-class WorkerProcess:
-    def __init__(self, arguments, environment, log):
+class ServiceProcess:
+    def __init__(self, command, arguments, environment, log):
         self.log = log
         program = [sys.executable, "-c", "from tagstream.cli import main; main()"]
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [*program, "worker", "--port=0", *arguments], env=os.environ | environment, stderr=file
+                [*program, command, "--port=0", *arguments], env=os.environ | environment, stderr=file
             )
 
     def events(self, message=None):
@@ -82,12 +82,12 @@ class Site:
         self.environment = {"TAGSTREAM_BROKER": self.address, "TAGSTREAM_PREFIX": self.prefix}
         self.admin = KafkaAdminClient(bootstrap_servers=self.address)
         self._folder = folder
-        self._workers = []
+        self._services = []
 
     def close(self):
-        for worker in self._workers:
-            worker.process.kill()
-            worker.process.wait()
+        for service in self._services:
+            service.process.kill()
+            service.process.wait()
         self.admin.close()
 
     def attempt(self, *arguments, input=None):
@@ -104,9 +104,15 @@ class Site:
         return result.stdout
 
     def worker(self, *arguments):
-        log = self._folder / f"worker-{len(self._workers)}.log"
-        self._workers.append(WorkerProcess(arguments, self.environment, log))
-        return self._workers[-1]
+        return self._start("worker", arguments)
+
+    def trainer(self, *arguments):
+        return self._start("trainer", arguments)
+
+    def _start(self, command, arguments):
+        log = self._folder / f"{command}-{len(self._services)}.log"
+        self._services.append(ServiceProcess(command, arguments, self.environment, log))
+        return self._services[-1]
 
     def read(self, role, *arguments):
         return [

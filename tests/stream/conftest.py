@@ -51,6 +51,7 @@ def broker(ports, certificates, tmp_path_factory):
         "listener.name.sasl_ssl.plain.sasl.jaas.config": (
             f'{security}.plain.PlainLoginModule required user_app="{PASSWORD}";'
         ),
+        "log.cleaner.backoff.ms": 500,
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS",  # the plaintext listener sets up topics and rights
     }

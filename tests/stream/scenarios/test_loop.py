@@ -1,0 +1,208 @@
+"""The learning loop from end to end, embedded and on Kafka. Each scenario has a task of its own."""
+
+import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import cache
+from types import SimpleNamespace
+
+import pytest
+from tests.stream.scenarios.systems import Embedded, OnKafka
+from training.styles import aligned
+
+import tagengine
+from tagengine import Example, Span
+from tagengine.evaluation.scores import score
+from tagengine.formats import read_examples
+from tagengine.selection.decision_list import ALL
+from tagstream.learning.releases import Lineage, Release, Releases
+from tagstream.learning.shelf import Shelf
+
+RETRAIN_EVERY = 1
+
+
+@pytest.fixture(scope="module", params=["embedded", "kafka"])
+def system(request, reference, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "kafka":
+        system = OnKafka(folder, RETRAIN_EVERY, request.getfixturevalue("broker"))
+    else:
+        system = Embedded(folder, RETRAIN_EVERY)
+    with closing(system):
+        system.start()
+        yield system
+        for service in list(system.services):
+            system.stop(service)
+
+
+@pytest.fixture(scope="module")
+def corpus(reference):
+    @cache
+    def shuffled(name, split):
+        examples = list(read_examples([reference / "corpora" / name / f"{split}.jsonl"]))
+        return random.Random(0).sample(examples, len(examples))
+
+    return shuffled
+
+
+@pytest.fixture(scope="module")
+def trained(corpus):
+    """A model of the first `count` training examples, made once for both forms."""
+
+    @cache
+    def train(name, count, method="chain", select=False):
+        features = None if select else ALL
+        return tagengine.train(corpus(name, "train")[:count], name, method, features=features)
+
+    return train
+
+
+def served_f1(system, task, examples):
+    tagged = system.tag(task, [example.text for example in examples])
+    found = [[Span(s["start"], s["end"], s["label"]) for s in message["spans"]] for message in tagged]
+    return score(examples, found).overall.f1
+
+
+def served_version(system, task):
+    return system.tag(task, ["University of Oslo, Norway"])[0]["model"]
+
+
+@pytest.mark.parametrize("method", ["chain", "naive-bayes", "bayes-net"])
+def test_corrections_make_a_new_version_which_is_swapped_in_while_documents_flow(
+    system, corpus, trained, method
+):
+    task, examples = f"swap-{method}", corpus("affiliations", "train")
+    first = system.publish(task, trained("affiliations", 30, method))
+    texts, versions, done = [example.text for example in examples[-5:]], [], threading.Event()
+
+    def flow():
+        while not done.wait(0.05):
+            versions.extend(message["model"] for message in system.tag(task, texts))
+
+    with ThreadPoolExecutor() as pool:
+        flowing = pool.submit(flow)
+        try:
+            system.until(lambda: versions or flowing.done())
+            decision = system.teach(task, examples[30:130])
+            second = system.served(task)
+            system.until(lambda: versions[-len(texts) :] == [second] * len(texts) or flowing.done())
+        finally:
+            done.set()
+        flowing.result()  # raises if a document did not come back
+
+    assert (decision.action, decision.lineage.corrections) == ("promote", 100)
+    assert second != first
+    assert list(dict.fromkeys(versions)) == [first, second]
+    system.run("models", "export", task, "--out", system.folder / "exported.model")
+    exported = tagengine.load(system.folder / "exported.model")
+    assert (exported.method, exported.version) == (method, second)
+
+
+def test_a_model_fed_corrections_ends_as_good_as_one_trained_on_all_at_once(system, corpus, trained):
+    dev = corpus("affiliations", "dev")
+    system.publish("learning", trained("affiliations", 100, select=True))
+    before = served_f1(system, "learning", dev)
+    assert system.teach("learning", corpus("affiliations", "train")[100:1100]).action == "promote"
+    at_once = trained("affiliations", 1100, select=True)
+    target = score(dev, at_once.tag([example.text for example in dev])).overall.f1
+    after = served_f1(system, "learning", dev)
+    print(f"F1 {before:.1f}, then {after:.1f}; trained at once, {target:.1f}")
+    assert before < target - 1.5 < after
+
+
+def test_a_new_style_is_learned_and_the_old_is_not_forgotten(system, corpus, trained, reference):
+    styles, dev = aligned(reference), corpus("citations", "dev")
+    random.Random(0).shuffle(styles)
+    system.publish("styles", trained("citations", None))
+    before = [served_f1(system, "styles", examples) for examples in (styles[300:], dev)]
+    assert system.teach("styles", styles[:300]).action == "promote"
+    after = [served_f1(system, "styles", examples) for examples in (styles[300:], dev)]
+    print(f"F1 on the new style and on the old: {before}, then {after}")
+    assert after[0] > before[0]
+    assert after[1] > before[1] - 1
+
+
+def test_poison_is_refused_with_a_reason_and_learning_resumes_once_it_is_withdrawn(system, corpus, trained):
+    examples, chance = corpus("affiliations", "train"), random.Random(0)
+
+    def shuffled(example):
+        labels = chance.sample([span.label for span in example.spans], len(example.spans))
+        spans = [Span(s.start, s.end, label) for s, label in zip(example.spans, labels, strict=True)]
+        return replace(example, spans=spans)
+
+    base = system.publish("poison", trained("affiliations", 100, select=True))
+    refusal = system.teach("poison", [shuffled(example) for example in examples[100:400]], "careless")
+    assert refusal.action == "refuse"
+    assert "300 new corrections did harm: F1" in refusal.reason
+    assert "did harm" in " ".join(system.run("models", "list", "poison").split())
+    assert served_version(system, "poison") == base
+
+    system.run("feedback", "withdraw", "--author=careless")
+    decision = system.teach("poison", examples[400:500])
+    assert (decision.action, decision.lineage.corrections) == ("promote", 100)
+    assert served_version(system, "poison") == decision.lineage.model.name != base
+
+
+def test_a_forgotten_document_leaves_the_corrections_the_queue_the_models_and_the_disk(system, trained):
+    planted, task = "Zyxwv Qujor", "erasure"
+    texts = {"planted": f"{planted} ?? 7 q, xx", "other": "Oslo University, Norway"}
+    examples = [Example(text, [Span(0, 4, "city")], id) for id, text in texts.items()]
+
+    def on_disk():
+        with suppress(FileNotFoundError):  # the broker replaced a segment meanwhile
+            return any(planted.encode() in path.read_bytes() for path in system.erasable_files())
+
+    def in_logs():
+        logs = ("examples", "review", "models", "releases")
+        values = ((log, record.value or b"") for log in logs for record in system.ledger.store.read(log))
+        return {log for log, value in values if planted.encode() in value}
+
+    system.publish(task, trained("affiliations", 30))
+    system.tag_documents([{"id": "planted", "task": task, "text": texts["planted"]}])
+    system.until(lambda: in_logs() == {"review"})
+    tainted = system.teach(task, examples).lineage.model
+    assert in_logs() == {"examples", "review"}
+    assert on_disk()
+    system.run("models", "pin", task)
+
+    assert "the pin gave way" in system.run("forget", "planted")
+    assert system.served(task) == served_version(system, task) != tainted.name
+    assert system.state(task).live.corrections == 1
+    exported = system.run("feedback", "export", "--task", task)
+    assert planted not in exported
+    assert texts["other"] in exported
+    if isinstance(system, OnKafka):
+        system.hasten_compaction()
+    system.until(lambda: on_disk() is False)
+    assert in_logs() == set()
+    chunks = [r.value for r in system.ledger.store.read("models") if r.key.startswith(tainted.sha256)]
+    assert not any(chunks[-tainted.chunks :])
+
+
+def test_a_new_tagger_starts_on_the_live_model(system, trained):
+    bundled = served_version(system, "citations")
+    live = system.publish("citations", trained("citations", 30))
+    system.replace_taggers()
+    assert served_version(system, "citations") == live != bundled
+
+
+def test_a_model_with_a_corrupt_chunk_is_never_used(system, trained):
+    task, store, better = "corruption", system.ledger.store, trained("affiliations", 100, select=True)
+    first = system.publish(task, trained("affiliations", 30))
+
+    def append_damaged(log, records):
+        key, value = next(iter(records.items()))
+        return store.append(log, records | {key: value[:-1] + bytes([value[-1] ^ 1])})
+
+    file = Shelf(SimpleNamespace(append=append_damaged)).put(better.version, better.to_bytes())
+    state = system.state(task)
+    lineage = Lineage(file, file, state.definition)
+    assert Releases(store).propose(
+        Release(task=task, parent=state.head, action="publish", by="test", lineage=lineage)
+    )
+    system.until(lambda: system.taggers[0].metric("tagstream_model_load_failures_total", task=task))
+    assert served_version(system, task) == first
+
+    assert system.publish(task, better) == served_version(system, task) != first
