@@ -16,7 +16,14 @@ def dev_f1(model, reference, corpus):
 
 
 @pytest.mark.parametrize(
-    ("name", "floor"), [("citations", 92.5), ("affiliations", 87), ("citations:naive-bayes", 60)]
+    ("name", "floor"),
+    [
+        ("citations", 92.5),
+        ("affiliations", 87),
+        ("citations:naive-bayes", 60),
+        ("citations:bayes-net", 88.5),
+        ("affiliations:bayes-net", 83.5),
+    ],
 )
 def test_bundled_models(reference, name, floor):
     assert dev_f1(tagengine.load(name), reference, name.partition(":")[0]) >= floor

@@ -33,8 +33,8 @@ class BayesNetOptions(Record, frozen=True):
     dynamic: bool = True
     boundaries: bool = True
     alpha: Annotated[float, Meta(ge=1e-6, le=1e6)] = 0.1
-    backoff: Annotated[float, Meta(ge=0, le=1e6)] = 10.0
-    evidence_weight: Annotated[float, Meta(gt=0, le=1)] = 0.5
+    backoff: Annotated[float, Meta(ge=0, le=1e6)] = 30.0
+    evidence_weight: Annotated[float, Meta(gt=0, le=1)] = 0.45
 
 
 class BayesNet(Model[BayesNetOptions]):
@@ -46,7 +46,7 @@ class BayesNet(Model[BayesNetOptions]):
     searched_options = MappingProxyType({"parents": (1, 2, 3), "evidence_weight": (0.3, 0.5, 1.0)})
     default_features = (
         *("shape", "shape@-1", "shape@1", "shape@-2", "shape@2", "gap", "gap@1", "tenth", "enclosure"),
-        *("token@-1..1", "lexicon:broad_classes", "lexicon:cities", "lexicon:regions", "lexicon:countries"),
+        *("lexicon:cities", "lexicon:regions", "lexicon:countries", "lexicon:broad_classes@-1..1", "token"),
     )
 
     @cached_property
