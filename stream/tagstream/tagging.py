@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import orjson
 
 from tagengine.documents import Document
-from tagengine.formats import jsonl
+from tagengine.formats import WRITERS, jsonl
 from tagengine.results import Result, Tagger
 from tagstream.messages import Reason, Rejection, read_document
 from tagstream.settings import Intake
@@ -36,7 +36,11 @@ Outcome = Tagged | Rejection
 
 
 def tag_messages(
-    values: Sequence[bytes | None], models: Mapping[str, Tagger], default_task: str, intake: Intake
+    values: Sequence[bytes | None],
+    models: Mapping[str, Tagger],
+    default_task: str,
+    intake: Intake,
+    formats: Sequence[str] = (),
 ) -> list[Outcome]:
     """One outcome for each value, in order. No value makes this raise."""
     outcomes: dict[int, Outcome] = {}
@@ -54,16 +58,26 @@ def tag_messages(
             detail = f"No model serves this task. The tasks served are: {', '.join(models)}."
             outcomes[position] = Rejection(Reason.UNKNOWN_TASK, detail, document.id)
     for task, documents in by_task.items():
-        outcomes.update(zip(documents, _tag(list(documents.values()), models[task]), strict=True))
+        outcomes.update(zip(documents, _tag(list(documents.values()), models[task], formats), strict=True))
     return [outcomes[position] for position in range(len(values))]
 
 
-def _tag(documents: Sequence[Document], model: Tagger) -> list[Outcome]:
+def _message(result: Result, formats: Sequence[str]) -> bytes:
+    """With a field for each of `formats` that suits the task: JSON as it is, XML as a string."""
+    record = jsonl.record(result)
+    for name in formats:
+        if (writer := WRITERS[name]).suits(result.task):
+            document = writer.document([result], alone=True)
+            record[name] = orjson.loads(document) if writer.media_type.endswith("json") else document.decode()
+    return orjson.dumps(record)
+
+
+def _tag(documents: Sequence[Document], model: Tagger, formats: Sequence[str]) -> list[Outcome]:
     try:
-        return [Tagged(result, orjson.dumps(jsonl.record(result))) for result in model.results(documents)]
+        return [Tagged(result, _message(result, formats)) for result in model.results(documents)]
     except Exception as error:
         # One document must not block its partition: find it, and let the others through.
         if len(documents) > 1:
-            return [outcome for document in documents for outcome in _tag([document], model)]
+            return [outcome for document in documents for outcome in _tag([document], model, formats)]
         log.exception("Tagging a document failed", extra={"task": model.task.name})
         return [Rejection(Reason.TAGGING_FAILED, f"Tagging raised {type(error).__name__}.", documents[0].id)]

@@ -11,7 +11,7 @@ from pathlib import Path
 from tagengine.documents import Document, Example
 from tagengine.formats import jsonl, text, xml
 from tagengine.formats.source import Source, Split, opened
-from tagengine.results import Result
+from tagengine.formats.writers import WRITERS
 
 __all__ = ["READERS", "WRITERS", "Split", "read_documents", "read_examples"]
 
@@ -25,24 +25,12 @@ class Reader:
     suffixes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Writer:
-    write: Callable[[Result], bytes]
-    header: bytes = b""
-    footer: bytes = b""
-
-
 # An input goes to the first reader that knows its suffix or its opening.
 READERS = (
     Reader(jsonl.documents, jsonl.examples, rb'(\[\s*)?\{\s*"', (".jsonl", ".ndjson", ".json")),
     Reader(xml.documents, xml.examples, rb"<\?xml|<!--|<!DOCTYPE|<documents\b"),
     Reader(text.documents, text.examples, rb""),
 )
-
-WRITERS = {
-    "xml": Writer(xml.write, xml.HEADER, xml.FOOTER),
-    "jsonl": Writer(jsonl.write),
-}
 
 
 def read_documents(paths: Sequence[str | Path], split: Split | None = None) -> Iterator[Document]:

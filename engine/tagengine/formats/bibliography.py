@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from tagengine.documents import Span
 from tagengine.results import Result
 from tagengine.values import affiliations
 
@@ -20,7 +20,8 @@ _REPORT = re.compile(r"\b(?:report|tech\.? ?rep|working paper)\b", re.I)
 class Stretch(NamedTuple):
     start: int
     end: int
-    spans: list[Span]
+    result: Result
+    """With only the spans of this stretch."""
 
 
 def parts(result: Result, kind: str) -> list[Result]:
@@ -33,7 +34,7 @@ def affiliation_stretches(result: Result) -> Iterator[Stretch]:
     text = result.document.text
     groups = affiliations.groups(text, result.spans)
     cuts = [0, *(group[0].start for group in groups[1:]), len(text)]
-    return map(Stretch, cuts, cuts[1:], groups)
+    return map(Stretch, cuts, cuts[1:], (replace(result, spans=group) for group in groups))
 
 
 def genre(result: Result) -> Genre:

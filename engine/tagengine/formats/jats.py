@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from tagengine.documents import Span
+from tagengine import values
+from tagengine.documents import Span, flatten
 from tagengine.formats.bibliography import Genre, affiliation_stretches, genre, parts
-from tagengine.formats.markup import Element, Mark, element, marked
+from tagengine.formats.marks import Element, Mark, element, marked
 from tagengine.formats.output import Frame, Ids
 from tagengine.results import Result
 from tagengine.values import identifiers, persons, places
@@ -86,7 +87,16 @@ def records(result: Result, ids: Ids) -> Iterable[str]:
 
 def marks(result: Result) -> list[Mark]:
     """The elements inside one citation or affiliation, nested and outer first. Unknown labels get none."""
-    return _marks(result, result.spans)
+    elements = ELEMENTS[result.task.root]
+    if result.task.root == "affiliation":
+        countries = {each.get("country_code") for each in values.of(result)["affiliations"]}
+    else:
+        countries = set()
+        elements = elements | ({"title": ("chapter-title", {})} if genre(result) == "chapter" else {})
+    usual = [
+        Mark(span.start, span.end, *elements[span.label]) for span in result.spans if span.label in elements
+    ]
+    return [finer for mark in usual for finer in _refined(result.document.text, mark, countries)]
 
 
 def publication_type(result: Result) -> str:
@@ -112,9 +122,8 @@ def _ref(result: Result, ids: Ids) -> str:
 
 
 def _affs(result: Result, ids: Ids) -> Iterator[str]:
-    for start, end, spans in affiliation_stretches(result):
-        content = marked(result.document.text, _marks(result, spans), start, end)
-        one = Result(result.document, result.task, result.model, spans)
+    for start, end, one in affiliation_stretches(result):
+        content = marked(result.document.text, marks(one), start, end)
         yield _flagged("aff", content, {"id": ids.xml(result.id)}, one) + "\n"
 
 
@@ -124,15 +133,7 @@ def _flagged(tag: str, content: str, attributes: dict[str, str], result: Result)
     return element(tag, content, attributes)
 
 
-def _marks(result: Result, spans: list[Span]) -> list[Mark]:
-    elements = ELEMENTS[result.task.root]
-    if result.task.root == "citation" and genre(result) == "chapter":
-        elements = elements | {"title": ("chapter-title", {})}
-    usual = [Mark(span.start, span.end, *elements[span.label]) for span in spans if span.label in elements]
-    return [finer for mark in usual for finer in _refined(result.document.text, mark)]
-
-
-def _refined(text: str, mark: Mark) -> list[Mark]:
+def _refined(text: str, mark: Mark, countries: set[str]) -> list[Mark]:
     start, end, tag, _ = mark
     field = text[start:end]
     if tag == "person-group":
@@ -144,8 +145,10 @@ def _refined(text: str, mark: Mark) -> list[Mark]:
         first = Mark(start, start + pages.end(1), "fpage")
         return [first, Mark(start + pages.start(2), end, "lpage")] if pages[2] else [first]
     if tag == "pub-id" and (found := identifiers.find(field)):
-        return [Mark(start + id.start, start + id.end, tag, {"pub-id-type": id.kind}) for id in found]
-    if tag == "country" and (code := places.country_code(field)):
+        bare = flatten(Span(start + id.start, start + id.end, id.kind) for id in found)
+        return [Mark(id.start, id.end, tag, {"pub-id-type": id.label}) for id in bare]
+    # The rest of the address decides whether Georgia is a country.
+    if tag == "country" and (code := places.country_code(field)) and code in countries:
         return [Mark(start, end, tag, {"country": code})]
     return [mark]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,11 +60,13 @@ class Writer:
             raise InputError(f"The format {self.name} is for {kinds}; it cannot hold the task {task.name}.")
         return self.frames.get(task.root) or self.frames[ANY_KIND]
 
-    def document(self, result: Result) -> bytes:
-        """A whole document for one result."""
-        output = Output(self, self.frame(result.task))
-        body = output.write([result])
-        return body if self.stands_alone else output.header + body + output.footer
+    def document(self, results: Sequence[Result], alone: bool = False) -> bytes:
+        """A whole document. `alone` leaves out the frame where one record is a document already."""
+        frames = {self.frame(result.task) for result in results} or {next(iter(self.frames.values()))}
+        if len(frames) > 1:
+            raise InputError(f"One {self.name} document cannot mix these tasks; send each task on its own.")
+        output = Output(self, Frame() if alone and self.stands_alone else frames.pop())
+        return output.header + output.write(results) + output.footer
 
 
 class Output:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from tagengine import values
 from tagengine.documents import Span
 from tagengine.formats.bibliography import affiliation_stretches, parts
-from tagengine.formats.markup import Element, Mark, element, leaf, marked
+from tagengine.formats.marks import Element, Mark, element, leaf, marked
 from tagengine.formats.output import Frame, Ids
 from tagengine.results import Result
 from tagengine.values import identifiers
-from tagengine.values.places import country_code
 from tagengine.values.text import mended
 
 # Each label's element in GROBID's training files, by kind of document.
@@ -51,7 +49,7 @@ ELEMENTS: dict[str, dict[str, Element]] = {
     },
 }
 _ORGANISATIONS = ("department", "laboratory", "institution")
-_ADDRESS = ("street", "pobox", "postcode", "city", "region", "country")
+_ADDRESS = ("street", "pobox", "postcode", "city", "region")
 _IDENTIFIERS = {"doi": "DOI", "arxiv": "arXiv", "pmid": "PMID"}
 
 
@@ -91,8 +89,8 @@ def inline_records(result: Result, _ids: Ids) -> Iterator[str]:
     if result.task.root == "citation":
         yield element("bibl", marked(text, marks(result.spans))) + "\n"
     else:
-        for start, end, spans in affiliation_stretches(result):
-            yield element("affiliation", marked(text, marks(spans), start, end)) + "\n"
+        for start, end, one in affiliation_stretches(result):
+            yield element("affiliation", marked(text, marks(one.spans), start, end)) + "\n"
 
 
 def _bibl_struct(result: Result, ids: Ids) -> str:
@@ -153,23 +151,20 @@ def _pages(first: str | None, last: str | None) -> str:
 
 
 def _affiliations(result: Result, ids: Ids) -> Iterator[str]:
-    text = result.document.text
-    for start, end, spans in affiliation_stretches(result):
-        markers = [Mark(span.start, span.end, "label") for span in spans if span.label == "marker"]
-        raw = element("note", marked(text, markers, start, end), {"type": "raw_affiliation"})
-        address = _places(text, spans, _ADDRESS)
-        content = raw + _places(text, spans, _ORGANISATIONS) + (address and element("address", address))
+    for start, end, one in affiliation_stretches(result):
+        [known] = values.of(one)["affiliations"]
+        markers = [Mark(span.start, span.end, "label") for span in one.spans if span.label == "marker"]
+        raw = element("note", marked(one.document.text, markers, start, end), {"type": "raw_affiliation"})
+        names = [
+            _field("affiliation", label, name) for label in _ORGANISATIONS for name in known.get(label, ())
+        ]
+        address = "".join(_field("affiliation", label, known.get(label)) for label in _ADDRESS)
+        code = {"key": known["country_code"]} if "country_code" in known else {}
+        address += leaf("country", known.get("country"), code)
+        content = "".join([raw, *names, address and element("address", address)])
         yield element("affiliation", content, {"key": ids.unique(result.id)}) + "\n"
 
 
-def _places(text: str, spans: list[Span], labels: tuple[str, ...]) -> str:
-    found = [
-        (label, text[span.start : span.end]) for label in labels for span in spans if span.label == label
-    ]
-    return "".join(_field("affiliation", label, mended(name)) for label, name in found)
-
-
-def _field(kind: str, label: str, value: Any) -> str:
+def _field(kind: str, label: str, value: object) -> str:
     tag, attributes = ELEMENTS[kind][label]
-    code = label == "country" and country_code(value)
-    return leaf(tag, value, {"key": code} if code else attributes)
+    return leaf(tag, value, attributes)

@@ -12,8 +12,8 @@ from tagengine.formats import inline
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source
 from tagengine.results import Result
 
-HEADER = b"<documents>\n"
-FOOTER = b"</documents>\n"
+HEADER = "<documents>\n"
+FOOTER = "</documents>\n"
 
 
 def write(result: Result) -> bytes:

@@ -12,6 +12,7 @@ from tagengine.errors import InputError
 COMMANDS = (
     "demo",
     "tag",
+    "schema",
     "train",
     "evaluate",
     "select",

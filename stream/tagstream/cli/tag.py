@@ -5,8 +5,8 @@ import sys
 import click
 
 import tagengine
-from tagengine.documents import Document
 from tagengine.formats import WRITERS, Split, read_documents
+from tagengine.formats.output import Output
 from tagstream.cli.batches import map_batches
 from tagstream.cli.terminal import files_argument, split_option
 
@@ -24,14 +24,11 @@ def command(model_name: str, files: tuple[str, ...], format_name: str, split: Sp
     """
     model = tagengine.load(model_name)
     writer = WRITERS[format_name]
-
-    def tag(batch: list[Document]) -> bytes:
-        return b"".join(map(writer.write, model.results(batch)))
-
-    _emit(writer.header)
-    for output in map_batches(tag, read_documents(files, split or model.task.split)):
-        _emit(output)
-    _emit(writer.footer)
+    output = Output(writer, writer.frame(model.task))
+    _emit(output.header)
+    for results in map_batches(model.results, read_documents(files, split or model.task.split)):
+        _emit(output.write(results))
+    _emit(output.footer)
 
 
 def _emit(output: bytes) -> None:

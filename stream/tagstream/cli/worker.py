@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 
 from tagengine.errors import InputError
+from tagengine.formats import WRITERS
 from tagstream import health, logs, metrics
 from tagstream.cli.service_options import (
     cluster_options,
@@ -35,6 +36,13 @@ log = logging.getLogger(__name__)
     default=Sampler.per_minute,
     help="The most documents of each task to copy for review in a minute; 0 for none.",
 )
+@option(
+    "--format",
+    "formats",
+    type=click.Choice([name for name in WRITERS if name not in ("xml", "jsonl")]),
+    multiple=True,
+    help="Add a field in this format to the messages of each task that it suits. May be repeated.",
+)
 @log_level_option
 @intake_options
 @process_options
@@ -44,6 +52,7 @@ def command(
     task: str | None,
     group: str | None,
     review_rate: int,
+    formats: Sequence[str],
     log_level: str,
     intake: Intake,
     process: Process,
@@ -67,6 +76,6 @@ def command(
         model.warm()
     metrics.announce(models.values())
     link.start()
-    worker = Worker(cluster, link, default_task, intake)
+    worker = Worker(cluster, link, default_task, intake, formats)
     service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog)
     link.stop()

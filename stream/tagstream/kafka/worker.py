@@ -25,12 +25,15 @@ class Worker:
     link: Link
     default_task: str
     intake: Intake
+    formats: Sequence[str] = ()
 
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
         values = [record.value for record in records]
         models = self.link.live.models  # read once, so a swap falls between batches
         # In a thread, so that fetches and commits go on meanwhile.
-        outcomes = await asyncio.to_thread(tag_messages, values, models, self.default_task, self.intake)
+        outcomes = await asyncio.to_thread(
+            tag_messages, values, models, self.default_task, self.intake, self.formats
+        )
         tagged = {n: outcome for n, outcome in enumerate(outcomes) if isinstance(outcome, Tagged)}
         outputs = {
             n: Output(records[n].key or document.id.encode(), document.message, records[n].headers)

@@ -9,7 +9,7 @@ import msgspec
 from aiohttp import web
 from lxml import etree
 
-from tagengine.formats import WRITERS
+from tagengine.formats import xml
 from tagstream.web.errors import Refusal
 
 MEDIA_TYPES = {"json": "application/json", "xml": "application/xml", "jsonl": "application/x-ndjson"}
@@ -45,19 +45,19 @@ def record(value: msgspec.Struct, format: str) -> bytes:
 
 
 def in_shape(items: Sequence[bytes | Refusal], is_batch: bool, format: str) -> web.Response:
-    """One message for one, an array for an array. A refusal keeps its place if the format has room for it."""
+    """One message for one, an array for an array, in which a refusal keeps its place."""
     refusals = [item for item in items if isinstance(item, Refusal)]
-    if refusals and not (is_batch and format in MEDIA_TYPES):
+    if refusals and not is_batch:
         raise refusals[0]
     parts = [record(item.body, format) if isinstance(item, Refusal) else item for item in items]
-    if not is_batch and format in MEDIA_TYPES:
-        [body] = parts
-    elif format == "json":
-        body = b"[%b]" % b",".join(parts)
-    else:
-        body = WRITERS[format].header + b"".join(parts) + WRITERS[format].footer
-    media_type = MEDIA_TYPES.get(format) or MEDIA_TYPES["xml" if body.startswith(b"<") else "json"]
-    headers = {"Tagstream-Rejected": str(len(refusals))}
+    body = (b"," if format == "json" else b"").join(parts)
+    if is_batch and format != "jsonl":
+        body = b"[%b]" % body if format == "json" else xml.HEADER.encode() + body + xml.FOOTER.encode()
+    return reply(body, MEDIA_TYPES[format], len(refusals))
+
+
+def reply(body: bytes, media_type: str, rejected: int = 0) -> web.Response:
+    headers = {"Tagstream-Rejected": str(rejected)}
     return web.Response(body=body, content_type=media_type, charset="utf-8", headers=headers)
 
 

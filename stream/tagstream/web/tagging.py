@@ -9,11 +9,13 @@ import orjson
 from aiohttp import web
 
 from tagengine import Span
+from tagengine.errors import InputError
 from tagengine.explanation import Explanation
 from tagengine.formats import WRITERS
+from tagengine.formats.output import Writer
 from tagstream.messages import read_document
 from tagstream.settings import Intake
-from tagstream.tagging import Tagged, tag_messages
+from tagstream.tagging import Outcome, Tagged, tag_messages
 from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import Refusal, Rejected
@@ -51,6 +53,8 @@ def tag(call: Call) -> web.Response:
     models = call.service.live.models
     outcomes = tag_messages(values, models, call.default_task, Intake())
     call.service.note(outcomes)
+    if format not in replies.MEDIA_TYPES:
+        return _document(outcomes, is_batch, WRITERS[format])
     items = [
         _written(outcome, format) if isinstance(outcome, Tagged) else Refusal.of(outcome)
         for outcome in outcomes
@@ -85,7 +89,20 @@ def _documents(call: Call) -> tuple[list[bytes], bool]:
 
 
 def _written(tagged: Tagged, format: str) -> bytes:
-    return tagged.message if format == "json" else WRITERS[format].write(tagged.result)
+    return tagged.message if format == "json" else WRITERS[format].document([tagged.result], alone=True)
+
+
+def _document(outcomes: list[Outcome], is_batch: bool, writer: Writer) -> web.Response:
+    """A reply in another tool's format. It has no place for a rejection, so one refuses the request."""
+    results = []
+    for outcome in outcomes:
+        if not isinstance(outcome, Tagged):
+            raise Refusal.of(outcome)
+        results.append(outcome.result)
+    try:
+        return replies.reply(writer.document(results, alone=not is_batch), writer.media_type)
+    except InputError as error:
+        raise Refusal(406, "unsuitable_format", str(error)) from None
 
 
 ENDPOINTS = (

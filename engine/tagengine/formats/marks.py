@@ -1,0 +1,55 @@
+"""Writes XML as strings, which keeps text exactly and is quicker than building trees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from tagengine.formats.inline import escape, quote
+
+Attributes = Mapping[str, str]
+Element = tuple[str, Attributes]
+
+
+class Mark(NamedTuple):
+    """An element around a stretch of text."""
+
+    start: int
+    end: int
+    tag: str
+    attributes: Attributes = {}
+
+
+def marked(text: str, marks: Iterable[Mark], start: int = 0, end: int | None = None) -> str:
+    """`text[start:end]` with the tags of `marks`, which nest properly and come in order, outer first."""
+    parts: list[str] = []
+    unclosed: list[Mark] = []
+
+    def advance(position: int) -> None:
+        nonlocal start
+        while unclosed and unclosed[-1].end <= position:
+            mark = unclosed.pop()
+            parts.append(f"{escape(text[start : mark.end])}</{mark.tag}>")
+            start = mark.end
+        parts.append(escape(text[start:position]))
+        start = position
+
+    for mark in marks:
+        advance(mark.start)
+        parts.append(_opening(mark.tag, mark.attributes))
+        unclosed.append(mark)
+    advance(len(text) if end is None else end)
+    return "".join(parts)
+
+
+def element(tag: str, markup: str = "", attributes: Attributes = {}) -> str:
+    return f"{_opening(tag, attributes)}{markup}</{tag}>"
+
+
+def leaf(tag: str, value: object, attributes: Attributes = {}) -> str:
+    """An element that holds a value, or nothing if there is no value."""
+    return element(tag, escape(str(value)), attributes) if value else ""
+
+
+def _opening(tag: str, attributes: Attributes) -> str:
+    return f"<{tag}{''.join(f' {name}={quote(value)}' for name, value in attributes.items())}>"

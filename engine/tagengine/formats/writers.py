@@ -1,0 +1,32 @@
+"""Every format that is written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from tagengine.formats import csl, jats, jsonl, tei, xml
+from tagengine.formats.output import ANY_KIND, Frame, Writer
+from tagengine.results import Result
+
+
+def _one_record_each(
+    name: str,
+    media_type: str,
+    write: Callable[[Result], bytes],
+    frames: dict[str, Frame],
+    separator: str = "",
+) -> Writer:
+    return Writer(name, media_type, lambda result, _: [write(result).decode()], frames, separator, True)
+
+
+WRITERS = {
+    writer.name: writer
+    for writer in (
+        _one_record_each("xml", "application/xml", xml.write, {ANY_KIND: Frame(xml.HEADER, xml.FOOTER)}),
+        _one_record_each("jsonl", "application/x-ndjson", jsonl.write, {ANY_KIND: Frame()}),
+        Writer("jats", "application/xml", jats.records, jats.FRAMES),
+        Writer("tei", "application/xml", tei.records, tei.FRAMES),
+        Writer("tei-inline", "application/xml", tei.inline_records, tei.INLINE_FRAMES),
+        Writer("csl", "application/vnd.citationstyles.csl+json", csl.records, csl.FRAMES, ",\n"),
+    )
+}
