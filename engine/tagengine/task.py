@@ -100,6 +100,7 @@ class Task(Record, frozen=True):
     rename: dict[Name, str] = {}
     compounds: dict[Name, Compound] = {}
     split: Literal["lines", "paragraphs", "none"] | None = None
+    html: bool = False
     approval: bool = False
     guard: str | None = None
     root: Name = "document"
