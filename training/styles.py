@@ -1,101 +1,15 @@
-"""AnyStyle's references, relabelled in the conventions of GROBID's corpus.
-
-AnyStyle keeps punctuation and words such as "pp." inside its spans, and issue numbers inside volumes.
-"""
+"""AnyStyle's references, as examples of the citations task."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from tagengine import Example, Span
-from tagengine.formats import read_examples
+from tagengine import Example
+from tagengine.formats import anystyle, read_examples
 
-RENAMED = {
-    **{label: label for label in ("author", "title", "journal", "date", "volume", "pages", "editor")},
-    **{label: label for label in ("publisher", "location", "note", "url", "doi")},
-    **dict.fromkeys(("edition", "genre", "medium", "translator"), "note"),
-    "container-title": "booktitle",
-    "collection-title": "series",
-    "isbn": "pubnum",
-}
 UNMATCHED = {"director", "producer", "source"}
-
-_EDITS = r"(?:[Ee]ds?|[Ee]ditors?|Hrsg|Hgg?|dir|éds?|coord)\b\.?"
-_LEADS = {
-    "editor": rf"(?:[Ii]n\b:?\s*)?(?:(?:[Ee]dited by|{_EDITS}(?: by)?)\s+)?",
-    "booktitle": r"(?:[Ii]n\b:?\s+)?",
-    "journal": r"(?:[Ii]n\b:?\s+)?",
-    "location": r"(?:and\s+)?",
-    "pages": r"(?:[^\W\d]{1,5}\.\s*|(?:pp?|pages?)\s*)?",
-    "url": r".*?(?=https?:|ftp:|www\.)|",
-}
-_TRAILS = {"editor": rf"[\s,]*\(?\b{_EDITS}\)?[\s.,:;]*$", "pages": r"\s*pp?\b[\s.,]*$"}
-_OPENERS, _CLOSERS = "([“‘«<„「《", ")]”’»>“」》"
-_SEPARATORS = " \u00a0,;:/-–，：。、"
-_VOLUME_PARTS = re.compile(r"\d+[A-Z]?(?:\s?[-–/&]\s?\d+)?")
-_ISSUE_CUE = re.compile(r"(?i)\b(?:no|nr|n|issue|heft|numéro)\b|n[°º]|№")
 
 
 def aligned(reference: Path) -> list[Example]:
     examples = read_examples([reference / "corpora" / "citations" / "more-styles.jsonl"])
-    return [
-        Example(example.text, [part for span in example.spans for part in _aligned(span)], example.id)
-        for example in examples
-        if not any(span.label in UNMATCHED for span in example.spans)
-    ]
-
-
-def _aligned(span: Span) -> Iterator[Span]:
-    if span.label == "volume":
-        labels = iter(("volume", "issue", "pages"))
-        for number in _VOLUME_PARTS.finditer(span.text):
-            label = next(labels, None)
-            if label == "volume" and _ISSUE_CUE.search(span.text, 0, number.start()):
-                label = next(labels)
-            if label:
-                yield Span(span.start + number.start(), span.start + number.end(), label, number[0])
-    elif label := RENAMED.get(span.label):
-        start, end = _core(span.text, label)
-        if start < end:
-            yield Span(span.start + start, span.start + end, label, span.text[start:end])
-
-
-def _core(text: str, label: str) -> tuple[int, int]:
-    start = re.match(rf"[\s(\[<]*(?:{_LEADS[label]})" if label in _LEADS else "", text).end()
-    end = trail.start() if (trail := re.search(_TRAILS.get(label, "$"), text)) else len(text)
-    while start < end:
-        inner = text[start:end]
-        pair = _OPENERS.find(inner[0])
-        if (
-            inner[-1] in _SEPARATORS
-            or (inner[-1] == "." and not _abbreviates(inner, label))
-            or _is_stray(inner)
-        ):
-            end -= 1
-        elif (
-            inner[0] in _SEPARATORS
-            or (pair >= 0 and _CLOSERS[pair] not in inner[1:-1])
-            or (inner[0] in "\"'" and inner[0] not in inner[1:-1])
-        ):
-            start += 1
-        else:
-            break
-    return start, end
-
-
-def _is_stray(text: str) -> bool:
-    """Whether the last character closes something that does not open inside the text."""
-    pair = _CLOSERS.find(text[-1])
-    return (text[-1] in "\"'" and text[1:].count(text[-1]) % 2 == 1) or (
-        pair >= 0 and text[1:].count(_OPENERS[pair]) < text.count(text[-1])
-    )
-
-
-def _abbreviates(text: str, label: str) -> bool:
-    """Whether a final full stop belongs to the field, as in "Smith, J." and "Phys. Rev."."""
-    if label in ("author", "editor", "location"):
-        bare_initials = label == "author" and re.fullmatch(r"(?:\w*[a-z]\w* [A-Z]{1,3}(?:, |\.$))+", text)
-        return not bare_initials and bool(re.search(r"(?:\bal|\bJr|\b[A-ZÀ-ÞА-Я])\.$", text))
-    return label == "journal" and "." in text[:-1] and text[-2] != ","
+    return [anystyle.aligned(each) for each in examples if not any(s.label in UNMATCHED for s in each.spans)]

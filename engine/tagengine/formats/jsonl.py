@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -12,7 +12,7 @@ from tagengine import values
 from tagengine.documents import Document, Example, Span
 from tagengine.errors import InputError
 from tagengine.formats import inline
-from tagengine.formats.source import Source, within_limit
+from tagengine.formats.source import within_limit
 from tagengine.results import Result
 
 MAX_DEPTH = 64
@@ -62,14 +62,14 @@ def write(result: Result) -> bytes:
 
 
 def document(record: dict[str, Any]) -> Document:
-    given = _convert(record, _DocumentRecord)
+    given = convert(record, _DocumentRecord)
     check_depth(given.meta)
     return Document(within_limit(given.text), _id(given.id), given.task, given.meta)
 
 
 def example(record: dict[str, Any]) -> Example:
     """A checked example. "xml" may stand in for "text" and "spans"; where both are present, spans win."""
-    given = _convert(record, _ExampleRecord)
+    given = convert(record, _ExampleRecord)
     spans: Sequence[Span]
     if given.text is not None and given.spans is not None:
         text = within_limit(given.text)
@@ -85,14 +85,6 @@ def example(record: dict[str, Any]) -> Example:
     return Example(text, spans, _id(given.id), given.labels)
 
 
-def documents(source: Source) -> Iterator[Document]:
-    return source.parse(document, _records(source))
-
-
-def examples(source: Source) -> Iterator[Example]:
-    return source.parse(example, _records(source))
-
-
 def check_depth(value: Any) -> None:
     """Refuses JSON that could be read but is nested too deeply to be written back."""
     level = [value]
@@ -106,19 +98,9 @@ def check_depth(value: Any) -> None:
     raise InputError(f"the JSON is nested more than {MAX_DEPTH} deep")
 
 
-def _records(source: Source) -> Iterator[tuple[int, Any]]:
-    for number, line in source.lines():
-        if not line.isspace():
-            try:
-                yield number, orjson.loads(line)
-            except orjson.JSONDecodeError as error:
-                cause = f"broken JSON at column {error.pos + 1} ({error.msg}); expected one object a line"
-                source.reject(number, cause)
-
-
-def _convert(record: Any, shape: type[Shape]) -> Shape:
+def convert(record: Any, shape: type[Shape]) -> Shape:
     if not isinstance(record, dict):
-        raise InputError("expected one JSON object a line")
+        raise InputError("expected a JSON object")
     try:
         return msgspec.convert(record, shape, strict=False)  # pandas writes offsets as 3.0
     except msgspec.ValidationError as error:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import gzip
 import io
+import os
 import sys
+import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from tagengine.documents import MAX_TEXT_LENGTH
 from tagengine.errors import InputError
@@ -17,17 +21,58 @@ Split = Literal["lines", "paragraphs", "none"]
 
 # Room for the longest text three times over (as text, as XML and in its spans), with markup and escapes.
 MAX_RECORD_LENGTH = 32 * MAX_TEXT_LENGTH
+MAX_WHOLE_FILE = 128_000_000
+"""In bytes, for the formats that are parsed in one piece."""
+MAX_INFLATION = 200
+"""Text packs to about a fifth of its size; a file made to exhaust its reader, to a thousandth."""
+OPENING_LENGTH = 1 << 16
+STANDARD_INPUT = "standard input"
+NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
 
 Raw = TypeVar("Raw")
 Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
+class Hints:
+    """What a user may say about an input where its name and opening do not."""
+
+    format: str | None = None
+    text_column: str | None = None
+    id_column: str | None = None
+    predictions: bool = False
+    """Whether to take a tool's predictions rather than people's annotations, from a file that has both."""
+
+
+NO_HINTS = Hints()
+
+
+@dataclass(frozen=True)
 class Source:
     name: str
     stream: io.BufferedReader
-    split: Split
+    split: Split | None
     """Where one document ends and the next begins, in formats that do not mark it."""
+    hints: Hints = field(default=NO_HINTS, kw_only=True)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def id(self) -> str | None:
+        """The id of a document that is the whole file."""
+        return None if self.name == STANDARD_INPUT else os.fsencode(self.name).decode(errors="replace")
+
+    def opening(self) -> bytes:
+        """As much of the beginning as has arrived. It is still there to be read."""
+        return self.stream.peek().removeprefix(BOM_UTF8).lstrip()
+
+    def whole(self) -> bytes:
+        content = self.stream.read(MAX_WHOLE_FILE + 1)
+        if len(content) > MAX_WHOLE_FILE:
+            raise self.error(1, f"a file in this format may have {MAX_WHOLE_FILE:,} bytes; divide it")
+        return content
 
     def error(self, line: int, cause: object) -> InputError:
         return InputError(f"{self.name}, line {line}: {cause}")
@@ -46,7 +91,7 @@ class Source:
                 try:
                     line.encode()
                 except UnicodeEncodeError:
-                    raise self.error(number, "this is not UTF-8 text; save the file as UTF-8") from None
+                    raise self.error(number, NOT_UTF8) from None
                 yield number, line
 
     def parse(self, parser: Callable[[Raw], Parsed], records: Iterable[tuple[int, Raw]]) -> Iterator[Parsed]:
@@ -58,15 +103,65 @@ class Source:
                 self.reject(line, error)
 
 
+def files(paths: Iterable[str | Path]) -> Iterator[str | Path]:
+    """The paths, with each folder replaced by the files under it in order of name, hidden ones aside."""
+    for path in paths:
+        if path == "-" or not Path(path).is_dir():
+            yield path
+        elif found := list(_files_under(Path(path))):
+            yield from found
+        else:
+            raise InputError(f"{path}: the folder holds no files")
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$")) or path.name.lower() in ("thumbs.db", "desktop.ini"):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _files_under(path)
+
+
 @contextmanager
-def opened(path: str | Path, split: Split) -> Iterator[Source]:
-    if path == "-":
-        # A reader of our own: Python aborts at exit if a thread is still waiting on `sys.stdin`.
-        with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-            yield Source("standard input", stream, split)
-    else:
-        with Path(path).open("rb") as stream:
-            yield Source(str(path), stream, split)
+def opened(path: str | Path, split: Split | None, hints: Hints = NO_HINTS) -> Iterator[Source]:
+    """The file, or standard input for "-", unpacked if it is gzip."""
+    # A reader of our own: Python aborts at exit if a thread is still waiting on `sys.stdin`.
+    name, file = (STANDARD_INPUT, sys.stdin.fileno()) if path == "-" else (str(path), path)
+    with io.BufferedReader(io.FileIO(file, closefd=path != "-"), OPENING_LENGTH) as stream:
+        if stream.peek().startswith(b"\x1f\x8b"):
+            yield Source(name, io.BufferedReader(_Unpacked(name, stream), OPENING_LENGTH), split, hints=hints)
+        else:
+            yield Source(name, stream, split, hints=hints)
+
+
+class _Counted(io.RawIOBase):
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self.stream, self.count = stream, 0
+
+    def readinto(self, buffer: Any) -> int:
+        count = self.stream.readinto1(buffer)
+        self.count += count
+        return count
+
+
+class _Unpacked(io.RawIOBase):
+    def __init__(self, name: str, stream: io.BufferedReader) -> None:
+        self.name, self.packed = name, _Counted(stream)
+        self.unpacked = gzip.GzipFile(fileobj=self.packed, mode="rb")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self.unpacked.readinto1(buffer)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{self.name}: the gzip data is damaged or cut short ({error})") from None
+        if self.unpacked.tell() > MAX_RECORD_LENGTH + MAX_INFLATION * self.packed.count:
+            raise InputError(f"{self.name}: unpacks to over {MAX_INFLATION} times its size; unpack it first")
+        return count
 
 
 def within_limit(text: str) -> str:

@@ -5,19 +5,33 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tagengine.documents import Document, Example
-from tagengine.formats import inline
+from tagengine.errors import InputError
+from tagengine.formats import inline, markup
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source, within_limit
 
 
 def documents(source: Source) -> Iterator[Document]:
-    return source.parse(lambda text: Document(within_limit(text)), _passages(source))
+    id = source.id if source.split == "none" else None
+    return source.parse(lambda text: Document(within_limit(text), id), passages(source))
 
 
 def examples(source: Source) -> Iterator[Example]:
-    return source.parse(inline.read_typed, _passages(source))
+    def example(passage: str) -> Example:
+        try:
+            typed = inline.read_typed(passage)
+        except InputError as error:
+            if str(error).startswith("malformed"):
+                raise InputError(
+                    f"{error} (for tags that need not match, give --input-format sgml)"
+                ) from None
+            raise
+        id = typed.id or (source.id if source.split == "none" else None)
+        return markup.example(typed.text, markup.bounds(typed), id)
+
+    return source.parse(example, passages(source))
 
 
-def _passages(source: Source) -> Iterator[tuple[int, str]]:
+def passages(source: Source) -> Iterator[tuple[int, str]]:
     """Each line, paragraph or whole file that is not blank, with the number of its first line."""
     first, length = 0, 0
     held: list[str] = []
@@ -38,6 +52,6 @@ def _passages(source: Source) -> Iterator[tuple[int, str]]:
         length += len(line)
         if length > MAX_RECORD_LENGTH:
             raise source.error(first, f"the document is longer than {MAX_RECORD_LENGTH:,} characters")
-        if source.split == "lines":
+        if source.split in ("lines", None):
             yield from release()
     yield from release()

@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from tagengine.documents import Document, Example
+from tagengine.documents import Example
 from tagengine.formats import inline
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source
 from tagengine.results import Result
@@ -18,10 +18,6 @@ FOOTER = "</documents>\n"
 
 def write(result: Result) -> bytes:
     return f"{inline.write(result.document.text, result.spans, result.task, result.document.id)}\n".encode()
-
-
-def documents(source: Source) -> Iterator[Document]:
-    return (Document(example.text, example.id) for example in examples(source))
 
 
 def examples(source: Source) -> Iterator[Example]:
@@ -41,7 +37,7 @@ def _elements(source: Source) -> Iterator[tuple[int, etree._Element]]:
                 depth += 1 if event == "start" else -1
                 match event, depth:
                     case "start", 1 if element.tag != "documents":
-                        cause = f"the root must be <documents>, not <{element.tag}>"
+                        cause = f"the root must be <documents> (or JATS, TEI, AnyStyle), not <{element.tag}>"
                         raise source.error(element.sourceline, cause)
                     case "start", 2:
                         _forget(source, line, element.getparent(), element.getprevious())

@@ -1,0 +1,64 @@
+"""GROBID's TEI training files: each `bibl` and `affiliation` as an example."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lxml import etree
+
+from tagengine.documents import Example
+from tagengine.errors import InputError
+from tagengine.formats import markup, safe_xml
+from tagengine.formats.markup import name
+from tagengine.formats.source import Source
+
+# By the element's name in lower case, with its level, unit or type or else without.
+_LABELS = {
+    **{label: label for label in ("author", "editor", "title", "date", "publisher", "note")},
+    **{label: label for label in ("marker", "postcode", "region", "country")},
+    **dict.fromkeys(("biblscope volume", "biblscope vol"), "volume"),
+    **dict.fromkeys(("biblscope page", "biblscope pp"), "pages"),
+    "biblscope issue": "issue",
+    "title j": "journal",
+    "title m": "booktitle",
+    "title s": "series",
+    "pubplace": "location",
+    "idno": "pubnum",
+    "idno doi": "doi",
+    "ptr": "url",
+    "orgname": "institution",
+    "orgname collaboration": "collaboration",
+    "orgname department": "department",
+    "orgname laboratory": "laboratory",
+    "addrline": "street",
+    "postbox": "pobox",
+    "settlement": "city",
+}
+_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+
+def examples(source: Source) -> Iterator[Example]:
+    root = safe_xml.parse(source)
+    for line_break in root.iter("{*}lb"):
+        line_break.text = " "
+    items = [(each.sourceline or 1, each) for each in root.iter("*") if _is_item(each)]
+    if not items:
+        raise source.error(root.sourceline or 1, "this TEI has no <bibl> or <affiliation>")
+    return source.parse(_example, items)
+
+
+def _is_item(element: etree._Element) -> bool:
+    if name(element) in ("bibl", "biblStruct"):  # in the header, they describe the file itself
+        return next(element.iterancestors("{*}teiHeader", "{*}bibl"), None) is None
+    return name(element) == "affiliation" and any(map(str.strip, map(str, element.itertext())))
+
+
+def _example(element: etree._Element) -> Example:
+    if name(element) == "biblStruct" or element.get("key"):
+        raise InputError(f"this <{name(element)}> has no running text, as GROBID's training files have")
+    return markup.respaced(markup.example(*markup.fields(element, _label), element.get(_XML_ID)))
+
+
+def _label(element: etree._Element) -> str | None:
+    kind = element.get("level") or element.get("unit") or element.get("type")
+    return _LABELS.get(f"{name(element)} {kind}".lower()) or _LABELS.get(name(element).lower())
