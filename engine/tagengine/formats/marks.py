@@ -10,6 +10,8 @@ from tagengine.formats.inline import escape, quote
 Attributes = Mapping[str, str]
 Element = tuple[str, Attributes]
 
+_NONE: Attributes = {}
+
 
 class Mark(NamedTuple):
     """An element around a stretch of text."""
@@ -17,7 +19,7 @@ class Mark(NamedTuple):
     start: int
     end: int
     tag: str
-    attributes: Attributes = {}
+    attributes: Attributes = _NONE
 
 
 def marked(text: str, marks: Iterable[Mark], start: int = 0, end: int | None = None) -> str:
@@ -42,11 +44,11 @@ def marked(text: str, marks: Iterable[Mark], start: int = 0, end: int | None = N
     return "".join(parts)
 
 
-def element(tag: str, markup: str = "", attributes: Attributes = {}) -> str:
+def element(tag: str, markup: str = "", attributes: Attributes = _NONE) -> str:
     return f"{_opening(tag, attributes)}{markup}</{tag}>"
 
 
-def leaf(tag: str, value: object, attributes: Attributes = {}) -> str:
+def leaf(tag: str, value: object, attributes: Attributes = _NONE) -> str:
     """An element that holds a value, or nothing if there is no value."""
     return element(tag, escape(str(value)), attributes) if value else ""
 

@@ -56,7 +56,7 @@ class Writer:
 
     def frame(self, task: Task) -> Frame:
         if not self.suits(task):
-            kinds = ", ".join(f"{kind}s" for kind in self.frames)
+            kinds = " and ".join(f"{kind}s" for kind in self.frames)
             raise InputError(f"The format {self.name} is for {kinds}; it cannot hold the task {task.name}.")
         return self.frames.get(task.root) or self.frames[ANY_KIND]
 

@@ -139,6 +139,8 @@ def _name(person: dict[str, str]) -> str:
     if "literal" in person:
         return _field("citation", "collaboration", person["literal"])
     given = person.get("given", "").replace(".-", "-").replace(".", " ").split()
+    if len(given) == 1 and len(given[0]) <= 3 and given[0].isalpha() and given[0].isupper():
+        given = list(given[0])  # initials run together: Ng AB
     forenames = [leaf("forename", name, {"type": "middle" if n else "first"}) for n, name in enumerate(given)]
     rest = leaf("surname", person["family"]) + leaf("genName", person.get("suffix"))
     return element("persName", "".join(forenames) + rest)

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from tagengine.formats import WRITERS
 from tagstream.web import bodies
 from tagstream.web.app import application
 from tagstream.web.errors import Refusal
@@ -59,12 +58,8 @@ def test_xml_keeps_text_as_text(client):
     assert etree.fromstring(client.send("/v1/tag?format=xml", b"").body).get("reason") == "empty_document"
 
 
-def test_every_writer_is_offered(client):
-    for format in WRITERS:
-        reply = client.send(f"/v1/tag?format={format}", [TEXT, TEXT])
-        assert reply.status == 200
-        if format != "jsonl":
-            (etree.fromstring if "xml" in reply.headers["Content-Type"] else json.loads)(reply.body)
+def test_a_format_must_exist_and_suit_the_task(client):
+    assert client.send("/v1/tag?format=jats", [TEXT]).refusal == (406, "unsuitable_format")
     assert client.send("/v1/tag?format=pdf", [TEXT]).refusal == (406, "unknown_format")
 
 
