@@ -143,15 +143,17 @@ class Task(Record, frozen=True):
 
     def adapt(self, example: Example) -> Example:
         """The example in this task's label names. A label renamed to "" is dropped."""
-        if not (self.rename or self.compounds):
-            return example
-        spans = [
-            dataclasses.replace(span, label=self.rename.get(span.label, span.label)) for span in example.spans
-        ]
+        spans = [dataclasses.replace(span, label=self._own_name(span.label)) for span in example.spans]
         if labels := example.labels:
-            labels = frozenset(self.rename.get(label, label) for label in labels) - {""}
+            labels = frozenset(map(self._own_name, labels)) - {""}
             labels |= {name for name, each in self.compounds.items() if {each.matched, each.rest} <= labels}
         return Example(example.text, [span for span in spans if span.label], example.id, labels)
+
+    def _own_name(self, label: str) -> str:
+        """Other tools write "Skill" or "SKILL" for "skill"."""
+        known = (name for name in (label, label.lower()) if name in self.rename or name in self.labels)
+        name = next(known, label)
+        return self.rename.get(name, name)
 
     def element(self, label: str) -> str:
         return self.elements.get(label) or _xml_name(label)

@@ -41,9 +41,9 @@ _ISSUE_CUE = re.compile(r"(?i)\b(?:no|nr|n|issue|heft|numéro)\b|n[°º]|№")
 
 def examples(source: Source) -> Iterator[Example]:
     root = safe_xml.parse(source)
-    sequences = [(each.sourceline or 1, each) for each in root.iter("sequence")]
+    sequences = [(markup.line(each), each) for each in root.iter("sequence")]
     if not sequences:
-        raise source.error(root.sourceline or 1, "this is not AnyStyle's XML, which has <sequence> elements")
+        raise source.error(markup.line(root), "this is not AnyStyle's XML, which has <sequence> elements")
     return source.parse(_example, sequences)
 
 

@@ -84,12 +84,13 @@ def example(element: etree._Element) -> Example:
 def examples(source: Source) -> Iterator[Example]:
     root = safe_xml.parse(source)
     items = [
-        (element.sourceline or 1, element)
+        (markup.line(element), element)
         for element in root.iter("{*}mixed-citation", "{*}aff", "{*}element-citation", "{*}nlm-citation")
-        if not _has_mixed_twin(element)
+        if source.hints.wants("affiliation" if name(element) == "aff" else "citation")
+        and not _has_mixed_twin(element)
     ]
     if not items:
-        raise source.error(root.sourceline or 1, "this JATS has no <mixed-citation> or <aff>")
+        raise source.error(markup.line(root), "this JATS has no <mixed-citation> or <aff> for the task")
     return source.parse(_without_layout, items)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
+from typing import cast
 
 from lxml import etree
 
@@ -16,6 +17,10 @@ Bounds = tuple[int, int, str]
 
 def name(element: etree._Element) -> str:
     return element.tag.rpartition("}")[2]
+
+
+def line(element: etree._Element) -> int:
+    return cast(int, element.sourceline)
 
 
 def fields(

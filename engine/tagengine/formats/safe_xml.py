@@ -25,7 +25,8 @@ class _StandInDtd(etree.Resolver):
 def parse(source: Source) -> etree._Element:
     """The root, with comments and processing instructions kept and entities such as `&ndash;` expanded."""
     options: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": True, "no_network": True}
-    parser = etree.XMLParser(strip_cdata=False, **options)
+    # Ids go unchecked: GROBID's own files have ones that XML forbids.
+    parser = etree.XMLParser(strip_cdata=False, collect_ids=False, **options)
     parser.resolvers.add(_StandInDtd())
     content = source.whole()
     markup = content.lstrip()  # XML allows nothing before its declaration

@@ -10,7 +10,7 @@ import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -42,6 +42,14 @@ class Hints:
     id_column: str | None = None
     predictions: bool = False
     """Whether to take a tool's predictions rather than people's annotations, from a file that has both."""
+    root: str | None = None
+    """The task's kind of document. A JATS or TEI file may hold both citations and affiliations."""
+
+    def about(self, root: str) -> Hints:
+        return replace(self, root=root)
+
+    def wants(self, root: str) -> bool:
+        return self.root == root or self.root not in ("citation", "affiliation")
 
 
 NO_HINTS = Hints()
@@ -129,6 +137,7 @@ def opened(path: str | Path, split: Split | None, hints: Hints = NO_HINTS) -> It
     """The file, or standard input for "-", unpacked if it is gzip."""
     # A reader of our own: Python aborts at exit if a thread is still waiting on `sys.stdin`.
     name, file = (STANDARD_INPUT, sys.stdin.fileno()) if path == "-" else (str(path), path)
+    stream: io.BufferedReader
     with io.BufferedReader(io.FileIO(file, closefd=path != "-"), OPENING_LENGTH) as stream:
         if stream.peek().startswith(b"\x1f\x8b"):
             yield Source(name, io.BufferedReader(_Unpacked(name, stream), OPENING_LENGTH), split, hints=hints)

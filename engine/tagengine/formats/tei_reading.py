@@ -41,16 +41,20 @@ def examples(source: Source) -> Iterator[Example]:
     root = safe_xml.parse(source)
     for line_break in root.iter("{*}lb"):
         line_break.text = " "
-    items = [(each.sourceline or 1, each) for each in root.iter("*") if _is_item(each)]
+    items = [
+        (markup.line(each), each)
+        for each in root.iter("*")
+        if (kind := _kind(each)) and source.hints.wants(kind)
+    ]
     if not items:
-        raise source.error(root.sourceline or 1, "this TEI has no <bibl> or <affiliation>")
+        raise source.error(markup.line(root), "this TEI has no <bibl> or <affiliation> for the task")
     return source.parse(_example, items)
 
 
-def _is_item(element: etree._Element) -> bool:
+def _kind(element: etree._Element) -> str | None:
     if name(element) in ("bibl", "biblStruct"):  # in the header, they describe the file itself
-        return next(element.iterancestors("{*}teiHeader", "{*}bibl"), None) is None
-    return name(element) == "affiliation" and any(map(str.strip, map(str, element.itertext())))
+        return None if list(element.iterancestors("{*}teiHeader", "{*}bibl")) else "citation"
+    return "affiliation" if name(element) == "affiliation" and element.xpath("normalize-space()") else None
 
 
 def _example(element: etree._Element) -> Example:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from tagengine import Example, InputError
-from tagengine.formats import Split, reader_of
+from tagengine.formats import Hints, Split, reader_of
 from tagengine.formats.source import Source, opened
 
 
@@ -42,11 +43,15 @@ def _message(example: Example, origin: dict[str, Any]) -> bytes:
 
 
 def read_feedback(
-    path: str, split: Split, take: Callable[[bytes], None], complain: Callable[[InputError], None]
+    path: str | Path,
+    split: Split | None,
+    hints: Hints,
+    take: Callable[[bytes], None],
+    complain: Callable[[InputError], None],
 ) -> None:
     """Gives `take` each record as a feedback message. What it or the reader refuses goes to `complain`."""
-    with opened(path, split) as source:
-        feedback = _Feedback(source.name, source.stream, split, take, complain)
+    with opened(path, split, hints) as source:
+        feedback = _Feedback(source.name, source.stream, split, take, complain, hints=hints)
         try:
             for _ in reader_of(feedback).examples(feedback):
                 pass

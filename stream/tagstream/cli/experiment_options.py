@@ -16,11 +16,11 @@ from tagengine import tasks
 from tagengine.errors import InputError
 from tagengine.evaluation.approach import Approach
 from tagengine.evaluation.cross_validation import Fold, make_folds
-from tagengine.formats import Split, read_examples
+from tagengine.formats import Hints, Split, read_examples
 from tagengine.labelled import check_labels
 from tagengine.methods import METHODS
 from tagengine.task import Task
-from tagstream.cli.terminal import files_argument, split_option
+from tagstream.cli.terminal import files_argument, input_options, split_option
 from tagstream.cli.training_options import options_option, read_list, seed_option, task_option
 
 
@@ -68,6 +68,7 @@ def experiment_options(run: Callable[..., None]) -> Callable[..., None]:
     @click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Each with new folds.")
     @seed_option
     @split_option
+    @input_options
     @wraps(run)
     def prepared(
         files: tuple[str, ...],
@@ -80,11 +81,12 @@ def experiment_options(run: Callable[..., None]) -> Callable[..., None]:
         repeats: int,
         seed: int,
         split: Split | None,
+        hints: Hints,
         **own: Any,
     ) -> None:
         task = tasks.find(task_name) if task_name else Task(name="experiment")
         task = replace(task, split=split or task.split)
-        examples = list(read_examples(files, task.split))
+        examples = list(read_examples(files, task.split, hints.about(task.root)))
         made = make_folds(examples, folds, repeats, seed)
         for example in examples if task.labels else ():
             check_labels(example, task)

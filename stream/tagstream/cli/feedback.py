@@ -10,7 +10,7 @@ import orjson
 from msgspec.structs import replace
 
 from tagengine import InputError
-from tagengine.formats import Split
+from tagengine.formats import Hints, Split, source
 from tagstream.cli.correction_files import read_feedback
 from tagstream.cli.ledgers import (
     GroupWithDefault,
@@ -23,7 +23,7 @@ from tagstream.cli.ledgers import (
     say,
 )
 from tagstream.cli.service_options import Command
-from tagstream.cli.terminal import files_argument, split_option
+from tagstream.cli.terminal import files_argument, input_options, split_option
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_correction
 from tagstream.learning.ledger import Ledger
@@ -42,8 +42,11 @@ def command() -> None:
 @click.option("--task", metavar="NAME", help="The task of records that name none.")
 @author_option
 @split_option
+@input_options
 @ledger_options
-def send(ledger: Ledger, files: tuple[str, ...], task: str | None, author: str, split: Split | None) -> None:
+def send(
+    ledger: Ledger, files: tuple[str, ...], task: str | None, author: str, split: Split | None, hints: Hints
+) -> None:
     """Send the corrections in FILES, or on standard input, in any format that `train` reads.
 
     Bad records are reported and the others are sent; the exit status is then 1.
@@ -59,8 +62,10 @@ def send(ledger: Ledger, files: tuple[str, ...], task: str | None, author: str, 
         correction = read_correction(message, tasks, began, author, task)
         corrections[correction.task, correction.id, correction.time] = correction  # the later line wins
 
-    for path in files:
-        read_feedback(path, split or (tasks[task].split if task else None) or "lines", take, problems.append)
+    if task:
+        split, hints = split or tasks[task].split, hints.about(tasks[task].root)
+    for path in source.files(files):
+        read_feedback(path, split, hints, take, problems.append)
     for problem in problems:
         say(str(problem))
     ledger.submit(list(corrections.values()))

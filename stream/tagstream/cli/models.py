@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 import tagengine
 from tagengine import Example, InputError, Task, tasks
-from tagengine.formats import read_examples
+from tagengine.formats import Hints, read_examples
 from tagengine.task import Name
 from tagstream.cli import history
 from tagstream.cli.ledgers import (
@@ -99,7 +99,7 @@ def _renamed(task: Task, name: str) -> Task:
 
 
 def _guard_examples(path: str, task: Task) -> list[Example]:
-    examples = list(read_examples([path], task.split))
+    examples = list(read_examples([path], task.split, Hints(root=task.root)))
     if not any(example.spans for example in examples):
         raise InputError(f"{path} has no labelled span, so it could not guard anything.")
     return examples

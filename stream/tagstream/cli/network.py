@@ -4,9 +4,9 @@ import click
 
 import tagengine
 from tagengine.errors import InputError
-from tagengine.formats import Split, read_examples
+from tagengine.formats import Hints, Split, read_examples
 from tagengine.methods.bayes_net import BayesNet, export
-from tagstream.cli.terminal import files_argument, split_option
+from tagstream.cli.terminal import files_argument, input_options, split_option
 from tagstream.cli.training_options import read_list
 
 
@@ -18,8 +18,14 @@ from tagstream.cli.training_options import read_list
 )
 @click.option("--features", metavar="LIST_FILE", help="Export only the nodes that a decision list keeps.")
 @split_option
+@input_options
 def command(
-    model_name: str, files: tuple[str, ...], form: str, features: str | None, split: Split | None
+    model_name: str,
+    files: tuple[str, ...],
+    form: str,
+    features: str | None,
+    split: Split | None,
+    hints: Hints,
 ) -> None:
     """Export the network of a bayes-net MODEL: as DOT to draw it, or as XMLBIF with its probabilities.
 
@@ -35,7 +41,7 @@ def command(
         if not set(model.extractor.accepted) <= set(whole.extractor.accepted):
             raise InputError(f"{features} keeps features that the model was trained without")
     if form == "arff":
-        examples = list(read_examples(files, split or model.task.split))
+        examples = list(read_examples(files, split or model.task.split, hints.about(model.task.root)))
         if not any(example.spans for example in examples):
             raise InputError('nothing to export: give JSON Lines with "spans", or text with inline tags')
         text = export.to_table(model, examples).to_arff(model.task.name)

@@ -7,9 +7,9 @@ import click
 
 import tagengine
 from tagengine.errors import InputError
-from tagengine.formats import Split, read_examples
+from tagengine.formats import Hints, Split, read_examples
 from tagengine.model import Way
-from tagstream.cli.terminal import files_argument, progress_bar, split_option
+from tagstream.cli.terminal import files_argument, input_options, progress_bar, split_option
 from tagstream.cli.training_options import (
     method_option,
     options_option,
@@ -37,6 +37,7 @@ from tagstream.cli.training_options import (
 @options_option
 @seed_option
 @split_option
+@input_options
 def command(
     files: tuple[str, ...],
     out: Path,
@@ -50,13 +51,14 @@ def command(
     options: dict[str, str],
     seed: int,
     split: Split | None,
+    hints: Hints,
 ) -> None:
     """Learn which features to extract from the examples in FILES, as rules for `train --features`."""
     if tune and by not in (None, "search"):
         raise InputError("--tune goes with --by search")
     task = task_for(task_name, split, files, out)
     selection = tagengine.select(
-        read_examples(files, task.split),
+        read_examples(files, task.split, hints.about(task.root)),
         task,
         method,
         by="search" if tune else by,

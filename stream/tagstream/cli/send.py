@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from tagengine import tasks
-from tagengine.formats import read_documents
+from tagengine.formats import Hints, read_documents
 from tagstream.cli.service_options import cluster_options, option
+from tagstream.cli.terminal import input_options
 from tagstream.kafka import transfer
 from tagstream.settings import Cluster
 
@@ -21,10 +22,13 @@ from tagstream.settings import Cluster
     type=click.Choice(["lines", "paragraphs", "none"]),
     help="How plain text divides into documents; by default as a bundled --task says, or else by lines.",
 )
+@input_options
 @cluster_options
-def command(files: Sequence[str], task: str | None, split: Any, cluster: Cluster) -> None:
-    """Send documents to Kafka, from JSONL or text files or from standard input."""
-    split = split or (task in tasks.BUNDLED and tasks.find(str(task)).split) or "lines"
-    documents = read_documents(files or ["-"], split)
+def command(files: Sequence[str], task: str | None, split: Any, hints: Hints, cluster: Cluster) -> None:
+    """Send documents to Kafka, from files and folders that `tag` reads or from standard input."""
+    if task and task in tasks.BUNDLED:
+        bundled = tasks.find(task)
+        split, hints = split or bundled.split, hints.about(bundled.root)
+    documents = read_documents(files or ["-"], split, hints)
     sent = transfer.send(cluster, (dataclasses.replace(each, task=each.task or task) for each in documents))
     click.echo(f"Sent {sent:,} document{'' if sent == 1 else 's'} to {cluster.topic('documents')}.", err=True)

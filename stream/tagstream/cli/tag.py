@@ -5,10 +5,10 @@ import sys
 import click
 
 import tagengine
-from tagengine.formats import WRITERS, Split, read_documents
+from tagengine.formats import WRITERS, Hints, Split, read_documents
 from tagengine.formats.output import Output
 from tagstream.cli.batches import map_batches
-from tagstream.cli.terminal import files_argument, split_option
+from tagstream.cli.terminal import files_argument, input_options, split_option
 
 
 @click.command("tag")
@@ -16,17 +16,22 @@ from tagstream.cli.terminal import files_argument, split_option
 @files_argument
 @click.option("--format", "format_name", type=click.Choice(WRITERS), default="xml", help="What to write.")
 @split_option
-def command(model_name: str, files: tuple[str, ...], format_name: str, split: Split | None) -> None:
+@input_options
+def command(
+    model_name: str, files: tuple[str, ...], format_name: str, split: Split | None, hints: Hints
+) -> None:
     """Tag the documents in FILES, or on standard input.
 
     MODEL is a model file, a bundled task (citations), or one with a method (citations:naive-bayes).
-    Input is plain text, JSON Lines with a "text" field, or this command's own XML.
+    Input is plain text, JSON Lines or CSV with a "text" field, or any format that `train` reads.
+    FILES may be folders, or packed with gzip.
     """
     model = tagengine.load(model_name)
     writer = WRITERS[format_name]
     output = Output(writer, writer.frame(model.task))
     _emit(output.header)
-    for results in map_batches(model.results, read_documents(files, split or model.task.split)):
+    documents = read_documents(files, split or model.task.split, hints.about(model.task.root))
+    for results in map_batches(model.results, documents):
         _emit(output.write(results))
     _emit(output.footer)
 

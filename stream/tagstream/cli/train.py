@@ -6,8 +6,8 @@ import click
 
 import tagengine
 from tagengine.documents import flatten
-from tagengine.formats import Split, read_examples
-from tagstream.cli.terminal import files_argument, progress_bar, split_option
+from tagengine.formats import Hints, Split, read_examples
+from tagstream.cli.terminal import files_argument, input_options, progress_bar, split_option
 from tagstream.cli.training_options import (
     method_option,
     options_option,
@@ -32,6 +32,7 @@ from tagstream.cli.training_options import (
 @options_option
 @seed_option
 @split_option
+@input_options
 def command(
     files: tuple[str, ...],
     out: Path,
@@ -41,15 +42,17 @@ def command(
     options: dict[str, str],
     seed: int,
     split: Split | None,
+    hints: Hints,
 ) -> None:
     """Train a model on the examples in FILES, or on standard input.
 
-    Examples are JSON Lines with "text" and "spans", text with inline tags, or what `tag` wrote.
+    Examples are JSON Lines with "text" and "spans", text with inline tags, what `tag` wrote,
+    JATS, GROBID's TEI, AnyStyle's XML, CoNLL or a Label Studio export.
     """
     task = task_for(task_name, split, files, out)
     decision_list = read_list(features) if features else None
     needs_no_examples = (method or task.method) == "rules" and files == ("-",)
-    examples = [] if needs_no_examples else list(read_examples(files, task.split))
+    examples = [] if needs_no_examples else list(read_examples(files, task.split, hints.about(task.root)))
     spans = sum(len(example.spans) for example in examples)
     if dropped := spans - sum(len(flatten(example.spans)) for example in examples):
         click.echo(f"Overlapping spans dropped: {dropped:,} of {spans:,} (the longer is kept).", err=True)

@@ -26,6 +26,8 @@ def saved(tmp_path):
     "content",
     [
         f"{LINE}\n{LINE}\n",
+        f"[\n{LINE},\n{LINE}\n]\n",
+        f"{json.dumps(json.loads(LINE), indent=2)}\n" * 2,
         f'{{"xml": "{XML}"}}\n' * 2,
         "in <city>Tromsø</city>\n" * 2,
         f"{XML}\n{XML}\n",
@@ -72,7 +74,7 @@ def test_documents_keep_their_id_task_and_meta(saved):
         (read_documents, "fine".encode("utf-16"), "line 1: this is not UTF-8"),
         (read_documents, '{"text": "a"}\n\n{"text": "b\n', "line 3: broken JSON"),
         (read_documents, '{"body": "a"}', "line 1: .*missing required field `text`"),
-        (read_documents, '[{"text": "a"}]', "line 1: expected one JSON object a line"),
+        (read_documents, '[{"text": "a"},\n3]', "line 2: expected a JSON object"),
         (
             read_documents,
             '{"text": "a", "meta": ' + "[" * 65 + "]" * 65 + "}",
@@ -81,7 +83,7 @@ def test_documents_keep_their_id_task_and_meta(saved):
         (read_examples, '{"text": "a"}', 'line 1: an example needs "text" and "spans"'),
         (read_examples, "<a>fine</a>\n<city>Oslo", "line 2: malformed XML.*city"),
         (read_examples, "<documents>\n<a>\n<b></a>", "line 3: malformed XML"),
-        (read_examples, '<?xml version="1.0"?>\n<TEI/>', "line 2: the root must be <documents>"),
+        (read_examples, '<?xml version="1.0"?>\n<other/>', "line 2: the root must be <documents>"),
         (read_examples, "<documents>\n<a>x</a>\nlost</documents>", "line 2: text stands outside"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else None,
