@@ -13,7 +13,7 @@ from tagengine.formats.output import Frame, Ids
 from tagengine.results import Result
 from tagengine.values import identifiers, persons, places
 
-DOUBTFUL_BELOW = 0.8
+DOUBTFUL_BELOW = 0.7
 DOUBTFUL = {"specific-use": "doubtful"}
 
 # Each label's usual element, by kind of document. `marks` picks a finer one where the text allows.
