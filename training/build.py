@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import tagengine
 from tagengine import tasks
-from tagengine.formats import read_examples
 
 METHODS = ("chain", "naive-bayes", "bayes-net")
 
@@ -16,11 +16,11 @@ METHODS = ("chain", "naive-bayes", "bayes-net")
 def main(wanted: list[str]) -> None:
     if "TAGSTREAM_REFERENCE_DIR" not in os.environ:
         sys.exit("Set TAGSTREAM_REFERENCE_DIR to the folder that holds corpora/.")
-    corpora = Path(os.environ["TAGSTREAM_REFERENCE_DIR"]) / "corpora"
+    reference = Path(os.environ["TAGSTREAM_REFERENCE_DIR"])
     for name in tasks.BUNDLED:
         for method in METHODS:
             if not wanted or name in wanted or f"{name}:{method}" in wanted:
-                model = tagengine.train(read_examples([str(corpora / name / "train.jsonl")]), name, method)
+                model = tagengine.train(import_module(f"training.{name}").examples(reference), name, method)
                 path = tasks.model_path(name, method)
                 model.save(path)
                 print(f"{model!r}: {path.stat().st_size / 1e6:.1f} MB")

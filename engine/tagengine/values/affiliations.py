@@ -15,7 +15,7 @@ _PLACES = frozenset({"city", "region", "country", "postcode"})
 
 
 def groups(text: str, spans: Sequence[Span]) -> list[list[Span]]:
-    """Each affiliation's spans. A marker starts a new one; so does an organisation after a finished address."""
+    """Each affiliation's spans. A marker starts a new one; so does an organisation after an address."""
     found: list[list[Span]] = []
     labels: set[str] = set()
     for span in spans:

@@ -13,12 +13,15 @@ _DOI_START = re.compile(
 _DOI_RUN = re.compile(r"(?:(?!,\s*+[^\W\d])[^\s\"“”，。]){1,300}+")
 _NEXT_LINE = re.compile(r"[ \t]*+\r?\n[ \t]*+(?=\S)")
 _NEW_FIELD = re.compile(
-    r"(?i)[(\[]?(?:pmid|pmc|pubmed|epub|arxiv|https?:|www\.|url\b|doi\b|is[bs]n|accessed|retrieved|available)|[(\[]\D|\((?:19|20)\d\d\)\.?$"
+    r"(?i)[(\[]?(?:pmid|pmc|pubmed|epub|arxiv|https?:|www\.|url\b|doi\b|is[bs]n|accessed|retrieved|available)"
+    r"|[(\[]\D|\((?:19|20)\d\d\)\.?$"
 )
 _WRAPPED = rf"\d(?:{_BREAK}\d){{3,6}}"
 _ARXIV = re.compile(
-    rf"(?i:arxiv(?:\.org/(?:abs|pdf)/|[\s:.]{{0,5}}(?:(?:preprint|e-?prints?)[\s:,]{{0,3}})?)|\babs/)\s{{0,3}}(\d{{4}}\s{{0,2}}\.\s{{0,3}}\d(?:{_BREAK}\d){{3,4}}(?:v\d{{1,2}})?)(?!\d)"
-    rf"|(?<![\w-])((?:(?:hep|astro|cond|gr|nucl|quant|math|chao|alg|q)-\s{{0,3}}[a-z]{{2,4}}|math|cs|physics|nlin)(?:\.[A-Z]{{2}})?\s{{0,2}}/\s{{0,3}}\d(?:{_BREAK}\d){{6}}(?:v\d{{1,2}})?)(?!\d)"
+    rf"(?i:arxiv(?:\.org/(?:abs|pdf)/|[\s:.]{{0,5}}(?:(?:preprint|e-?prints?)[\s:,]{{0,3}})?)|\babs/)"
+    rf"\s{{0,3}}(\d{{4}}\s{{0,2}}\.\s{{0,3}}\d(?:{_BREAK}\d){{3,4}}(?:v\d{{1,2}})?)(?!\d)"
+    rf"|(?<![\w-])((?:(?:hep|astro|cond|gr|nucl|quant|math|chao|alg|q)-\s{{0,3}}[a-z]{{2,4}}|math|cs|physics|nlin)"
+    rf"(?:\.[A-Z]{{2}})?\s{{0,2}}/\s{{0,3}}\d(?:{_BREAK}\d){{6}}(?:v\d{{1,2}})?)(?!\d)"
 )
 _PMID = re.compile(
     rf"(?i:pmid|pubmed(?: id)?|pubmed\.ncbi\.nlm\.nih\.gov)[\s:=/#]{{0,5}}(\d{{1,9}}+(?:{_BREAK}\d{{1,7}}+(?![.)]\s++\w))?)"

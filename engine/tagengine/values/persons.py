@@ -102,14 +102,7 @@ def split(text: str, start: int, end: int) -> list[Person]:
             persons[-1] = persons[-1]._replace(end=whole[1], suffix=whole)
         elif _is_group(text, chunk, following):
             # "Food and Drug Administration" and "Centers for Disease Control and Prevention" are one each.
-            last = persons[-1] if persons else None
-            if (
-                last
-                and not last.given
-                and not chunk.after_comma
-                and last.family
-                and ";" not in text[last.end : whole[0]]
-            ):
+            if persons and not chunk.after_comma and _is_first_half(text, persons[-1], whole[0]):
                 whole = persons.pop().start, whole[1]
             while at < len(chunks) and _goes_on(text, chunks, at, whole[1]):
                 whole, at = (whole[0], chunks[at].words[-1].end), at + 1
@@ -176,6 +169,11 @@ def _is_group(text: str, chunk: _Chunk, following: _Chunk | None) -> bool:
         len(chunk.names) == 1 and chunk.has_initials and all(len(w.text) < 3 for w in words if w.is_initials)
     )
     return not is_person and bool(_ORGANISATION.search(text[slice(*_range(words))]))
+
+
+def _is_first_half(text: str, person: Person, rest: int) -> bool:
+    given = text[slice(*person.given)] if person.given else ""
+    return given in ("", "U.S.", "US", "UK") and ";" not in text[person.end : rest]
 
 
 def _goes_on(text: str, chunks: list[_Chunk], at: int, reached: int) -> bool:

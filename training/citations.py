@@ -1,0 +1,179 @@
+"""What the bundled citation models learn from.
+
+Beside the two corpora there are model-labelled examples: the corpus's own references set again in styles
+that it has few of, and broken into lines.
+"""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from training.markup import filled, wrapped
+from training.styles import aligned
+
+from tagengine import Example, tasks
+from tagengine.formats import read_examples
+from tagengine.values.citations import values
+
+RESTYLED, WRAPPED = 2200, 500
+
+STYLES = tomllib.loads(Path(__file__).with_name("citation_styles.toml").read_text("utf-8"))
+ISSUES = (
+    "{n} Pt {m}",
+    "Pt {n}",
+    "Suppl {n}",
+    "{n} Suppl",
+    "{n} Suppl {m}",
+    "Suppl. {m}",
+    "{n}-{m}",
+    "{n}, Part {m}",
+    "{n} Pt B",
+)
+ENDINGS = (
+    " doi:{doi}",
+    " doi: {doi}.",
+    " https://doi.org/{doi}",
+    " doi: {doi}. PMID: {pubnum}.",
+    " PMID: {pubnum}",
+    " DOI {doi}",
+)
+GROUP_SCOPES = [
+    "National",
+    "European",
+    "American",
+    "World",
+    "British",
+    "International",
+    "Royal",
+    "Canadian",
+    "United Nations",
+    "Federal",
+]
+GROUP_FIELDS = [
+    "Heart",
+    "Trade",
+    "Energy",
+    "Diabetes",
+    "Statistics",
+    "Food",
+    "Labour",
+    "Research",
+    "Environment",
+    "Meteorological",
+    "Cancer",
+    "Medicines",
+]
+GROUP_KINDS = [
+    "Organization",
+    "Association",
+    "Agency",
+    "Council",
+    "Society",
+    "Commission",
+    "Institute",
+    "Office",
+    "Foundation",
+    "Programme",
+]
+GROUP_FORMS = (
+    "{s} {f} {k}",
+    "{s} {f} {k}",
+    "{s} {k} for {f} and {g}",
+    "{k} for {s} {f}",
+    "Department of {f}",
+    "{s} {k}",
+)
+
+
+def styles(reference: Path) -> tuple[list[Example], list[Example]]:
+    """AnyStyle's references: those to learn from, and a fifth kept back to measure on."""
+    every = aligned(reference)
+    return [example for number, example in enumerate(every) if number % 5], every[::5]
+
+
+def examples(reference: Path) -> list[Example]:
+    chance, labels = Random(0), tasks.find("citations").labels
+    real = [*read_examples([reference / "corpora" / "citations" / "train.jsonl"]), *styles(reference)[0]]
+    # References damaged by PDF extraction would carry their damage into every style.
+    works = [
+        values(example.text, example.spans)
+        for example in real
+        if " ," not in example.text and " ." not in example.text
+    ]
+    named = [
+        work
+        for work in works
+        if "title" in work and all("given" in name for name in work.get("authors", [{}]))
+    ]
+    articles = [work for work in named if {"journal", "volume", "first_page", "year"} <= work.keys()]
+    books = [work for work in works if {"publisher", "location"} <= work.keys()]
+    collections = [work["booktitle"] for work in works if "booktitle" in work]
+    restyled = []
+    for _ in range(RESTYLED):
+        name, joint, for_article, for_book = chance.choice(list(STYLES.values())).values()
+        work, kind = chance.choice(articles), chance.choice(["article"] * 4 + ["book", "chapter"])
+        fields = _fields(work, name, joint, chance) | {
+            key: chance.choice(books)[key] for key in ("publisher", "location")
+        }
+        if kind == "chapter":
+            editors = _names(chance.choice(named)["authors"][:2], chance.choice([name, "{i} {f}"]), joint)
+            fields |= {"editor": editors, "booktitle": chance.choice(collections)}
+        elif kind == "book":
+            for_book = re.sub("⟨.*?⟩", "", for_book).replace("{booktitle}", "{title}")
+        template = (
+            for_article + chance.choice(ENDINGS) * (chance.random() < 0.3) if kind == "article" else for_book
+        )
+        number = chance.choice(["", "", "", "", "{}. ", "[{}] "]).format(chance.randint(1, 80))
+        restyled.append(filled(number + template, fields, labels))
+    return [
+        *real,
+        *restyled,
+        *(wrapped(example, chance) for example in chance.sample(real + restyled, WRAPPED)),
+    ]
+
+
+def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict[str, str]:
+    group = chance.choice(GROUP_FORMS).format(
+        s=chance.choice(GROUP_SCOPES),
+        f=chance.choice(GROUP_FIELDS),
+        g=chance.choice(GROUP_FIELDS),
+        k=chance.choice(GROUP_KINDS),
+    )
+    issue = chance.choice(["", "{n}", "{n}", "{n}", chance.choice(ISSUES)])
+    journal, year = (
+        "".join(filter(str.isalpha, work["journal"].lower()))[: chance.randint(3, 9)],
+        work["year"],
+    )
+    suffixes = [
+        f"j.{journal}.{year}.0{chance.randint(1, 9)}.0{chance.randint(10, 99)}",
+        f"{journal}{chance.randint(100, 99999)}",
+        f"s{chance.randint(10000, 49999)}-0{chance.randint(10, 23)}-{chance.randint(1000, 9999)}-x",
+    ]
+    return {
+        "author": group if chance.random() < 0.08 else _names(work["authors"][:5], name, joint),
+        "date": str(year),
+        "issue": issue.format(n=chance.randint(1, 12), m=chance.randint(1, 4)),
+        "pages": chance.choice("-–").join(filter(None, [work["first_page"], work.get("last_page")])),
+        "doi": f"10.{chance.randint(1001, 5999)}/{chance.choice(suffixes)}",
+        "pubnum": str(chance.randint(10**6, 4 * 10**7)),
+        **{key: work[key] for key in ("title", "journal", "volume")},
+    }
+
+
+def _names(people: list[dict[str, str]], form: str, joint: str) -> str:
+    names = []
+    for person in people:
+        letters = [character for character in person["given"] if character.isupper()] or person["given"][:1]
+        initials = " ".join(f"{letter}." for letter in letters)
+        given = initials if person["given"].isupper() else person["given"]
+        names.append(
+            form.format(
+                f=person["family"], F=person["family"].upper(), g=given, i=initials, b="".join(letters)
+            )
+        )
+    between = ", " if joint.strip(", ").isalpha() or "&" in joint else joint
+    return joint.join(filter(None, [between.join(names[:-1]), names[-1]]))

@@ -1,0 +1,53 @@
+"""Building examples from templates, and damaging them the way that real input is damaged."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from random import Random
+
+from tagengine import Example, Span
+
+
+def filled(template: str, fields: Mapping[str, str], labels: Sequence[str]) -> Example:
+    """`{name}` is a field, and a span if its name is a label. `⟨…⟩` is left out if a field in it is empty."""
+    template = re.sub(
+        "⟨(.*?)⟩",
+        lambda part: part[1] * all(fields.get(name) for name in re.findall(r"{(\w+)}", part[1])),
+        template,
+    )
+    text, spans = "", []
+    for literal, name in re.findall(r"([^{]*)(?:{(\w+)})?", template):
+        text += literal.removeprefix(".") if text.endswith((".", "?")) else literal
+        if name in labels:
+            spans.append(Span(len(text), len(text) + len(fields[name]), name))
+        text += fields[name] if name else ""
+    return Example(text, spans)
+
+
+def joined(parts: Sequence[Example], separator: str) -> Example:
+    text, spans = "", []
+    for part in parts:
+        text += separator * bool(text)
+        spans += [Span(span.start + len(text), span.end + len(text), span.label) for span in part.spans]
+        text += part.text
+    return Example(text, spans)
+
+
+def wrapped(example: Example, chance: Random) -> Example:
+    """Broken into lines at spaces, after hyphens and slashes, and inside long words."""
+    text, moved, column = "", [], 0
+    width, newline = chance.randint(30, 80), chance.choice(["\n", "\n", "\r\n", "\n    "])
+    for at, character in enumerate(example.text):
+        before, ahead = example.text[max(0, at - 3) : at], example.text[at : at + 3]
+        if column > width and character == " ":
+            character, column = newline, 0
+        elif column > width and before[-1] in "-–/":
+            text, column = text + newline, 0
+        elif column > width and (before + ahead).isalpha() and ahead.islower() and chance.random() < 0.15:
+            text, column = text + "-" + newline, 0
+        moved.append(len(text))
+        text, column = text + character, column + 1
+    return Example(
+        text, [Span(moved[span.start], moved[span.end - 1] + 1, span.label) for span in example.spans]
+    )
