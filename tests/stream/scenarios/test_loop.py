@@ -14,6 +14,7 @@ from training.styles import aligned
 
 import tagengine
 from tagengine import Example, Span
+from tagengine.api import blank
 from tagengine.evaluation.scores import score
 from tagengine.formats import read_examples
 from tagengine.selection.decision_list import ALL
@@ -52,9 +53,11 @@ def trained(corpus):
     """A model of the first `count` training examples, made once for both forms."""
 
     @cache
-    def train(name, count, method="chain", select=False):
-        features = None if select else ALL
-        return tagengine.train(corpus(name, "train")[:count], name, method, features=features)
+    def train(name, count, method="chain", select=False, **haste):
+        examples, features = corpus(name, "train")[:count], None if select else ALL
+        model = tagengine.train(examples, name, method, features=features, options=haste)
+        # With the usual options again, so that retraining is not hasty too.
+        return type(model)(blank(examples, name, method).task, model.decision_list, model.arrays)
 
     return train
 
@@ -105,7 +108,7 @@ def test_a_model_fed_corrections_ends_as_good_as_one_trained_on_all_at_once(syst
     system.publish("learning", trained("affiliations", 100, select=True))
     before = served_f1(system, "learning", dev)
     assert system.teach("learning", corpus("affiliations", "train")[100:1100]).action == "promote"
-    at_once = trained("affiliations", 1100, select=True)
+    at_once = trained("affiliations", 1100)
     target = score(dev, at_once.tag([example.text for example in dev])).overall.f1
     after = served_f1(system, "learning", dev)
     print(f"F1 {before:.1f}, then {after:.1f}; trained at once, {target:.1f}")
@@ -115,7 +118,7 @@ def test_a_model_fed_corrections_ends_as_good_as_one_trained_on_all_at_once(syst
 def test_a_new_style_is_learned_and_the_old_is_not_forgotten(system, corpus, trained, reference):
     styles, dev = aligned(reference), corpus("citations", "dev")
     random.Random(0).shuffle(styles)
-    system.publish("styles", trained("citations", None))
+    system.publish("styles", trained("citations", None, epochs=3))
     before = [served_f1(system, "styles", examples) for examples in (styles[300:], dev)]
     assert system.teach("styles", styles[:300]).action == "promote"
     after = [served_f1(system, "styles", examples) for examples in (styles[300:], dev)]
