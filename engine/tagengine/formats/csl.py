@@ -9,10 +9,9 @@ import orjson
 
 from tagengine import values
 from tagengine.formats.bibliography import Genre, genre, parts
-from tagengine.formats.output import Frame, Ids
+from tagengine.formats.output import ARRAY, Ids
 from tagengine.results import Result
 
-ARRAY = Frame("[\n", "\n]\n")
 FRAMES = {"citation": ARRAY, "manuscript": ARRAY}
 
 TYPES: dict[Genre, str] = {

@@ -39,6 +39,9 @@ class Frame(NamedTuple):
     footer: str = ""
 
 
+ARRAY = Frame("[\n", "\n]\n")
+
+
 @dataclass(frozen=True)
 class Writer:
     name: str

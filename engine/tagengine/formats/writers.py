@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tagengine.formats import csl, jats, jsonl, tei, xml
-from tagengine.formats.output import ANY_KIND, Frame, Writer
+from tagengine.formats import csl, jats, jsonl, jsonld, tei, xml
+from tagengine.formats.output import ANY_KIND, ARRAY, Frame, Writer
 from tagengine.results import Result
 
 
@@ -28,5 +28,6 @@ WRITERS = {
         Writer("tei", "application/xml", tei.records, tei.FRAMES),
         Writer("tei-inline", "application/xml", tei.inline_records, tei.INLINE_FRAMES),
         Writer("csl", "application/vnd.citationstyles.csl+json", csl.records, csl.FRAMES, ",\n"),
+        _one_record_each("jsonld", "application/ld+json", jsonld.write, {"posting": ARRAY}, ",\n"),
     )
 }

@@ -245,6 +245,13 @@ def test_csl_holds_values():
     ]
 
 
+def test_postings_are_an_array_of_json_ld_or_one_object_alone():
+    advert = Result(Document("Chef", "a"), Task("postings", root="posting"), "model", [Span(0, 4, "title")])
+    alone = json.loads(WRITERS["jsonld"].document([advert], alone=True))
+    assert (alone["@type"], alone["title"]) == ("JobPosting", "Chef")
+    assert json.loads(WRITERS["jsonld"].document([advert, advert])) == [alone, alone]
+
+
 def test_a_format_refuses_what_it_cannot_hold():
     citation, affiliation = tagged(BOOK), tagged(TWO_PLACES, "affiliation")
     with pytest.raises(InputError, match="csl is for citations and manuscripts"):
