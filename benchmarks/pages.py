@@ -61,7 +61,8 @@ def fastest(*jobs: Callable[[], object], rounds: int = 5) -> list[float]:
 def hardware() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     named = cpuinfo.exists() and re.search(r"model name\s*: (.*)", cpuinfo.read_text())
-    return f"{named[1] if named else platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    processor = named[1] if named else platform.machine()
+    return f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

@@ -17,41 +17,24 @@ from tagengine.task import LEXICONS
 
 INVENTED, JOINED, NOTES, WRAPPED = 500, 150, 160, 100
 
-SUBJECTS = """Medicine,Public Health,Economics,Computer Science,Nursing,Earth Sciences,Law,Linguistics,Agriculture,Surgery,
-Civil Engineering,Psychology,Marine Biology,Education,Applied Mathematics,Pharmacy,History,Materials Science""".replace(
-    "\n", ""
-).split(",")
-COUNTRIES = """Vietnam,Nigeria,Brazil,Indonesia,Pakistan,Kenya,Chile,Poland,Egypt,Georgia,Mexico,Thailand,Ghana,Colombia,
-Bangladesh,Malaysia,Czech Republic,South Africa,Turkey,Iran,Argentina,China,India,Japan,Jordan,Peru,Serbia""".replace(
-    "\n", ""
-).split(",")
+SUBJECTS = (
+    "Medicine", "Public Health", "Economics", "Computer Science", "Nursing", "Earth Sciences", "Law",
+    "Linguistics", "Agriculture", "Surgery", "Civil Engineering", "Psychology", "Marine Biology",
+    "Education", "Applied Mathematics", "Pharmacy", "History", "Materials Science",
+)  # fmt: skip
+COUNTRIES = (
+    "Vietnam", "Nigeria", "Brazil", "Indonesia", "Pakistan", "Kenya", "Chile", "Poland", "Egypt", "Georgia",
+    "Mexico", "Thailand", "Ghana", "Colombia", "Bangladesh", "Malaysia", "Czech Republic", "South Africa",
+    "Turkey", "Iran", "Argentina", "China", "India", "Japan", "Jordan", "Peru", "Serbia",
+)  # fmt: skip
 STATES = [
-    "Georgia",
-    "Washington",
-    "New York",
-    "New Mexico",
-    "Indiana",
-    "Virginia",
-    "Texas",
-    "Ohio",
-    "Colorado",
-    "Maryland",
-    "GA",
-    "CA",
-    "IN",
-    "DE",
-    "MA",
-]
+    "Georgia", "Washington", "New York", "New Mexico", "Indiana", "Virginia", "Texas", "Ohio", "Colorado",
+    "Maryland", "GA", "CA", "IN", "DE", "MA",
+]  # fmt: skip
 DEPARTMENTS = (
-    "Department of {s}",
-    "Faculty of {s}",
-    "School of {s}",
-    "Institute of {s}",
-    "Division of {s}",
-    "Dept. of {s}",
-    "Centre for {s}",
-    "College of {s}",
-)
+    "Department of {s}", "Faculty of {s}", "School of {s}", "Institute of {s}", "Division of {s}",
+    "Dept. of {s}", "Centre for {s}", "College of {s}",
+)  # fmt: skip
 INSTITUTIONS = (
     *(
         "University of {c}",

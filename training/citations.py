@@ -23,70 +23,29 @@ RESTYLED, WRAPPED = 2200, 500
 
 STYLES = tomllib.loads(Path(__file__).with_name("citation_styles.toml").read_text("utf-8"))
 ISSUES = (
-    "{n} Pt {m}",
-    "Pt {n}",
-    "Suppl {n}",
-    "{n} Suppl",
-    "{n} Suppl {m}",
-    "Suppl. {m}",
-    "{n}-{m}",
-    "{n}, Part {m}",
-    "{n} Pt B",
-)
+    "{n} Pt {m}", "Pt {n}", "Suppl {n}", "{n} Suppl", "{n} Suppl {m}", "Suppl. {m}", "{n}-{m}",
+    "{n}, Part {m}", "{n} Pt B",
+)  # fmt: skip
 ENDINGS = (
-    " doi:{doi}",
-    " doi: {doi}.",
-    " https://doi.org/{doi}",
-    " doi: {doi}. PMID: {pubnum}.",
-    " PMID: {pubnum}",
-    " DOI {doi}",
-)
+    " doi:{doi}", " doi: {doi}.", " https://doi.org/{doi}", " doi: {doi}. PMID: {pubnum}.",
+    " PMID: {pubnum}", " DOI {doi}",
+)  # fmt: skip
 GROUP_SCOPES = [
-    "National",
-    "European",
-    "American",
-    "World",
-    "British",
-    "International",
-    "Royal",
-    "Canadian",
-    "United Nations",
-    "Federal",
-]
+    "National", "European", "American", "World", "British", "International", "Royal", "Canadian",
+    "United Nations", "Federal",
+]  # fmt: skip
 GROUP_FIELDS = [
-    "Heart",
-    "Trade",
-    "Energy",
-    "Diabetes",
-    "Statistics",
-    "Food",
-    "Labour",
-    "Research",
-    "Environment",
-    "Meteorological",
-    "Cancer",
-    "Medicines",
-]
+    "Heart", "Trade", "Energy", "Diabetes", "Statistics", "Food", "Labour", "Research", "Environment",
+    "Meteorological", "Cancer", "Medicines",
+]  # fmt: skip
 GROUP_KINDS = [
-    "Organization",
-    "Association",
-    "Agency",
-    "Council",
-    "Society",
-    "Commission",
-    "Institute",
-    "Office",
-    "Foundation",
-    "Programme",
-]
+    "Organization", "Association", "Agency", "Council", "Society", "Commission", "Institute", "Office",
+    "Foundation", "Programme",
+]  # fmt: skip
 GROUP_FORMS = (
-    "{s} {f} {k}",
-    "{s} {f} {k}",
-    "{s} {k} for {f} and {g}",
-    "{k} for {s} {f}",
-    "Department of {f}",
+    "{s} {f} {k}", "{s} {f} {k}", "{s} {k} for {f} and {g}", "{k} for {s} {f}", "Department of {f}",
     "{s} {k}",
-)
+)  # fmt: skip
 
 
 def styles(reference: Path) -> tuple[list[Example], list[Example]]:

@@ -10,20 +10,10 @@ from tagengine.documents import Span
 from tagengine.values import identifiers, persons
 from tagengine.values.text import mended
 
-_AS_WRITTEN = frozenset(
-    [
-        "title",
-        "journal",
-        "booktitle",
-        "series",
-        "volume",
-        "issue",
-        "publisher",
-        "location",
-        "institution",
-        "note",
-    ]
-)
+_AS_WRITTEN = frozenset({
+    "title", "journal", "booktitle", "series", "volume", "issue", "publisher", "location", "institution",
+    "note",
+})  # fmt: skip
 _PEOPLE = {"author": "authors", "collaboration": "authors", "editor": "editors"}
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
 _PAGE = r"[A-Za-z]{0,3}\d{1,9}(?:[A-Za-z]|\.e\d{1,3})?|[ivxlc]{1,8}"

@@ -24,7 +24,8 @@ _ARXIV = re.compile(
     rf"(?:\.[A-Z]{{2}})?\s{{0,2}}/\s{{0,3}}\d(?:{_BREAK}\d){{6}}(?:v\d{{1,2}})?)(?!\d)"
 )
 _PMID = re.compile(
-    rf"(?i:pmid|pubmed(?: id)?|pubmed\.ncbi\.nlm\.nih\.gov)[\s:=/#]{{0,5}}(\d{{1,9}}+(?:{_BREAK}\d{{1,7}}+(?![.)]\s++\w))?)"
+    rf"(?i:pmid|pubmed(?: id)?|pubmed\.ncbi\.nlm\.nih\.gov)[\s:=/#]{{0,5}}"
+    rf"(\d{{1,9}}+(?:{_BREAK}\d{{1,7}}+(?![.)]\s++\w))?)"
 )
 _CLOSERS = {")": "(", "]": "[", ">": "<", "}": "{"}
 

@@ -10,48 +10,25 @@ from typing import NamedTuple
 Range = tuple[int, int]
 
 _SEPARATOR = re.compile(
-    r"(?P<others>(?:\bet\.?\s{0,2}al\b|&\s?al\b|\band\s(?:others|colleagues)\b|\bu\.\s?a\b|\bи\sдр\b|等)\s?\.?|\.\.\.|…"
+    r"(?P<others>(?:\bet\.?\s{0,2}al\b|&\s?al\b|\band\s(?:others|colleagues)\b|\bu\.\s?a\b|\bи\sдр\b|等)"
+    r"\s?\.?|\.\.\.|…"
     r"|\((?i:eds?|editors?|hrsg|dir)\.?\))"
     r"|(?P<comma>[,，])|[;；、&/·]|(?<![^\s,.])(?:and|AND|und|et|и)(?![^\sA-Z])|(?<=\.\s)[ye](?=\s)"
 )
 _WORD = re.compile(r"[^\W_](?:[\w'’`´\u0300-\u036f]|[-‐]\s*+(?=\w))*+(?:\s?\.)?")
-_PARTICLES = frozenset(
-    [
-        "van",
-        "von",
-        "de",
-        "der",
-        "den",
-        "del",
-        "della",
-        "di",
-        "da",
-        "das",
-        "do",
-        "dos",
-        "du",
-        "la",
-        "le",
-        "el",
-        "al",
-        "ter",
-        "ten",
-        "te",
-        "zu",
-        "zur",
-        "bin",
-        "ibn",
-    ]
-)
+_PARTICLES = frozenset({
+    "van", "von", "de", "der", "den", "del", "della", "di", "da", "das", "do", "dos", "du", "la", "le",
+    "el", "al", "ter", "ten", "te", "zu", "zur", "bin", "ibn",
+})  # fmt: skip
 _SUFFIXES = frozenset(["Jr", "Sr", "jr", "II", "III", "IV", "2nd", "3rd"])
 _ROLES = frozenset(["ed", "eds", "editor", "editors", "Ed.", "Eds", "Eds.", "ed.", "eds."])
 _ORGANISATION = re.compile(
-    r"(?i)\b(?:organi[sz]a\w+|associa\w+|committee|commission|consortium|collaborat\w+|collab|group|team|council"
-    r"|societ\w+|société|institut\w*|universi\w+|agency|administration|department|ministry|minist[eè]r\w+|office"
-    r"|bureau|cent(?:er|re)s?|foundation|network|academy|college|federation|union|nations|government|authority"
-    r"|board|panel|project|program(?:me)?|initiative|investigators|trialists|task force|services?|survey|study"
-    r"|statistics|laborator\w+|corporation|company|inc|ltd|gmbh|international|national|world|fund|for|of|the)\b"
-    r"|委员会|研究[所院]|大学|学会|协会|[局部]$"
+    r"(?i)\b(?:organi[sz]a\w+|associa\w+|committee|commission|consortium|collaborat\w+|collab|group|team"
+    r"|council|societ\w+|société|institut\w*|universi\w+|agency|administration|department|minist[eè]?r\w+"
+    r"|office|bureau|cent(?:er|re)s?|foundation|network|academy|college|federation|union|nations|government"
+    r"|authority|board|panel|project|program(?:me)?|initiative|investigators|trialists|task force|services?"
+    r"|survey|study|statistics|laborator\w+|corporation|company|inc|ltd|gmbh|international|national|world"
+    r"|fund|for|of|the)\b|委员会|研究[所院]|大学|学会|协会|[局部]$"
 )
 _ONE_SYLLABLE_FAMILY = re.compile(
     r"(?:[王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何罗羅郑鄭梁谢謝宋唐许許韩韓冯邓曹彭曾肖董袁潘蒋蔡][一-鿿]{1,2}|[가-힣]{3})"

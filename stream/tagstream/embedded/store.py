@@ -74,7 +74,7 @@ class SqliteStore:
         return int(last)
 
     def read(self, log: Log, start: int = 0) -> Iterator[Record]:
-        query = "SELECT position, key, value FROM records WHERE log = ? AND position >= ? ORDER BY position LIMIT ?"
+        query = "SELECT position, key, value FROM records WHERE log = ? AND position >= ? ORDER BY 1 LIMIT ?"
         while True:
             with self._transaction() as database:
                 page = database.execute(query, (log, start, _PAGE)).fetchall()

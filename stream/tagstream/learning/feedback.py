@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import orjson
 
-from tagengine import InputError, Task
+from tagengine import Example, InputError, Task, manuscript
 from tagengine.documents import default_id
 from tagengine.formats import jsonl
 from tagengine.labelled import check_labels
+from tagengine.manuscript.corrections import examples
 from tagstream.learning.corrections import Correction
 from tagstream.learning.store import now
 from tagstream.messages import MAX_MESSAGE_BYTES, Reason, Rejection
@@ -28,6 +31,42 @@ class _Origin(msgspec.Struct):
     timestamp: Annotated[int, msgspec.Meta(ge=_MILLISECONDS_SINCE_1973)] | datetime | None = None
 
 
+def read_corrections(
+    value: bytes | None,
+    tasks: Mapping[str, Task],
+    time: int,
+    author: str = "unknown",
+    task: str | None = None,
+) -> list[Correction]:
+    """Like `read_correction`, but a manuscript gives one for each of its items: all of them, or none."""
+    record = None
+    if manuscript.NAME not in tasks and len(value or b"") <= MAX_MESSAGE_BYTES:
+        with suppress(orjson.JSONDecodeError):
+            record = orjson.loads((value or b"").removeprefix(BOM_UTF8))
+    if not isinstance(record, dict) or (record.get("task") or task) != manuscript.NAME:
+        return [read_correction(value, tasks, time, author, task)]
+    try:
+        items = examples(record)
+        origin = msgspec.to_builtins(msgspec.convert(record, _Origin))
+    except (InputError, msgspec.ValidationError) as error:
+        raise Rejection(Reason.INVALID_CORRECTION, f"{error}.", _id_of(record)) from None
+    return [
+        read_correction(as_message(example, origin | {"task": name}), tasks, time, author)
+        for name, example in items
+    ]
+
+
+def as_message(example: Example, origin: Mapping[str, Any]) -> bytes:
+    """Feedback with whatever `origin` says of its task, author, time and items."""
+    spans = [{"start": span.start, "end": span.end, "label": span.label} for span in example.spans]
+    labels = None if example.labels is None else sorted(example.labels)
+    own = {key: origin[key] for key in ("task", "author", "timestamp", "items") if key in origin}
+    try:
+        return orjson.dumps({"id": example.id, "text": example.text, "spans": spans, "labels": labels, **own})
+    except orjson.JSONEncodeError as error:
+        raise InputError(str(error)) from None
+
+
 def read_correction(
     value: bytes | None,
     tasks: Mapping[str, Task],
@@ -39,10 +78,10 @@ def read_correction(
     if len(value or b"") > MAX_CORRECTION_BYTES:
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, f"A correction may have {MAX_CORRECTION_BYTES:,} bytes.")
     try:
-        record = orjson.loads((value or b"").removeprefix(b"\xef\xbb\xbf"))
+        record = orjson.loads((value or b"").removeprefix(BOM_UTF8))
     except orjson.JSONDecodeError as error:
         raise Rejection(Reason.INVALID_JSON, f"{error.msg} at character {error.pos}.") from None
-    id = str(record["id"]) if isinstance(record, dict) and isinstance(record.get("id"), str | int) else None
+    id = _id_of(record)
     try:
         example, origin = jsonl.example(record), msgspec.convert(record, _Origin)
     except (InputError, msgspec.ValidationError) as error:
@@ -68,6 +107,10 @@ def read_correction(
         author=origin.author or author,
         time=time,
     )
+
+
+def _id_of(record: Any) -> str | None:
+    return str(record["id"]) if isinstance(record, dict) and isinstance(record.get("id"), str | int) else None
 
 
 def milliseconds(moment: datetime) -> int:

@@ -81,7 +81,9 @@ class Ledger:
                 for each in kept
                 if each.withdrawn > self.corrections.position and withdrawal.covers(each.correction)
             ]
-            self.corrections.withdraw(withdrawal)
+            # Reaching further ahead than it must would take in corrections that are yet to be made.
+            until = min(withdrawal.until, max([now(), *(correction.time for correction in covered)]))
+            self.corrections.withdraw(replace(withdrawal, until=until))
         return covered
 
     def present(self, id: str | None = None) -> int:

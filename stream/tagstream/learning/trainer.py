@@ -67,6 +67,9 @@ class Trainer:
             except Exception as error:
                 metrics.RETRAININGS.labels(task, "fail").inc()
                 failures.append(error)
+                if (state := self.registry.releases.states.get(task)) and state.requested:
+                    reason = f"Training failed with {type(error).__name__}; the timer will try again."
+                    self.registry.releases.propose(_refusal(task, state, reason, considered="nothing"))
         self.registry.prune()
         self.ledger.store.tidy()
         live = {task: state.live.model.name for task, state in self.registry.releases.states.items()}
@@ -104,6 +107,8 @@ class Trainer:
 
         if erased:
             return decide("promote", "Retrained without a forgotten document.", remade, again())
+        if state.waiting and self.registry.is_tainted(task, state.waiting):
+            return _refusal(task, state, "The waiting model had learned a forgotten document.")
         if erasures_only:
             return None
         if not self._is_intact(live):
@@ -136,14 +141,7 @@ class Trainer:
                 action, f"{len(new)} new correction{'s' * (len(new) > 1)}", lineage, job, considered
             )
         if state.requested or state.waiting:
-            return Release(
-                task=task,
-                parent=state.head,
-                action="refuse",
-                by="trainer",
-                reason="There is nothing new to learn.",
-                considered=considered,
-            )
+            return _refusal(task, state, "There is nothing new to learn.", considered)
         return None
 
     def _decide(
@@ -184,6 +182,12 @@ class Trainer:
         except Unavailable:
             return False
         return True
+
+
+def _refusal(task: str, state: State, reason: str, considered: str | None = None) -> Release:
+    return Release(
+        task=task, parent=state.head, action="refuse", by="trainer", reason=reason, considered=considered
+    )
 
 
 def _report(release: Release) -> None:

@@ -118,6 +118,15 @@ def test_old_models_are_pruned_but_never_the_base(ledger, base, monkeypatch):
         ledger.registry.export("notices", versions[0])
 
 
+def test_whoever_asked_for_a_retraining_hears_that_it_failed(ledger):
+    ledger.accept(corrections(STYLE))
+    ledger.registry.request("notices", "admin")
+    with pytest.raises(ZeroDivisionError):
+        Trainer(ledger, lambda job: 1 / 0).round()
+    assert "failed with ZeroDivisionError" in ledger.registry.releases.history[-1].reason
+    assert actions(ledger) == ["promote"]
+
+
 def test_of_two_trainers_the_first_wins(ledger, store, base):
     ledger.accept(corrections(STYLE))
 
