@@ -6,7 +6,7 @@
 [('institution', 'University of Szeged'), ('city', 'Szeged'), ('country', 'Hungary')]
 """
 
-from tagengine.api import from_bytes, load, select, train
+from tagengine.api import from_bytes, load, load_model, select, train
 from tagengine.documents import Document, Example, Span
 from tagengine.errors import InputError
 from tagengine.model import Model
@@ -23,6 +23,7 @@ __all__ = [
     "Task",
     "from_bytes",
     "load",
+    "load_model",
     "select",
     "train",
 ]

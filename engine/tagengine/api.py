@@ -7,12 +7,12 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from tagengine import model_file, tasks
+from tagengine import manuscript, model_file, tasks
 from tagengine.documents import Example
 from tagengine.errors import InputError
 from tagengine.methods import METHODS
@@ -22,16 +22,39 @@ from tagengine.selection.decision_list import ALL, DecisionList
 from tagengine.selection.learning import Selection, learn
 from tagengine.task import LEXICONS, MAX_LABELS, Lexicon, Setup, Task
 
+if TYPE_CHECKING:
+    from tagengine.manuscript.tagger import Manuscript
+
 _ENOUGH_TO_SELECT = 20
 
 
-def load(model: str | Path) -> Model[Any]:
+@overload
+def load(model: Literal["manuscript"]) -> Manuscript: ...
+@overload
+def load(model: Literal["citations", "affiliations", "postings"] | Path) -> Model[Any]: ...
+@overload
+def load(model: str) -> Model[Any] | Manuscript: ...
+def load(model: str | Path) -> Model[Any] | Manuscript:
+    """What `load_model` takes, or `manuscript`: a splitter in front of two bundled models."""
+    name, colon, method = str(model).partition(":")
+    if isinstance(model, str) and name == manuscript.NAME:
+        from tagengine.manuscript.tagger import Manuscript  # here, since its patterns take time to compile
+
+        return Manuscript(load_model(f"citations{colon}{method}"), load_model(f"affiliations{colon}{method}"))
+    return load_model(model)
+
+
+def load_model(model: str | Path) -> Model[Any]:
     """A model file, a bundled task (`citations`), or one with a method (`citations:naive-bayes`)."""
     name, _, method = str(model).partition(":")
+    if isinstance(model, str) and name == manuscript.NAME:
+        raise InputError("manuscript has no model of its own; use citations and affiliations, which serve it")
     if isinstance(model, str) and name in tasks.BUNDLED:
         if method == "rules":
             return train([], name, method)
         model = tasks.model_path(name, _method(method or "chain").method)
+        if not model.is_file():
+            raise InputError(f"{name} has no bundled {method} model; use {name}, or train one")
     if not Path(model).is_file():
         raise InputError(f"{model} is neither a model file nor a bundled task ({', '.join(tasks.BUNDLED)})")
     return from_bytes(Path(model).read_bytes(), str(model))

@@ -11,6 +11,7 @@ import orjson
 
 from tagengine.documents import Document
 from tagengine.formats import WRITERS, jsonl
+from tagengine.manuscript.tagger import with_manuscript
 from tagengine.results import Result, Tagger
 from tagstream.messages import Reason, Rejection, read_document
 from tagstream.settings import Intake
@@ -43,6 +44,7 @@ def tag_messages(
     formats: Sequence[str] = (),
 ) -> list[Outcome]:
     """One outcome for each value, in order. No value makes this raise."""
+    models = with_manuscript(models)
     outcomes: dict[int, Outcome] = {}
     by_task: defaultdict[str, dict[int, Document]] = defaultdict(dict)
     for position, value in enumerate(values):

@@ -14,6 +14,7 @@ from tagengine.errors import InputError
 from tagengine.formats.source import within_limit
 
 if TYPE_CHECKING:
+    from tagengine.results import Result
     from tagengine.task import Task
 
 MAX_DEPTH = 64
@@ -54,6 +55,18 @@ def write(text: str, spans: Iterable[Span], task: Task, id: str | None = None) -
         position = span.end
     parts += escaped(text[position:]), f"</{task.root}>"
     return "".join(parts)
+
+
+def of(result: Result, id: str | None = None) -> str:
+    """Like `write`, with each of a result's items in the root element of its own task."""
+    text, root = result.document.text, result.task.root
+    if result.items is None:
+        return write(text, result.spans, result.task, id)
+    parts, position = [f"<{root}>" if id is None else f"<{root} id={quote(id)}>"], 0
+    for start, item in result.items:
+        parts += escape(text[position:start]), of(item, item.id)
+        position = start + len(item.document.text)
+    return "".join([*parts, escape(text[position:]), f"</{root}>"])
 
 
 def read(xml: str) -> Example:

@@ -10,7 +10,7 @@ from lxml import etree
 
 from tagengine.documents import Example
 from tagengine.errors import InputError
-from tagengine.formats import markup, safe_xml
+from tagengine.formats import jats, markup, safe_xml
 from tagengine.formats.markup import Bounds, name
 from tagengine.formats.source import Source
 
@@ -117,7 +117,8 @@ def _id_of_ref(element: etree._Element) -> str | None:
 def _marked_citation_label(citation: etree._Element, element: etree._Element) -> str | None:
     """The label, after a "+" if the element may continue the field before it."""
     label = _citation_label(citation, element)
-    return f"+{label}" if label and name(element) in _PARTS else label
+    is_part = name(element) in _PARTS or (name(element) == "named-content" and label in _JOINTS)
+    return f"+{label}" if label and is_part else label
 
 
 def _citation_label(citation: etree._Element, element: etree._Element) -> str | None:
@@ -127,6 +128,8 @@ def _citation_label(citation: etree._Element, element: etree._Element) -> str | 
                 return "collaboration"
             role = element.get("person-group-type", "author")
             return "editor" if "editor" in role or role in ("compiler", "transed") else "author"
+        case "named-content" if element.get("content-type") in jats.ELEMENTS["citation"]:
+            return element.get("content-type")  # stands in for an element that cannot hold italics or bold
         case "source":
             return "booktitle" if element.get("content-type") == "book" else _source_label(citation)
         case "comment" if any(name(each) in _CITATION_LABELS for each in element.iterdescendants("*")):

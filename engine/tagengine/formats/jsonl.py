@@ -50,11 +50,32 @@ def record(result: Result) -> dict[str, Any]:
         "task": result.task.name,
         "model": result.model,
         "text": result.document.text,
-        "xml": inline.write(result.document.text, result.spans, result.task),
+        "xml": inline.of(result),
         "meta": result.document.meta,
         "spans": result.spans,
         "values": values.of(result),
+        **({} if result.items is None else {"items": [_item(*item) for item in result.items]}),
     }
+
+
+def _item(start: int, result: Result) -> dict[str, Any]:
+    return {
+        "id": result.id,
+        "task": result.task.name,
+        "model": result.model,
+        "start": start,
+        "end": start + len(result.document.text),
+        "confidence": result.confidence,
+        "values": _values(result, start),
+    }
+
+
+def _values(result: Result, start: int) -> dict[str, Any]:
+    """With offsets into the whole text, like all others in a message."""
+    found = values.of(result)
+    for affiliation in found.get("affiliations", ()):
+        affiliation.update(start=affiliation["start"] + start, end=affiliation["end"] + start)
+    return found
 
 
 def write(result: Result) -> bytes:

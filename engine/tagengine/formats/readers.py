@@ -13,6 +13,7 @@ from tagengine.formats import (
     anystyle,
     conll,
     delimited,
+    docx,
     jats_reading,
     json_files,
     sgml,
@@ -47,6 +48,7 @@ _JATS_ROOT = (
 
 # An input goes to the first reader that knows its suffix or its opening.
 READERS = {
+    "docx": Reader(docx.examples, docx.OPENING, (".docx", ".doc", ".pdf"), docx.documents),
     "jsonl": Reader(
         json_files.examples,
         rb'(?:\[\s*)?\{\s*"[^"]*"\s*:',

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from tagengine import manuscript
 from tagengine.formats.inline import quote
 from tagengine.task import Task
 
@@ -35,4 +36,6 @@ def write(task: Task) -> str:
     """Accepts `<documents>` or one document alone, with the task's fields, flat and in any order."""
     names = [quote(task.element(label)) for label in task.labels]
     fields = "".join(f'      <xs:element name={name} type="field"/>\n' for name in names)
+    if task.root == manuscript.NAME:
+        fields += "".join(f'      <xs:element name="{root}" type="document"/>\n' for root in manuscript.TASKS)
     return _SCHEMA.format(root=task.root, fields=fields)

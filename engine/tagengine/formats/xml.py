@@ -17,7 +17,7 @@ FOOTER = "</documents>\n"
 
 
 def write(result: Result) -> bytes:
-    return f"{inline.write(result.document.text, result.spans, result.task, result.document.id)}\n".encode()
+    return f"{inline.of(result, result.document.id)}\n".encode()
 
 
 def examples(source: Source) -> Iterator[Example]:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from tagengine import Example, InputError
-from tagengine.formats import Hints, Split, reader_of
+from tagengine import Example, InputError, manuscript
+from tagengine.formats import READERS, Hints, Split, reader_of
 from tagengine.formats.source import Source, opened
+from tagengine.manuscript import jats_edits
+from tagengine.manuscript.jats_edits import Unusable
+from tagstream.cli.ledgers import counted, say
+from tagstream.learning.feedback import as_message
 
 
 @dataclass(frozen=True)
@@ -26,20 +28,10 @@ class _Feedback(Source):
         def taken(record: Any) -> Example:
             example: Example = parser(record)
             origin = record if isinstance(record, dict) else {}
-            self.take(_message(example, origin))
+            self.take(as_message(example, origin))
             return example
 
         return super().parse(taken, records)
-
-
-def _message(example: Example, origin: dict[str, Any]) -> bytes:
-    spans = [{"start": span.start, "end": span.end, "label": span.label} for span in example.spans]
-    labels = None if example.labels is None else sorted(example.labels)
-    own = {key: origin[key] for key in ("task", "author", "timestamp") if key in origin}
-    try:
-        return orjson.dumps({"id": example.id, "text": example.text, "spans": spans, "labels": labels, **own})
-    except orjson.JSONEncodeError as error:
-        raise InputError(str(error)) from None
 
 
 def read_feedback(
@@ -48,12 +40,35 @@ def read_feedback(
     hints: Hints,
     take: Callable[[bytes], None],
     complain: Callable[[InputError], None],
+    task: str | None = None,
+    unchanged: bool = False,
 ) -> None:
     """Gives `take` each record as a feedback message. What it or the reader refuses goes to `complain`."""
     with opened(path, split, hints) as source:
         feedback = _Feedback(source.name, source.stream, split, take, complain, hints=hints)
         try:
-            for _ in reader_of(feedback).examples(feedback):
-                pass
+            if (reader := reader_of(feedback)) is READERS["jats"]:
+                _read_edits(feedback, task, unchanged)
+            else:
+                for _ in reader.examples(feedback):
+                    pass
         except InputError as error:
             complain(InputError(f"{error}. The rest of the file was not read."))
+
+
+def _read_edits(feedback: _Feedback, task: str | None, unchanged: bool) -> None:
+    """Takes the items of a JATS file that a person has checked, and says why it leaves the others."""
+    edits = [edit for edit in jats_edits.read(feedback) if task in (None, manuscript.NAME, edit.task)]
+    if not edits:
+        feedback.reject(1, f"this JATS has no <mixed-citation> or <aff>{f' for {task}' if task else ''}")
+    for line, name, own_task, example, unusable in edits:
+        if unusable is None or (unchanged and unusable is Unusable.UNCHANGED):
+            try:
+                feedback.take(as_message(example, {"task": own_task}))
+            except InputError as error:
+                feedback.reject(line, f"{name}: {error}")
+        elif unusable is not Unusable.UNCHANGED:
+            say(str(feedback.error(line, f"not learned from {name}: {unusable.value}")))
+    if not unchanged and (count := sum(edit.unusable is Unusable.UNCHANGED for edit in edits)):
+        cause = f"{Unusable.UNCHANGED.value}. Give --unchanged if they were."
+        say(f"{feedback.name}: not learned from {counted(count, 'item')}: {cause}")

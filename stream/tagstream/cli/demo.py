@@ -8,7 +8,7 @@ from rich.text import Text
 
 import tagengine
 from tagengine import tasks
-from tagengine.formats import inline, read_documents
+from tagengine.formats import Split, inline, read_documents
 
 # Mid-tones, which can be read on both dark and light backgrounds.
 COLOURS = (33, 166, 34, 162, 136, 37, 99, 196, 64, 205, 25, 130, 127, 72, 208, 103)
@@ -20,8 +20,10 @@ def command() -> None:
     console = Console(markup=False, highlight=False)
     for name in tasks.BUNDLED:
         with Console(stderr=True).status("Tagging (the first run also compiles the tagger)"):
-            model = tagengine.load(name)
-            samples = read_documents([tasks.folder(name) / "samples.txt"], model.task.split)
+            model = tagengine.load_model(name)
+            # Samples of several lines are set apart by blank ones.
+            split: Split = "lines" if model.task.split == "lines" else "paragraphs"
+            samples = read_documents([tasks.folder(name) / "samples.txt"], split)
             texts = [document.text for document in samples]
             found = model.tag(texts)
         labels = dict.fromkeys(span.label for spans in found for span in spans)
@@ -35,7 +37,7 @@ def command() -> None:
                 line = Text(text)
                 for span in spans:
                     line.stylize(styles[span.label], span.start, span.end)
-                console.print(line)
+                console.print(line, end="\n\n" if split == "paragraphs" else "\n")
         else:
             for text, spans in zip(texts, found, strict=True):
                 click.echo(inline.write(text, spans, model.task))

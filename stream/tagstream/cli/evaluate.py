@@ -53,7 +53,7 @@ def command(
     if not (arguments or predicted):
         raise click.UsageError("Give a MODEL, or --predicted FILE.")
     names_model = not predicted or (bool(arguments) and _is_model(arguments[0]))
-    model = tagengine.load(arguments[0]) if names_model else None
+    model = tagengine.load_model(arguments[0]) if names_model else None
     task = model.task if model else Task(name="any")
     files = arguments[names_model:] or ("-",)
     if "-" in files and "-" in predicted:

@@ -21,7 +21,7 @@ def command(model_name: str, text: str | None, top: int, as_json: bool) -> None:
 
     Without TEXT, the documents on standard input are explained.
     """
-    model, console = tagengine.load(model_name), Console()
+    model, console = tagengine.load_model(model_name), Console()
     texts = [text] if text else (document.text for document in read_documents(["-"], model.task.split))
     for each in texts:
         explanations = model.explain(each, top)

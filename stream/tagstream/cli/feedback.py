@@ -9,7 +9,7 @@ import click
 import orjson
 from msgspec.structs import replace
 
-from tagengine import InputError
+from tagengine import InputError, manuscript
 from tagengine.formats import Hints, Split, source
 from tagstream.cli.correction_files import read_feedback
 from tagstream.cli.ledgers import (
@@ -25,7 +25,7 @@ from tagstream.cli.ledgers import (
 from tagstream.cli.service_options import Command
 from tagstream.cli.terminal import files_argument, input_options, split_option
 from tagstream.learning.corrections import Correction, Withdrawal
-from tagstream.learning.feedback import milliseconds, read_correction
+from tagstream.learning.feedback import milliseconds, read_corrections
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.store import now
 
@@ -40,18 +40,27 @@ def command() -> None:
 @command.command()
 @files_argument
 @click.option("--task", metavar="NAME", help="The task of records that name none.")
+@click.option(
+    "--unchanged", is_flag=True, help="In JATS, also learn from unflagged items that were not edited."
+)
 @author_option
 @split_option
 @input_options
 @ledger_options
 def send(
-    ledger: Ledger, files: tuple[str, ...], task: str | None, author: str, split: Split | None, hints: Hints
+    ledger: Ledger,
+    files: tuple[str, ...],
+    task: str | None,
+    author: str,
+    split: Split | None,
+    hints: Hints,
+    unchanged: bool,
 ) -> None:
     """Send the corrections in FILES, or on standard input, in any format that `train` reads.
 
     Bad records are reported and the others are sent; the exit status is then 1.
     """
-    check_task(ledger, task)
+    check_task(ledger, None if task == manuscript.NAME else task)
     tasks, began = ledger.registry.tasks(), now()
     corrections: dict[tuple[str, str, int], Correction] = {}
     problems: list[InputError] = []
@@ -59,13 +68,13 @@ def send(
     def take(message: bytes) -> None:
         if not (task or orjson.loads(message).get("task")):
             raise InputError(f"the record names no task; give --task ({', '.join(tasks)})")
-        correction = read_correction(message, tasks, began, author, task)
-        corrections[correction.task, correction.id, correction.time] = correction  # the later line wins
+        for correction in read_corrections(message, tasks, began, author, task):
+            corrections[correction.task, correction.id, correction.time] = correction  # the later line wins
 
-    if task:
+    if task and task in tasks:
         split, hints = split or tasks[task].split, hints.about(tasks[task].root)
     for path in source.files(files):
-        read_feedback(path, split, hints, take, problems.append)
+        read_feedback(path, split, hints, take, problems.append, task, unchanged)
     for problem in problems:
         say(str(problem))
     ledger.submit(list(corrections.values()))

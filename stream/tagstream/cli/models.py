@@ -73,7 +73,7 @@ def publish(
 
     The model becomes the base that corrections are applied to.
     """
-    model = None if source.lower().endswith(".toml") else tagengine.load(source)
+    model = None if source.lower().endswith(".toml") else tagengine.load_model(source)
     task = model.task if model else tasks.find(source)
     if name is not None:
         task = _renamed(task, name)

@@ -33,7 +33,7 @@ def command(
     """
     if form != "arff" and set(files) - {"-"}:
         raise click.UsageError("FILES are read only with --format arff")
-    model = tagengine.load(model_name)
+    model = tagengine.load_model(model_name)
     if not isinstance(model, BayesNet):
         raise InputError(f"{model_name} is a {model.method} model; only a bayes-net model has a network")
     if features:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tagengine import tasks
+from tagengine import manuscript, tasks
 from tagengine.formats import Hints, read_documents
 from tagstream.cli.service_options import cluster_options, option
 from tagstream.cli.terminal import input_options
@@ -29,6 +29,8 @@ def command(files: Sequence[str], task: str | None, split: Any, hints: Hints, cl
     if task and task in tasks.BUNDLED:
         bundled = tasks.find(task)
         split, hints = split or bundled.split, hints.about(bundled.root)
+    elif task == manuscript.NAME:
+        split = split or "none"
     documents = read_documents(files or ["-"], split, hints)
     sent = transfer.send(cluster, (dataclasses.replace(each, task=each.task or task) for each in documents))
     click.echo(f"Sent {sent:,} document{'' if sent == 1 else 's'} to {cluster.topic('documents')}.", err=True)

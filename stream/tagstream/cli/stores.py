@@ -68,7 +68,7 @@ models_option = option(
 def load_models(names: Sequence[str]) -> dict[str, tagengine.Model[Any]]:
     models: dict[str, tagengine.Model[Any]] = {}
     for name in names:
-        model = tagengine.load(name)
+        model = tagengine.load_model(name)
         if models.setdefault(model.task.name, model) is not model:
             raise InputError(f"{name} is a second model for the task '{model.task.name}'. Choose one.")
     return models

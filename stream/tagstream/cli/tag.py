@@ -1,12 +1,18 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 import tagengine
-from tagengine.formats import WRITERS, Hints, Split, read_documents
+from tagengine import manuscript
+from tagengine.formats import READERS, WRITERS, Hints, Split, reader_of, source
 from tagengine.formats.output import Output
+from tagengine.results import Tagger
 from tagstream.cli.batches import map_batches
 from tagstream.cli.terminal import files_argument, input_options, split_option
 
@@ -25,15 +31,47 @@ def command(
     MODEL is a model file, a bundled task (citations), or one with a method (citations:naive-bayes).
     Input is plain text, JSON Lines or CSV with a "text" field, or any format that `train` reads.
     FILES may be folders, or packed with gzip.
+
+    The MODEL manuscript finds and tags the affiliations and references in a paper, as text or DOCX.
+    Given a JATS file, manuscript, citations and affiliations write it back with its items tagged.
     """
     model = tagengine.load(model_name)
     writer = WRITERS[format_name]
     output = Output(writer, writer.frame(model.task))
+    paths, hints = list(source.files(files)), hints.about(model.task.root)
+    sources = _opened(paths, split or model.task.split, hints)
+    first = next(sources)
+    if reader_of(first) is READERS["jats"] and model.task.root in (manuscript.NAME, *manuscript.TASKS):
+        asked = click.get_current_context().get_parameter_source("format_name") != ParameterSource.DEFAULT
+        if len(paths) == 1 and (format_name == "jats" or not asked):
+            _tag_in_place(first, model)
+            return
+        if not asked or model.task.root == manuscript.NAME:
+            raise click.UsageError(
+                "JATS is tagged in place, one file at a time. "
+                "To extract its items, tag citations or affiliations with a --format."
+            )
+    documents = (document for each in chain([first], sources) for document in reader_of(each).documents(each))
     _emit(output.header)
-    documents = read_documents(files, split or model.task.split, hints.about(model.task.root))
     for results in map_batches(model.results, documents):
         _emit(output.write(results))
     _emit(output.footer)
+
+
+def _opened(paths: Sequence[str | Path], split: Split | None, hints: Hints) -> Iterator[source.Source]:
+    for path in paths:
+        with source.opened(path, split, hints) as opened:
+            yield opened
+
+
+def _tag_in_place(article: source.Source, model: Tagger) -> None:
+    from tagengine.manuscript import jats_in_place  # here, to keep it out of every other start-up
+
+    done = jats_in_place.tag(article, model)
+    _emit(done.content)
+    click.echo(
+        f"Tagged {done.tagged:,}, of which doubtful: {done.doubtful:,}. Left alone: {done.left:,}.", err=True
+    )
 
 
 def _emit(output: bytes) -> None:

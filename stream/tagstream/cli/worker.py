@@ -7,6 +7,7 @@ import click
 
 from tagengine.errors import InputError
 from tagengine.formats import WRITERS
+from tagengine.manuscript.tagger import with_manuscript
 from tagstream import health, logs, metrics
 from tagstream.cli.service_options import (
     cluster_options,
@@ -68,8 +69,8 @@ def command(
     link.catch_up()
     models = link.live.models
     default_task = task or next(iter(models))
-    if default_task not in models:
-        raise InputError(f"No model serves the task '{task}'. The tasks served are: {', '.join(models)}.")
+    if default_task not in (served := with_manuscript(models)):
+        raise InputError(f"No model serves the task '{task}'. The tasks served are: {', '.join(served)}.")
     versions = {name: model.version for name, model in models.items()}
     log.info("Starting", extra={"group": group, "models": versions, "host": process.host, "port": port})
     for model in models.values():

@@ -14,7 +14,7 @@ from tagstream.kafka import topics
 from tagstream.kafka.rejections import reject
 from tagstream.kafka.store import TooLarge
 from tagstream.learning.corrections import Correction
-from tagstream.learning.feedback import read_correction
+from tagstream.learning.feedback import read_corrections
 from tagstream.learning.ledger import Ledger
 from tagstream.messages import Reason, Rejection
 from tagstream.settings import Cluster
@@ -45,10 +45,10 @@ class FeedbackAgent:
     def _accept(self, records: Sequence[ConsumerRecord]) -> list[tuple[ConsumerRecord, Rejection]]:
         # Read after the records were fetched, so a task or label published before them is known.
         tasks = self.ledger.registry.tasks()
-        checked, rejected = [], []
+        checked, rejected = list[tuple[ConsumerRecord, Correction]](), []
         for record in records:
             try:
-                checked.append((record, self._read(record, tasks)))
+                checked += [(record, correction) for correction in self._read(record, tasks)]
             except Rejection as why:
                 rejected.append((record, why))
         try:
@@ -61,9 +61,9 @@ class FeedbackAgent:
                     rejected.append((record, Rejection(Reason.OUTPUT_TOO_LARGE, str(error), correction.id)))
         return rejected
 
-    def _read(self, record: ConsumerRecord, tasks: Mapping[str, Task]) -> Correction:
-        correction = read_correction(record.value, tasks, record.timestamp or 0, task=self.default_task)
-        if correction.time <= 0:  # the clock is no substitute: a replay would make it a new correction
+    def _read(self, record: ConsumerRecord, tasks: Mapping[str, Task]) -> list[Correction]:
+        corrections = read_corrections(record.value, tasks, record.timestamp or 0, task=self.default_task)
+        if corrections[0].time <= 0:  # the clock is no substitute: a replay would make it a new correction
             detail = 'Neither the message nor its Kafka record has a timestamp. Add a "timestamp".'
-            raise Rejection(Reason.INVALID_CORRECTION, detail, correction.id)
-        return correction
+            raise Rejection(Reason.INVALID_CORRECTION, detail, corrections[0].id)
+        return corrections

@@ -9,12 +9,13 @@ from datetime import datetime
 from typing import Annotated
 
 import msgspec
+import orjson
 from aiohttp import web
 
 from tagengine import Span, Task
 from tagstream import metrics
 from tagstream.learning.corrections import Correction, Withdrawal
-from tagstream.learning.feedback import milliseconds, read_correction
+from tagstream.learning.feedback import milliseconds, read_corrections
 from tagstream.messages import Rejection
 from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
@@ -44,6 +45,12 @@ class Accepted(msgspec.Struct):
     task: str
     author: str
     timestamp: int
+
+
+class AcceptedItems(Accepted):
+    """A manuscript is corrected, and withdrawn, item by item."""
+
+    items: list[Accepted]
 
 
 class Withdrawing(msgspec.Struct, forbid_unknown_fields=True):
@@ -79,36 +86,44 @@ def feedback(call: Call) -> web.Response:
     values, is_batch = bodies.messages(call.body)
     service, items = call.service, list[bytes | Refusal]()
     tasks, time = service.ledger.registry.tasks(), service.tick()
-    corrections, documents = [], set()
+    corrections, documents = list[Correction](), set[tuple[str, str]]()
     for value in values:
         try:
-            correction = _read(call, value, tasks, time)
-            if (correction.task, correction.id) in documents:  # the later of the two must win
-                correction = _read(call, value, tasks, service.tick())
+            own = _read(call, value, tasks, time)
+            if any((each.task, each.id) in documents for each in own):  # the later of the two must win
+                own = _read(call, value, tasks, service.tick())
         except Refusal as refusal:
             items.append(refusal)
             continue
-        corrections.append(correction)
-        documents.add((correction.task, correction.id))
-        receipt = Accepted(correction.id, correction.task, correction.author, correction.time)
-        items.append(replies.record(receipt, format))
+        corrections += own
+        documents |= {(each.task, each.id) for each in own}
+        items.append(replies.record(_receipt(call, value, own), format))
     with suppress(Refusal):  # an audit is scored only if its sample came first
         service.save_samples()
     service.ledger.submit(corrections)
     return replies.in_shape(items, is_batch, format)
 
 
-def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> Correction:
+def _receipt(call: Call, value: bytes, corrections: list[Correction]) -> Accepted:
+    receipts = [Accepted(each.id, each.task, each.author, each.time) for each in corrections]
+    message, first = orjson.loads(value), receipts[0]
+    if (task := message.get("task") or call.default_task) == first.task:
+        return first
+    return AcceptedItems(str(message.get("id") or ""), task, first.author, first.timestamp, receipts)
+
+
+def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> list[Correction]:
     try:
-        correction = read_correction(value, tasks, time, call.caller.name, call.default_task)
+        corrections = read_corrections(value, tasks, time, call.caller.name, call.default_task)
     except Rejection as rejection:
         metrics.count([rejection])
         raise Refusal.of(rejection) from None
+    correction = corrections[0]
     if call.caller.role != "admin" and (correction.author, correction.time) != (call.caller.name, time):
         raise Refusal(
             403, "forbidden", "Only an admin may set another author, or a timestamp.", correction.id
         )
-    return correction
+    return corrections
 
 
 def withdraw(call: Call) -> Withdrawn:
@@ -158,7 +173,7 @@ ENDPOINTS = (
         "/v1/feedback",
         feedback,
         FeedbackMessage | list[FeedbackMessage],
-        (Accepted, Rejected),
+        (Accepted, AcceptedItems, Rejected),
         query=("task", "format"),
     ),
     Endpoint("POST", "/v1/feedback/withdraw", withdraw, Withdrawing, Withdrawn),

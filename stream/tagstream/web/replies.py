@@ -36,12 +36,20 @@ def chosen(request: web.Request, formats: Collection[str]) -> str:
 
 
 def record(value: msgspec.Struct, format: str) -> bytes:
-    """In XML, a flat record is an element named for its class, with its fields as attributes."""
+    """In XML, a record is an element named for its class, with its fields as attributes."""
     if format != "xml":
         return msgspec.json.encode(value) + b"\n" * (format == "jsonl")
-    fields = msgspec.structs.asdict(value).items()
-    attributes = {name: _NOT_XML.sub("\ufffd", str(field)) for name, field in fields if field is not None}
-    return etree.tostring(etree.Element(type(value).__name__.lower(), attributes), encoding="utf-8") + b"\n"
+    return etree.tostring(_element(value), encoding="utf-8") + b"\n"
+
+
+def _element(value: msgspec.Struct) -> etree._Element:
+    element = etree.Element(type(value).__name__.lower())
+    for name, field in msgspec.structs.asdict(value).items():
+        if isinstance(field, list):
+            element.extend(map(_element, field))
+        elif field is not None:
+            element.set(name, _NOT_XML.sub("\ufffd", str(field)))
+    return element
 
 
 def in_shape(items: Sequence[bytes | Refusal], is_batch: bool, format: str) -> web.Response:

@@ -17,6 +17,7 @@ from typing import Any
 from aiohttp import web
 
 from tagengine import InputError, Model
+from tagengine.manuscript.tagger import with_manuscript
 from tagstream.learning.review import Sampler
 from tagstream.learning.store import Store
 from tagstream.web.access import Token, is_loopback
@@ -53,7 +54,7 @@ def serving(store: Store, models: Mapping[str, Model[Any]], settings: Settings) 
             stack.enter_context(service.running(settings.retrain_every))
         except Refusal as refusal:
             raise InputError(str(refusal)) from None
-        served = service.live.models
+        served = with_manuscript(service.live.models)
         if (task := settings.task or next(iter(served))) not in served:
             raise InputError(f"No model serves the task '{task}'. The tasks served are: {', '.join(served)}.")
         yield stack.enter_context(_listening(application(service, settings.tokens, task), settings))

@@ -38,6 +38,7 @@ class TaggedMessage(msgspec.Struct):
     xml: str
     meta: Any
     spans: list[Span]
+    items: list[dict[str, Any]] | msgspec.UnsetType = msgspec.UNSET
 
 
 class Explained(msgspec.Struct):

@@ -1,0 +1,111 @@
+"""What a person did to a JATS file since it was tagged, and so what may be learned from it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple, cast
+
+from lxml import etree
+
+from tagengine.documents import Example, default_id
+from tagengine.formats import jats, jats_reading, markup, safe_xml
+from tagengine.formats.source import Source
+from tagengine.manuscript import items
+from tagengine.manuscript.jats_cells import ASIDES
+
+TASKS = {"mixed-citation": "citations", "aff": "affiliations"}
+SEAL = "tagstream"
+"""A processing instruction in each tagged item: its fingerprint, and the flag if it was given one."""
+
+[(FLAG_ATTRIBUTE, FLAG)] = jats.DOUBTFUL.items()
+
+# Untagged items often have these already.
+_INCIDENTAL = {"marker", "url", "doi", "pubnum"}
+
+
+class Unusable(Enum):
+    UNCHANGED = "unchanged, and so perhaps never checked"
+    FLAGGED = f'unchanged and still flagged; correct it, or remove {FLAG_ATTRIBUTE}="{FLAG}" if it is right'
+    UNTAGGED = "it has no tagged fields"
+    PARTLY_TAGGED = "it was not tagged by tagstream, and too little of it is tagged"
+    NO_TEXT = "only <mixed-citation> keeps a reference's running text"
+
+
+class Edit(NamedTuple):
+    line: int
+    name: str
+    """For a person to find it by."""
+    task: str
+    example: Example
+    unusable: Unusable | None
+
+
+def read(source: Source) -> Iterator[Edit]:
+    """Every reference and affiliation. Ids hold the article's own, and survive renumbering."""
+    root = safe_xml.parse(source)
+    elements = list(root.iter(*(f"{{*}}{name}" for name in TASKS)))
+    found = [(TASKS[markup.name(element)], example(element)) for element in elements]
+    article = root.findtext(".//{*}article-id[@pub-id-type='doi']") or root.findtext(".//{*}article-id") or ""
+    ids = items.ids((task, each.text) for task, each in found)
+    for element, (task, each), id in zip(elements, found, ids, strict=True):
+        each.id = f"{article.strip()}#{id}".removeprefix("#")
+        yield Edit(_line(element), _name(element), task, each, _unusable(element, each))
+    for element in root.iter("{*}element-citation", "{*}nlm-citation"):
+        if not element.xpath("../*[local-name() = 'mixed-citation']"):
+            yield Edit(_line(element), _name(element), "citations", Example("", []), Unusable.NO_TEXT)
+
+
+def example(element: etree._Element) -> Example:
+    """The item as the model sees it: on one line, and without what only points elsewhere."""
+    element, is_aff = copy.deepcopy(element), markup.name(element) == "aff"
+    for each in list(element.iterdescendants("*")):
+        name = markup.name(each)
+        if name in ASIDES or name == "break" or (name == "label" and not is_aff):
+            each.text, each[:] = None, []
+        if name == "break" or (is_aff and name in ("label", "sup")):
+            each.tail = f" {each.tail or ''}"
+    return markup.respaced(jats_reading.example(element))
+
+
+def is_tagged(item: Example) -> bool:
+    return any(span.label not in _INCIDENTAL for span in item.spans)
+
+
+def fingerprint(item: Example) -> str:
+    """Of the fields alone, and blind to white space, which editors re-indent."""
+    return default_id(SEAL, "\0".join(f"{span.label}\0{''.join(span.text.split())}" for span in item.spans))[
+        :8
+    ]
+
+
+def seal_of(element: etree._Element) -> list[str]:
+    seals = (
+        each for each in element.iter(etree.ProcessingInstruction) if getattr(each, "target", "") == SEAL
+    )
+    return [word for seal in seals for word in (seal.text or "").split()]
+
+
+def _unusable(element: etree._Element, item: Example) -> Unusable | None:
+    seal, flagged = seal_of(element), FLAG in element.get(FLAG_ATTRIBUTE, "").split()
+    if not is_tagged(item):
+        return Unusable.UNTAGGED
+    if seal and fingerprint(item) not in seal:
+        return None
+    if flagged:
+        return Unusable.FLAGGED
+    if seal:
+        return None if FLAG in seal else Unusable.UNCHANGED
+    # Publishers often tag only the country, or put a whole address in one <addr-line>.
+    fields = [span for span in item.spans if span.label != "street"]
+    return Unusable.PARTLY_TAGGED if 3 * sum(len(span.text) for span in fields) < len(item.text) else None
+
+
+def _name(element: etree._Element) -> str:
+    ref = next(element.iterancestors("{*}ref"), element)
+    return f"{markup.name(element)} {element.get('id') or ref.get('id') or ''}".strip()
+
+
+def _line(element: etree._Element) -> int:
+    return cast(int, element.sourceline)

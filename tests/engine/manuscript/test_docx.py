@@ -1,0 +1,56 @@
+import zipfile
+
+import pytest
+
+from tagengine import InputError
+from tagengine.formats import docx, read_documents
+
+W = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+W = f"{W} {W.replace('xmlns', 'xmlns:w')}"
+NUMBERING = """<abstractNum w:abstractNumId="0"><lvl w:ilvl="0"><start w:val="1"/><numFmt w:val="decimal"/>
+<lvlText w:val="[%1]"/></lvl></abstractNum><num w:numId="4"><abstractNumId w:val="0"/></num>"""
+LISTED = '<pPr><numPr><numId w:val="4"/></numPr></pPr>'
+BODY = f"""
+<tbl><tr><tc><p><r><rPr><vertAlign w:val="superscript"/></rPr><t>1</t></r>
+<r><t>CERN</t><br/><t>Geneva</t></r>
+</p></tc></tr></tbl>
+<p>{LISTED}<r><fldChar w:fldCharType="begin"/><instrText>ADDIN EN.CITE</instrText></r><r><t>Berg</t><tab/></r>
+<del><r><delText>1999</delText><tab/></r></del><ins><r><t>2001</t></r></ins></p>
+<p><pPr><pStyle w:val="Cited"/><rPr><del/></rPr></pPr><del><r><delText>Gone</delText></r></del></p>
+<p><pPr><pStyle w:val="Cited"/><tabs><tab/></tabs></pPr><hyperlink><r><t>Li</t></r></hyperlink>
+<r><rPr><vanish/></rPr><t>hidden</t></r></p>"""
+
+
+@pytest.fixture
+def paper(tmp_path):
+    styles = f'<style w:styleId="Cited">{LISTED}</style>'
+    with zipfile.ZipFile(tmp_path / "paper.docx", "w", zipfile.ZIP_DEFLATED) as package:
+        for name, content in {
+            "document": f"<body>{BODY}</body>",
+            "numbering": NUMBERING,
+            "styles": styles,
+        }.items():
+            package.writestr(f"word/{name}.xml", f"<{name} {W}>{content}</{name}>")
+    return tmp_path / "paper.docx"
+
+
+def test_the_text_is_what_word_shows(paper):
+    [whole] = read_documents([paper], "none")
+    assert whole.text == "¹CERN\nGeneva\n[1]\tBerg\t2001\n[2]\tLi"
+    assert [each.text for each in read_documents([paper], "lines")] == ["¹CERN\nGeneva", "Berg\t2001", "Li"]
+
+
+def test_unpacking_is_bounded(paper, monkeypatch):
+    monkeypatch.setattr(docx, "MAX_PART_BYTES", 100)
+    with pytest.raises(InputError, match="unpacks to more than 100 bytes"):
+        list(read_documents([paper], "none"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"%PDF-1.7", "PDF is not read"), (b"\xd0\xcf\x11\xe0", "save it as .docx"), (b"PK\3\4cut", "damaged")],
+)
+def test_other_files_are_refused(tmp_path, content, cause):
+    (tmp_path / "paper").write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        list(read_documents([tmp_path / "paper"], "none"))
