@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 import tagengine
-from tagengine import InputError, Task
+from tagengine import Example, InputError, Span, Task
 
 
 def test_a_model_carries_its_lexicon_files(tmp_path):
@@ -41,3 +41,11 @@ def test_errors_name_file_and_cause(tmp_path, toml, cause):
 def test_any_label_has_an_xml_name(label):
     name = Task(name="t").element(label)
     assert etree.fromstring(f"<{name}/>").tag == name
+
+
+def test_labels_in_another_case_take_the_tasks_spelling():
+    task = Task(name="t", labels=("skill", "title", "PER"), rename={"occupation": "title"})
+    example = Example(
+        "abcd", [Span(n, n + 1, name) for n, name in enumerate(["Skill", "Occupation", "PER", "X"])]
+    )
+    assert [span.label for span in task.adapt(example).spans] == ["skill", "title", "PER", "X"]

@@ -11,8 +11,11 @@ from collections.abc import Iterator
 from lxml import etree
 
 from tagengine.documents import Example, Span
+from tagengine.errors import InputError
 from tagengine.formats import markup, safe_xml
 from tagengine.formats.source import Source
+
+MAX_REFERENCE_LENGTH = 10_000
 
 _RENAMED = {
     **{label: label for label in ("author", "title", "journal", "date", "volume", "pages", "editor")},
@@ -55,7 +58,10 @@ def aligned(example: Example) -> Example:
 def _example(sequence: etree._Element) -> Example:
     for field in sequence:
         field.tail = f" {field.tail or ''}"  # AnyStyle leaves out the space between fields
-    return aligned(markup.respaced(markup.example(*markup.fields(sequence, markup.name))))
+    example = markup.respaced(markup.example(*markup.fields(sequence, markup.name)))
+    if len(example.text) > MAX_REFERENCE_LENGTH:
+        raise InputError(f"the reference is longer than {MAX_REFERENCE_LENGTH:,} characters")
+    return aligned(example)
 
 
 def _aligned(span: Span) -> Iterator[Span]:
@@ -108,6 +114,8 @@ def _is_stray(text: str) -> bool:
 def _abbreviates(text: str, label: str) -> bool:
     """Whether a final full stop belongs to the field, as in "Smith, J." and "Phys. Rev."."""
     if label in ("author", "editor", "location"):
-        bare_initials = label == "author" and re.fullmatch(r"(?:\w*[a-z]\w* [A-Z]{1,3}(?:, |\.$))+", text)
+        bare_initials = label == "author" and re.fullmatch(
+            r"(?:(?=\w*[a-z])\w++ [A-Z]{1,3}(?:, |\.$))+", text
+        )
         return not bare_initials and bool(re.search(r"(?:\bal|\bJr|\b[A-ZÀ-ÞА-Я])\.$", text))
     return label == "journal" and "." in text[:-1] and text[-2] != ","

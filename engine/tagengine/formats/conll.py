@@ -11,7 +11,7 @@ from tagengine.formats.source import MAX_RECORD_LENGTH, Source
 
 _TAG = re.compile(r"[Oo]|([BIESLU])[-_](.+)", re.IGNORECASE)
 _ROW = rb"[ \t]*+\S++(?:[ \t]++\S++){0,9}?[ \t]++(?:O|[BIESLU]-\S++)[ \t]*+(?:[\r\n]\s*+|\Z)"
-OPENING = rb"(?:#.*\s++)*?(?:-DOCSTART-|(?:%s){3})" % _ROW
+OPENING = rb"(?:#.*+\s++)*?(?:-DOCSTART-|(?:%s){3})" % _ROW
 
 Row = tuple[str, str, str]
 """A token, the letter of its tag, and its label."""

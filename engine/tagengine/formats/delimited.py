@@ -26,7 +26,7 @@ TEXT_NAMES = (
 HEADER_WITHIN = 30
 
 _NO_SEPARATOR = "\x1f"  # a single column, whose commas need no quotes
-OPENING = rb'(?i)(?=.*[,;\t])(?:"?\w*"?[,;\t])*"?text"?(?:[,;\t]"?\w*"?)*[\r\n]'
+OPENING = rb'(?i)(?=.*[,;\t])(?:"?+\w*+"?+[,;\t])*"?text"?(?:[,;\t]"?+\w*+"?+)*[\r\n]'
 
 csv.field_size_limit(MAX_RECORD_LENGTH)
 
@@ -104,8 +104,8 @@ def _rows(source: Source, lines: Iterable[str], separator: str) -> Iterator[tupl
     line = 1
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield line, cells
+            if any(map(str.strip, row)):
+                yield line, [cell.strip(" \t") for cell in row]
             line = reader.line_num + 1
     except csv.Error as error:
         raise source.error(

@@ -24,9 +24,14 @@ OPENING = _MESSAGE + rb"|(?i:<NEWREFERENCE>)|<\w+> [^<\n]+ </\w+>\s+<\w+> "
 def examples(source: Source) -> Iterator[Example]:
     if source.split is None and re.match(_MESSAGE, source.opening()):
         source = replace(source, split="none")
-    passages = [(line, _RECORD_NUMBER.sub("", passage)) for line, passage in text.passages(source)]
-    # A name that never closes, as in "From: <kim>", is text.
-    names = _STRUCTURE | {tag[2].lower() for _, each in passages for tag in _TAG.finditer(each) if tag[1]}
+    passages = [
+        (line, _RECORD_NUMBER.sub("", re.sub(r"\r\n?", "\n", each))) for line, each in text.passages(source)
+    ]
+    tags = (tag for _, each in passages for tag in _TAG.finditer(each))
+    # A name that never closes and never touches a word, as in "From: <kim>", is text.
+    names = _STRUCTURE | {
+        tag[2].lower() for tag in tags if tag[1] or tag.string[tag.end() : tag.end() + 1].isalnum()
+    }
     id = source.id if source.split == "none" else None
     return source.parse(
         lambda each: _example(each, names, id), (each for each in passages if each[1].strip())
