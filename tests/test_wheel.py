@@ -10,7 +10,7 @@ CHECK = """
 import pathlib, tagengine, tagengine.tasks, tagstream.cli
 for package in tagengine, tagstream:
     assert pathlib.Path(package.__file__).is_relative_to(pathlib.Path.cwd()), package
-for task in tagengine.tasks.BUNDLED:
+for task in "citations", "affiliations":
     assert tagengine.load(f"{task}:naive-bayes").method == "naive-bayes"
 tagstream.cli.main(["demo"])
 """

@@ -7,7 +7,7 @@ from pathlib import Path
 from tagengine.errors import InputError
 from tagengine.task import Task
 
-BUNDLED = ("citations", "affiliations")
+BUNDLED = ("citations", "affiliations", "postings")
 
 
 def folder(name: str) -> Path:

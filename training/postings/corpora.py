@@ -1,0 +1,71 @@
+"""The two open corpora, each covering only the labels that can be told from it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from tagengine import Example, tasks
+from tagengine.documents import flatten
+
+GREEN_LABELS = frozenset({"occupation", "skill", "qualification", "experience", "domain"})
+
+# A sentence whose unlabelled text has no sign of these labels is known to lack them.
+_SIGNS = {
+    ("company", "location"): re.compile(r"(?<!^)[A-Z]|^\w+ (?:is|are|has|have)\b(?<!We are)|remote"),
+    ("salary", "date", "contact"): re.compile(r"[\d*£$€@]|www|http|\bcom\b|\buk\b"),
+    ("employment_type",): re.compile(r"(?i)time\b|perm|temp|contract|term\b|freelance|intern|casual|season"),
+}
+_ROLES = "|".join((tasks.folder("postings") / "roles.txt").read_text("utf-8").title().split())
+_OTHER_FIELDS = re.compile(
+    rf"<(?!ORGANIZATION)|\b(?:{_ROLES})\b|(?i:years|degree|bachelor|master|phd|(?:full|part).time|salary|remote|permanent)"
+    r"|\d{3}|Job |(?i:looking for|seeking|^as an? )"
+)
+_ORGANISATION = re.compile(r"&lt;ORGANIZATION&gt;(?: &lt;ORGANIZATION&gt;)*")
+_PLACEHOLDERS = re.compile(r"&lt;([A-Z]+)&gt;(?: &lt;\1&gt;)*")
+
+
+def sentence(example: Example) -> Example:
+    """One of Green's sentences, with the labels that it covers."""
+    rest = example.text
+    for span in example.spans:
+        rest = rest[: span.start] + "_" * (span.end - span.start) + rest[span.end :]
+    lacking = {label for labels, sign in _SIGNS.items() if not sign.search(rest) for label in labels}
+    return Example(example.text, example.spans, example.id, GREEN_LABELS | lacking)
+
+
+def phrases(examples: Iterable[Example], label: str, pattern: str) -> list[str]:
+    found = {e.text[span.start : span.end] for e in examples for span in e.spans if span.label == label}
+    return sorted(phrase for phrase in found if re.fullmatch(pattern, phrase))
+
+
+def body_lines(examples: Iterable[Example]) -> Iterator[str]:
+    """SkillSpan's lines that hold no field but skills and the employer, with inline tags."""
+    for example in examples:
+        for line in marked(example).split("\n"):
+            plain = re.sub(r"</?skill>", "", line).replace("&lt;", "<")
+            if (
+                20 < len(plain) < 400
+                and not _OTHER_FIELDS.search(plain)
+                and len(_ORGANISATION.findall(line)) < 2
+            ):
+                yield _ORGANISATION.sub("%c", line)
+
+
+def whole(example: Example) -> str:
+    """A SkillSpan posting as a template, with invented names for its placeholders."""
+    fillers = {"ORGANIZATION": "%short", "LOCATION": "%a_place", "NAME": "%forename %surname"}
+    return _PLACEHOLDERS.sub(lambda match: fillers.get(match[1], ""), marked(example))
+
+
+def marked(example: Example) -> str:
+    """The text with its skills tagged, and nothing that the grammar would expand."""
+    parts, position = [], 0
+    for span in flatten(example.spans):
+        before, skill = example.text[position : span.start], example.text[span.start : span.end]
+        if "\n" not in skill:
+            parts.append(f"{escape(before, False)}<skill>{escape(skill, False)}</skill>")
+            position = span.end
+    text = "".join(parts) + escape(example.text[position:], False)
+    return re.sub("[%{}]", lambda match: f"&#{ord(match[0])};", text.replace("\x95", ""))
