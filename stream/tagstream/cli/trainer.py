@@ -49,7 +49,8 @@ def command(
     """Check corrections from Kafka, retrain on them, and release the models that do no harm."""
     topics = feedback_topics(cluster)
     group = group or f"{cluster.prefix}trainers"
-    ledger = Ledger(KafkaStore(cluster), load_models(model_names))
+    store = click.get_current_context().with_resource(closing(KafkaStore(cluster)))
+    ledger = Ledger(store, load_models(model_names))
     tasks = list(ledger.registry.tasks())
     if task not in (None, *tasks):
         raise InputError(f"No task is called '{task}'. The tasks are: {', '.join(tasks)}.")
@@ -63,7 +64,9 @@ def command(
     stopping = threading.Event()
     with closing(TrainingProcess()) as training:
         # A round may be cut off at any point: only its last write, the release, makes it count.
-        timer = Trainer(ledger, training).run
-        threading.Thread(target=timer, args=(retrain_every, stopping), name="timer", daemon=True).start()
+        trainer = Trainer(ledger, training)
+        timer = threading.Thread(target=trainer.run, args=(retrain_every, stopping), daemon=True)
+        timer.start()
         service.run(cluster, group, topics, FeedbackAgent(cluster, ledger, task).handle, watchdog)
         stopping.set()
+    timer.join()

@@ -62,6 +62,7 @@ def command(
     """Tag documents from Kafka until stopped. Start more workers to share the load."""
     topics.require(cluster, RIGHTS)
     link = Link(cluster, load_models(model_names), Sampler(review_rate))
+    click.get_current_context().call_on_close(link.close)
     group = group or f"{cluster.prefix}workers"
     watchdog = Watchdog(process.stall_timeout, process.shutdown_timeout)
     port = health.serve(process.host, process.port, watchdog).server_port
@@ -79,4 +80,3 @@ def command(
     link.start()
     worker = Worker(cluster, link, default_task, intake, formats)
     service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog)
-    link.stop()

@@ -6,6 +6,7 @@ import logging
 import queue
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from tagengine import InputError, Model
@@ -31,6 +32,7 @@ class Link:
         self.live = LiveModels(self._store, starting)
         self._chosen: queue.Queue[dict[str, Item]] = queue.Queue(WAITING_BATCHES)
         self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
 
     def catch_up(self) -> None:
         """Loads the live models. Only a missing topic or right is a reason to start without them."""
@@ -41,13 +43,19 @@ class Link:
         self.live.refresh()
 
     def start(self) -> None:
-        threading.Thread(target=self._follow, name="releases", daemon=True).start()
-        if self._sampler.per_minute:
-            threading.Thread(target=self._copy, name="review", daemon=True).start()
+        jobs = [self._follow, self._copy] if self._sampler.per_minute else [self._follow]
+        self._threads = [threading.Thread(target=job, daemon=True) for job in jobs]
+        for thread in self._threads:
+            thread.start()
 
-    def stop(self) -> None:
+    def close(self) -> None:
         """Nothing is flushed: a sample is as good without its last few items."""
         self._stopping.set()
+        with suppress(queue.Full):
+            self._chosen.put_nowait({})  # wakes the thread that waits for items
+        for thread in self._threads:
+            thread.join()
+        self._store.close()
 
     def sample(self, documents: Sequence[Tagged]) -> None:
         try:
@@ -63,7 +71,7 @@ class Link:
     def _copy(self) -> None:
         while self._wait_for(REVIEW_RIGHTS, "Not sampling for review"):
             try:
-                while items := self._chosen.get():
+                while (items := self._chosen.get()) and not self._stopping.is_set():
                     self._store.append("review", {key: encode(item) for key, item in items.items()})
             except InputError as error:
                 log.warning("Dropped a sample for review", extra={"cause": str(error)})

@@ -88,6 +88,7 @@ class KafkaStore:
                 self.append(log, {"tidy": None})
 
     def close(self) -> None:
+        """Always call it: a client left to the interpreter's exit can wait for ever on its own thread."""
         with ExitStack() as held:
             for lock in self._locks.values():
                 held.enter_context(lock)

@@ -1,9 +1,10 @@
 """The learning loop from end to end, embedded and on Kafka. Each scenario has a task of its own."""
 
 import random
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
@@ -154,8 +155,11 @@ def test_a_forgotten_document_leaves_the_corrections_the_queue_the_models_and_th
     examples = [Example(text, [Span(0, 4, "city")], id) for id, text in texts.items()]
 
     def on_disk():
-        with suppress(FileNotFoundError):  # the broker replaced a segment meanwhile
-            return any(planted.encode() in path.read_bytes() for path in system.erasable_files())
+        # In another process: closing a file here would drop this process's SQLite locks on it.
+        status = subprocess.call(
+            ["grep", "-qsF", planted, *system.erasable_files()], stdin=subprocess.DEVNULL
+        )
+        return {0: True, 1: False}.get(status)  # or else the broker replaced a segment meanwhile
 
     def in_logs():
         logs = ("examples", "review", "models", "releases")
