@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.pages import hardware, write_section
 
-SECTIONS = ("peer", "bundled", "selection", "structure")
+SECTIONS = ("peer", "bundled", "postings", "selection", "structure", "loop", "splitting")
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or SECTIONS:
