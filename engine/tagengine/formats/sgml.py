@@ -17,7 +17,7 @@ _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos);")
 _RECORD_NUMBER = re.compile(r"^\s*<NEWREFERENCE>[^<\r\n]*", re.IGNORECASE | re.MULTILINE)
 
 # A message id on a line of its own, or the tags of running text: such a file is one document.
-_MESSAGE = rb"(?:<[^\s<>@]++@[^\s<>]++>[ \t]*[\r\n]+[\w-]+:|(?is:.*?<(?:sentence|paragraph)>))"
+_MESSAGE = rb"(?:<[^\s<>@]++@[^<>\r\n]++>[ \t]*[\r\n]+[\w-]+:|(?is:.*?<(?:sentence|paragraph)>))"
 OPENING = _MESSAGE + rb"|(?i:<NEWREFERENCE>)|<\w+> [^<\n]+ </\w+>\s+<\w+> "
 
 

@@ -137,8 +137,8 @@ def opened(path: str | Path, split: Split | None, hints: Hints = NO_HINTS) -> It
     """The file, or standard input for "-", unpacked if it is gzip."""
     # A reader of our own: Python aborts at exit if a thread is still waiting on `sys.stdin`.
     name, file = (STANDARD_INPUT, sys.stdin.fileno()) if path == "-" else (str(path), path)
-    stream: io.BufferedReader[Any]
-    with io.BufferedReader(io.FileIO(file, closefd=path != "-"), OPENING_LENGTH) as stream:
+    raw: Any = io.FileIO(file, closefd=path != "-")
+    with io.BufferedReader(raw, OPENING_LENGTH) as stream:
         if stream.peek().startswith(b"\x1f\x8b"):
             yield Source(name, io.BufferedReader(_Unpacked(name, stream), OPENING_LENGTH), split, hints=hints)
         else:

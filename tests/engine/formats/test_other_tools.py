@@ -219,3 +219,8 @@ def test_real_conll(reference):
     examples = list(read_examples([reference / "samples" / "postings.conll"]))
     assert len(examples) == 40
     assert shown(examples)[1][1] == "Occupation=social worker"
+
+
+def test_a_message_id_makes_the_file_one_example(read):
+    mail = "<1.2.ab+@host.example (Ana Ng).0>\nPlace: <location>Ice\nHall</location>\n"
+    assert [fields for _, fields in shown(read(mail))] == ["location=Ice\nHall"]
