@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -12,11 +13,11 @@ for package in tagengine, tagstream:
     assert pathlib.Path(package.__file__).is_relative_to(pathlib.Path.cwd()), package
 for task in "citations", "affiliations":
     assert tagengine.load(f"{task}:naive-bayes").method == "naive-bayes"
-tagstream.cli.main(["demo"])
+tagstream.cli.main(["demo", "--once"])
 """
 
 
-def test_the_wheel_holds_the_models_and_works_outside_the_checkout(tmp_path):
+def test_the_wheel_tells_the_whole_demo_outside_the_checkout(tmp_path):
     (wheel,) = WheelBuilder(str(Path(__file__).parents[1])).build(
         directory=str(tmp_path), versions=["standard"]
     )
@@ -25,5 +26,12 @@ def test_the_wheel_holds_the_models_and_works_outside_the_checkout(tmp_path):
         assert max(member.file_size for member in archive.infolist()) < 5_000_000
     environment = os.environ | {"NO_COLOR": "1"}
     output = subprocess.check_output([sys.executable, "-c", CHECK], cwd=tmp_path / "site", env=environment)
-    assert b"<date>2019</date>" in output
-    assert b"<country>Japan</country>" in output
+    for expected in (
+        b"<salary>",
+        b"naive-bayes  <citation>",
+        b"bayes-net    <affiliation>",
+        b"http://127.0.0.1:",
+    ):
+        assert expected in output
+    before, after = map(int, re.search(rb"F1 went\s+from\s+(\d+)\s+to\s+(\d+)", output).groups())
+    assert after > before + 20

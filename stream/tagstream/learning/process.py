@@ -9,6 +9,8 @@ import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
+import tagengine
+from tagengine import Example, Span, Task
 from tagstream.learning import candidates
 from tagstream.learning.candidates import Candidate, Job
 
@@ -22,7 +24,7 @@ class TrainingProcess:
     @staticmethod
     def _started() -> ProcessPoolExecutor:
         pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare)
-        pool.submit(int)  # starts it now, so that the first round need not wait for imports
+        pool.submit(_warm)
         return pool
 
     def __call__(self, job: Job) -> Candidate:
@@ -36,9 +38,15 @@ class TrainingProcess:
     def close(self) -> None:
         """Abandons any job; the next start takes it up again."""
         self._closed = True
-        for process in list(self._pool._processes.values()):
+        for process in list((self._pool._processes or {}).values()):
             process.kill()
         self._pool.shutdown(cancel_futures=True)
+
+
+def _warm() -> None:
+    """So that the first round waits neither for imports nor for the compiler."""
+    example = Example("Warm, 1 up.", [Span(0, 4, "word")])
+    tagengine.train([example], Task(name="warm", features=("token",)))
 
 
 def _prepare() -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import Any
 
 from tagengine import Model
@@ -36,24 +37,20 @@ class Service:
     @contextmanager
     def running(self, retrain_every: float) -> Iterator[None]:
         """Warms the models, then works in the background. Where feedback is relayed, others train."""
-        for model in self.live.models.values():
-            model.warm()
-        metrics.announce(self.live.models.values())
-        self.refresh()
-        threads = [
-            threading.Thread(target=self._repeat, args=[step], name=step.__name__, daemon=True)
-            for step in (self.refresh, self.save_samples)
-        ]
         with ExitStack() as stack:
-            if not self.store.relays_feedback:
-                process = TrainingProcess()
+            process = None if self.store.relays_feedback else stack.enter_context(closing(TrainingProcess()))
+            for model in self.live.models.values():
+                model.warm()
+            metrics.announce(self.live.models.values())
+            self.refresh()
+            jobs = [partial(self._repeat, step) for step in (self.refresh, self.save_samples)]
+            if process:
                 self.trainer = Trainer(self.ledger, process)
-                timer = (retrain_every, self.stopping)
-                threads.append(threading.Thread(target=self.trainer.run, args=timer, daemon=True))
-            for thread in threads:
-                thread.start()
+                jobs.append(partial(self.trainer.run, retrain_every, self.stopping))
+            for job in jobs:
+                (thread := threading.Thread(target=job, daemon=True)).start()
                 stack.callback(thread.join)
-            if self.trainer:
+            if process:
                 stack.callback(process.close)  # before the joins, or they would wait for a training
             stack.callback(self.stopping.set)
             yield

@@ -1,4 +1,4 @@
-"""tag, train, evaluate and demo, as a user runs them."""
+"""tag, train and evaluate, as a user runs them."""
 
 import json
 import subprocess
@@ -138,12 +138,3 @@ def test_mistakes_get_a_message(arguments, message):
     result = run(*arguments.split(), succeeds=False)
     assert message in result.stderr.splitlines()[-1]
     assert result.stdout == ""
-
-
-def test_demo_shows_fields_in_colour_or_else_as_tags(monkeypatch):
-    for variable in "NO_COLOR", "FORCE_COLOR":
-        monkeypatch.delenv(variable, raising=False)
-    assert "<country>Japan</country>" in run("demo").stdout
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    monkeypatch.setenv("TERM", "xterm-256color")
-    assert "mJapan\x1b[0m" in run("demo").stdout

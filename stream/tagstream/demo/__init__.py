@@ -1,0 +1,1 @@
+"""The story that `tagstream demo` tells, against a real embedded service."""
