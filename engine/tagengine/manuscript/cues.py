@@ -30,7 +30,7 @@ LOOSE_AUTHOR = re.compile(
 )
 
 LOCATOR = re.compile(
-    r"\d ?[-–]{1,2} ?\d|\d ?[:(] ?\d|\d\)?, ?\d|\bpp? ?\. ?\d|\b10\.\d{4}|https?:|arXiv"
+    r"\d ?[-–]{1,2} ?\d|\d ?[:(] ?\d|\d\)?, ?\d|\d\) \d|\bpp? ?\. ?\d|\b10\.\d{4}|https?:|arXiv"
     r"|Press\b|Verlag|[Tt]hesis"
 )
 
@@ -44,6 +44,10 @@ ORGANISATION = re.compile(
     re.IGNORECASE,
 )
 
+_STANDARD = re.compile(r"(?:3GPP|ETSI|IETF|RFC|ISO|IEC|ITU|IEEE Std|ASTM|ANSI|DIN)\b\D{1,20}\d\d")
+_FRONT_MATTER = re.compile(
+    r"(?i:received|accepted|submitted|published|copyright|doi|https?:|orcid|tel\b)|[©*†]"
+)
 _PROSE = re.compile(r"\b(?:[Ww]e|our|is|are|was|were|has|have|been|that|this|which)\b")
 
 
@@ -55,9 +59,9 @@ def is_citation(text: str) -> bool:
     """Sure enough to vouch for a list; a list's other items need not pass."""
     if len(text) > MAX_ITEM_LENGTH or is_prose(text):
         return False
-    year, author = YEAR.search(text), AUTHOR.match(text)
-    if author:
+    year = YEAR.search(text)
+    if AUTHOR.match(text):
         return bool(year or LOCATOR.search(text))
-    if not year or ORGANISATION.search(text, 0, 40):
+    if ORGANISATION.search(text, 0, 40) or _FRONT_MATTER.match(text):
         return False
-    return bool(LOOSE_AUTHOR.match(text) or (LOCATOR.search(text) and text.count(",") + text.count(".") > 2))
+    return bool(_STANDARD.match(text) or (year and (LOOSE_AUTHOR.match(text) or LOCATOR.search(text))))

@@ -11,7 +11,7 @@ from tagengine.manuscript.lines import Line, Range
 
 MARKER = re.compile(
     r"(?:[\[［] ?(?P<bracket>\d{1,4}) ?[\]］]\.?|\((?P<round>\d{1,4})\)|(?P<half>\d{1,4})\)"
-    r"|(?P<dot>\d{1,4}) ?\.(?!\d{4}/)|(?P<bare>\d{1,4})(?=\s|[A-Z])|(?P<raised>[⁰¹²³⁴-⁹]{1,4})"
+    r"|(?P<dot>\d{1,4}) ?\.(?!\d{4}/)|(?P<bare>\d{1,3})(?=\s|[A-Z](?![A-Z]))|(?P<raised>[⁰¹²³⁴-⁹]{1,4})"
     r"|(?P<key>\[[A-Z][^\]\d]{0,30}\d{2,4}[a-z]?\])|(?P<bullet>[•·▪●◦]|[-*–](?=\s)))\s*"
 )
 
@@ -26,7 +26,6 @@ _OPEN = re.compile(r"(?:[,:&(\-–]|\b(?:and|[Ii]n|of|the|by|for|[Ee]ds?\.|pp?\.
 _GOES_ON = re.compile(r"[a-z\d(\[.,:;-]")
 _WORD = re.compile(r"\s|(?<=[^\W\d]{2}-)")
 _NUMBER_AT_END = re.compile(r"\d[)\]]? ?[.;]?$")
-_EDITORS = re.compile(r"\((?i:eds?|hrsg|dir)\b|\b(?:[Ee]ds?\.|editors?\b)")
 _TRAILER = re.compile(
     r"(?i:doi\b|https?://(?:dx\.)?doi|available\b|retrieved\b|accessed\b|pmid|\[?pubmed)|In:? "
 )
@@ -117,34 +116,47 @@ def _worded(lines: Sequence[Line]) -> list[int]:
     """One item a line, or wrapped with nothing but the wording and short last lines to go by."""
     texts = [line.text for line in lines]
     dated = [bool(YEAR.search(text)) for text in texts]
-    lengths = sorted(map(len, texts))
-    width = lengths[len(lengths) * 9 // 10]
-    if width > _MAX_WIDTH or (sum(dated) > 0.9 * len(texts) and not any(_OPEN.search(t[-9:]) for t in texts)):
+    if not _is_wrapped(texts, sum(dated)):
         return [position for position, text in enumerate(texts) if not (position and _TRAILER.match(text))]
     # How long each line would be with one more word. Where it surely goes on, that was too long.
     reach = [len(before) + 1 + len(_WORD.split(line, 1)[0]) for before, line in pairwise(texts)]
     too_long = sorted(each for each, line in zip(reach, texts[1:], strict=True) if _GOES_ON.match(line))
-    limit = too_long[len(too_long) // 10] if too_long else width
+    limit = too_long[len(too_long) // 10] if too_long else max(map(len, texts))
     starts, has_year = [0], dated[0]
     for position, (before, line) in enumerate(pairwise(texts), 1):
-        if _signs_of_start(before[-100:], line, 1 - reach[position - 1] / limit, has_year) > 0:
+        room = 1 - reach[position - 1] / limit
+        if _signs_of_start(before[-100:], line, room, 2 * len(line) < limit, has_year) > 0:
             starts.append(position)
             has_year = False
         has_year |= dated[position]
     return starts
 
 
-def _signs_of_start(before: str, line: str, room: float, has_year: bool) -> int:
-    """Points for and against. `room` is the share of the width that the line before left unused."""
-    named = 5 if AUTHOR.match(line) else 3 if LOOSE_AUTHOR.match(line) else -3 * bool(_GOES_ON.match(line))
+def _is_wrapped(texts: Sequence[str], dated: int) -> bool:
+    lengths = sorted(len(text) for text in texts if " " in text) or [0]  # an address may overrun any margin
+    width = lengths[len(lengths) * 29 // 30 - (len(lengths) > 9)]
+    broken = sum(
+        len(before) > 0.7 * width and bool(_OPEN.search(before[-9:]) or line[0].islower())
+        for before, line in pairwise(texts)
+    )
+    undated = len(texts) - dated
+    return width <= _MAX_WIDTH and (10 * (broken + undated) > len(texts)) and (broken > 0 or len(texts) < 20)
+
+
+def _signs_of_start(before: str, line: str, room: float, is_short: bool, has_year: bool) -> int:
+    """Points for and against, about twice the log odds that each sign has in wrapped lists of citations.
+
+    `room` is the share of the width that the line before left unused; `has_year`, whether its item has one.
+    """
     return (
-        named
-        + (11 if room > 0.15 else 7 if room > 0.05 else 2 if room > 0.02 else 0)
-        + (-4 if _OPEN.search(before[-9:]) else 1 if _CLOSED.search(before) else -2)
-        + 2 * bool(_NUMBER_AT_END.search(before[-4:]))
-        - 3 * (not has_year)
-        - 3 * bool(_EDITORS.search(line))
-        - 9 * bool(_TRAILER.match(line))
-        - 2 * (not line[0].isalnum())
-        - 2
+        (7 if AUTHOR.match(line) else 2 if LOOSE_AUTHOR.match(line) else -bool(_GOES_ON.match(line)))
+        + (17 if room > 0.15 else 10 if room > 0.05 else 4 if room > 0.02 else room > 0)
+        + (5 * bool(YEAR.search(line)) if has_year else -3)
+        + 3 * bool(_CLOSED.search(before))
+        + 2 * before.endswith(".")
+        + 6 * bool(_NUMBER_AT_END.search(before[-4:]))
+        - 5 * bool(_OPEN.search(before[-9:]))
+        - 7 * is_short
+        - 10 * bool(_TRAILER.match(line))
+        - 8
     )

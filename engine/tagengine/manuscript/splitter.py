@@ -110,4 +110,4 @@ def _list(text: str, lines: Sequence[Line], share: float) -> list[Range]:
 
 
 def _is_afterword(text: str) -> bool:
-    return not cues.AUTHOR.match(text) and (cues.is_prose(text) or not any(mark in text for mark in ",.:"))
+    return not cues.AUTHOR.match(text) and (cues.is_prose(text) or not re.search(r"[,.:\d]", text))

@@ -38,7 +38,11 @@ class TaggedMessage(msgspec.Struct):
     xml: str
     meta: Any
     spans: list[Span]
-    items: list[dict[str, Any]] | msgspec.UnsetType = msgspec.UNSET
+    values: dict[str, Any]
+
+
+class TaggedManuscript(TaggedMessage):
+    items: list[dict[str, Any]]
 
 
 class Explained(msgspec.Struct):
@@ -112,7 +116,7 @@ ENDPOINTS = (
         "/v1/tag",
         tag,
         DocumentMessage | list[DocumentMessage | str],
-        (TaggedMessage, Rejected),
+        (TaggedMessage, TaggedManuscript, Rejected),
         lane="tagging",
         query=("task", "format"),
     ),

@@ -17,7 +17,8 @@ HEAD = """<?xml version='1.0' encoding='{}'?>\r
 <journal-meta><journal-id>Tid&eacute;s</journal-id><issn></issn></journal-meta><article-meta>
 <article-id pub-id-type="doi">10.1/a</article-id>
 <title-group><article-title>É&#x2013;</article-title></title-group>"""
-AFF = "<label>a</label>Department of Physics, <italic>Fudan University</italic>, Shanghai, China<xref rid='r0'>*</xref>"
+AFF = """<label>a</label>Department of Physics, <italic>Fudan University</italic>,
+Shanghai, China<xref rid='r0'>*</xref>"""
 CITATION = """<label>1</label>Berg A, Okafor C, <italic>et al.</italic> Tides &amp; <italic id="i">fjords. Mar
    Biol</italic> 2001; <bold>12</bold>:1&ndash;9.<!-- ask -->"""
 DONE = "<source>Nature</source> <year>2001</year>, untouched"
