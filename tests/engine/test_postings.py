@@ -24,6 +24,7 @@ def test_whole_real_postings(model, reference):
 
 
 def test_it_is_within_two_points_of_a_dedicated_model(model, reference):
+    """Which scores 43.8, and 39.4 without titles."""
     dev = measured.green(model, "dev")
     assert measured.scored(model, dev).overall.f1 >= 42
     assert measured.scored(model, dev, without="title").overall.f1 >= 37.5

@@ -31,7 +31,7 @@ def visible_text(text: str) -> str:
         return text
     # Without blocks, the text's own line breaks are all the layout that it has.
     page = _Page(keeps_lines=not _BLOCK.search(text))
-    parser = etree.HTMLParser(target=page, encoding="utf-8", no_network=True)  # type: ignore[call-overload]
+    parser = etree.HTMLParser(target=page, encoding="utf-8", no_network=True)  # type: ignore[arg-type]
     etree.fromstring(text.lstrip("\ufeff").encode(errors="replace"), parser)
     lines = (" ".join(line.split()) for line in "".join(page.parts).split("\n"))
     return "\n".join(filter(None, lines))
