@@ -11,13 +11,21 @@ GAPS = ("none", "space", "line", "blank line", "edge")
 ENCLOSURES = ("nothing", "quotes", "(", "( and quotes", "[", "[ and quotes")
 _PUNCTUATION = mask(Kind.COMMA, Kind.DOT, Kind.STOP, Kind.UNDERSCORE, Kind.SYMBOL)
 _HEADING_TOKENS = 4
+_EDGE = GAPS.index("edge")
 
 
 @per_batch
 def gap(tokens: Tokens) -> Array:
     """What separates each token from the one before, as an index into GAPS."""
-    gaps = np.where(tokens.breaks, 1 + np.minimum(tokens.breaks, 2), tokens.starts > np.roll(tokens.ends, 1))
-    gaps[tokens.bounds[:-1]] = gaps[tokens.bounds[:-1] + 1] = gaps[tokens.bounds[1:] - 1] = GAPS.index("edge")
+    return _gaps(tokens.starts, tokens.ends, tokens.breaks, tokens.contents)
+
+
+@kernel
+def _gaps(starts: Array, ends: Array, breaks: Array, contents: Array) -> Array:
+    gaps = np.full(len(starts), _EDGE)
+    for token in range(1, len(starts)):
+        if contents[token] and contents[token - 1]:
+            gaps[token] = (starts[token] > ends[token - 1]) + min(breaks[token], 2)
     return gaps
 
 
@@ -36,7 +44,7 @@ def line_head(tokens: Tokens, distance: int = 0) -> Array:
 
 def line_length(tokens: Tokens, distance: int) -> Array:
     """Tokens on the line at a distance. Here blank lines count, since they tell of headings."""
-    numbers = np.cumsum(np.maximum(tokens.breaks, gap(tokens) == GAPS.index("edge")))
+    numbers = np.cumsum(np.maximum(tokens.breaks, gap(tokens) == _EDGE))
     lengths = np.bincount(numbers, tokens.contents != 0).take(numbers + distance, mode="clip")
     return np.where(
         (numbers[tokens.firsts] <= numbers + distance) & (numbers + distance <= numbers[tokens.lasts]),
@@ -123,7 +131,7 @@ def _enclosures(folded: Array, starts: Array, contents: Array) -> Array:
 
 @per_batch
 def _first_mentions(tokens: Tokens) -> Array:
-    return _first_equal(tokens.words, tokens.bounds, 1 << int(2 * np.diff(tokens.bounds).max()).bit_length())
+    return _first_equal(tokens.words, tokens.bounds, 1 << int(2 * tokens.sizes.max()).bit_length())
 
 
 @kernel

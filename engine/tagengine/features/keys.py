@@ -52,7 +52,7 @@ class Vocabulary:
 
     def __init__(self, keys: Array) -> None:
         self.keys = np.array(keys, np.uint64)
-        self.table = _build(self.keys, 1 << (2 * len(keys) + 1).bit_length())
+        self.table = _build(self.keys, 1 << (3 * len(keys) + 1).bit_length())
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -68,13 +68,19 @@ class Vocabulary:
         return Vocabulary(np.concatenate([self.keys, by_count])[:MAX_FEATURES])
 
 
+@kernel
+def _scrambled(key: np.uint64) -> np.uint64:
+    """One round leaves a key's top bits out of the low ones, and a word's templates would all collide."""
+    return mix(mix(np.uint64(0), key), np.uint64(0))
+
+
 # An entry holds 40 bits of the key's hash above its row, so that a look-up reads one word of memory.
 @kernel
 def _build(keys: Array, size: int) -> Array:
     table = np.zeros(size, np.uint64)
     last = np.uint64(size - 1)
     for row, key in enumerate(keys):
-        hashed = mix(np.uint64(0), key)
+        hashed = _scrambled(key)
         at = hashed & last
         while table[at]:
             at = (at + np.uint64(1)) & last
@@ -85,7 +91,7 @@ def _build(keys: Array, size: int) -> Array:
 @kernel
 def row_of(table: Array, key: np.uint64) -> np.uint64:
     last = np.uint64(len(table) - 1)
-    hashed = mix(np.uint64(0), key)
+    hashed = _scrambled(key)
     at = hashed & last
     while table[at] and (table[at] ^ hashed) > _ROW_BITS:
         at = (at + np.uint64(1)) & last

@@ -54,6 +54,9 @@ class LexiconMatcher(Matcher):
         self.classes = np.full(len(self.nodes) + 1, -1)
         classes = [int(entry.partition("\t")[2] or 0) for entry in lexicon.entries]
         self.classes[self.nodes.rows(prefixes[phrases.bounds[1:] - 2])] = classes
+        self.classes[0] = -1  # an entry with no tokens
+        self.goes_on = np.zeros(len(self.classes), bool)
+        self.goes_on[self.nodes.rows(prefixes[:-1][(prefixes[:-1] != 0) & (prefixes[1:] != 0)])] = True
 
     def _words(self, tokens: Tokens) -> Array:
         if self.match_case:
@@ -61,7 +64,7 @@ class LexiconMatcher(Matcher):
         return tokens.words
 
     def find(self, tokens: Tokens) -> tuple[Array, Array, Array]:
-        return _longest_matches(self._words(tokens), self.nodes.table, self.classes)
+        return _longest_matches(self._words(tokens), self.nodes.table, self.classes, self.goes_on)
 
 
 @kernel
@@ -74,22 +77,27 @@ def _prefixes(words: Array, bounds: Array) -> Array:
 
 
 @kernel
-def _longest_matches(words: Array, nodes: Array, classes: Array) -> tuple[Array, Array, Array]:
-    found = np.empty((3, len(words)), np.int64)
+def _longest_matches(
+    words: Array, nodes: Array, classes: Array, goes_on: Array
+) -> tuple[Array, Array, Array]:
+    firsts, lasts, found = np.empty((3, len(words) + 1), np.int64)
+    heads = np.empty(len(words), np.uint64)
+    for token in range(len(words)):
+        heads[token] = row_of(nodes, mix(np.uint64(0), words[token]))
     count = first = 0
     while first < len(words):
-        prefix, last = np.uint64(0), -1
-        for token in range(first, len(words)):
+        node, token = heads[first], first
+        firsts[count], lasts[count], found[count] = first, first, classes[node]
+        prefix = mix(np.uint64(0), words[first])
+        while goes_on[node] and token + 1 < len(words):
+            token += 1
             prefix = mix(prefix, words[token])
             node = row_of(nodes, prefix)
-            if node == 0:
-                break
             if classes[node] >= 0:
-                last = token
-                found[0, count], found[1, count], found[2, count] = first, last, classes[node]
-        count += last >= 0
-        first = max(first, last) + 1
-    return found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy()
+                lasts[count], found[count] = token, classes[node]
+        first = lasts[count] + 1
+        count += found[count] >= 0
+    return firsts[:count], lasts[:count], found[:count]
 
 
 @kernel

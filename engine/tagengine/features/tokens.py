@@ -112,6 +112,7 @@ class Tokens:
         self.starts, self.ends, self.contents, self.breaks, self.bounds = _split(
             self.kinds, self.offsets, TOKENIZERS[tokenizer]
         )
+        self.sizes = self.bounds[1:] - self.bounds[:-1]
         self.remembered: dict[object, Any] = {}
 
     def __len__(self) -> int:
@@ -120,17 +121,17 @@ class Tokens:
     @cached_property
     def owners(self) -> Array:
         """The text that each token belongs to."""
-        return np.repeat(np.arange(len(self.texts)), np.diff(self.bounds))
+        return np.repeat(np.arange(len(self.texts)), self.sizes)
 
     @cached_property
     def firsts(self) -> Array:
         """The empty token that opens each token's text."""
-        return self.bounds[self.owners]
+        return np.repeat(self.bounds[:-1], self.sizes)
 
     @cached_property
     def lasts(self) -> Array:
         """The empty token that closes each token's text."""
-        return self.bounds[1:][self.owners] - 1
+        return np.repeat(self.bounds[1:] - 1, self.sizes)
 
     @cached_property
     def words(self) -> Array:

@@ -11,24 +11,25 @@ def summed(weights: Array, rows: Array, scale: float = 1.0) -> Array:
     """`rows` is slots by tokens. The last axis of `weights` is padded to whole vectors."""
     sums = np.empty((rows.shape[1], *weights.shape[1:]), np.float32)
     columns = weights[0].size
-    add_up(
-        weights.reshape(-1, columns),
-        np.ascontiguousarray(rows.T),
-        np.float32(scale),
-        sums.reshape(-1, columns),
-    )
+    add_up(weights.reshape(-1, columns), rows.T, np.float32(scale), sums.reshape(-1, columns))
     return sums
 
 
 @kernel
 def add_up(weights: Array, rows: Array, scale: np.float32, sums: Array) -> None:
-    """Here `rows` is tokens by slots."""
+    """Here `rows` is tokens by slots. Three vectors are summed at once, so that none waits for the last."""
+    flat, width = weights.reshape(-1), weights.shape[1]
+    starts = np.empty(rows.shape[1], np.int64)
     for token in range(len(rows)):
-        for lane in range(0, weights.shape[1], LANES):
-            even = odd = splat(np.float32(0))  # two sums, so that one addition need not wait for the last
-            for slot in range(1, rows.shape[1], 2):
-                even = even + load(weights, (rows[token, slot - 1], lane))
-                odd = odd + load(weights, (rows[token, slot], lane))
-            if rows.shape[1] % 2:
-                even = even + load(weights, (rows[token, rows.shape[1] - 1], lane))
-            store(sums, (token, lane), (even + odd) * scale)
+        for slot in range(len(starts)):
+            starts[slot] = np.int64(rows[token, slot]) * width
+        for lane in range(0, width, 3 * LANES):
+            second, third = min(lane + LANES, width - LANES), min(lane + 2 * LANES, width - LANES)
+            a = b = c = splat(np.float32(0))
+            for slot in range(len(starts)):
+                a = a + load(flat, (starts[slot] + lane,))
+                b = b + load(flat, (starts[slot] + second,))
+                c = c + load(flat, (starts[slot] + third,))
+            store(sums, (token, lane), a * scale)
+            store(sums, (token, second), b * scale)
+            store(sums, (token, third), c * scale)

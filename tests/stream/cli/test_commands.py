@@ -49,6 +49,7 @@ def test_jsonl_is_the_tagged_message(tmp_path):
     (tmp_path / "in.jsonl").write_text(json.dumps({"id": "a1", "text": TEXTS[0], "meta": {"page": 3}}))
     message = json.loads(run("tag", "citations", "in.jsonl", "--format", "jsonl").stdout)
     spans, xml = message.pop("spans"), message.pop("xml")
+    assert message.pop("values")["year"] == 2019
     version = tagengine.load("citations").version
     assert message == {
         "id": "a1",
