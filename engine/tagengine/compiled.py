@@ -5,8 +5,11 @@ The loops here run over a few dozen labels, too few for the compiler to vectoris
 
 from __future__ import annotations
 
+import hashlib
 import operator
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,7 +24,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 LANES = 8
 
 
+_sources = hashlib.sha256(Path(__file__).read_bytes())
+
+
+@cache
+def _stamp(file: str) -> str:
+    """A hash of this file of kernels and of those imported before it, whose kernels it may inline."""
+    _sources.update(Path(file).read_bytes())
+    return _sources.hexdigest()[:8]
+
+
 def kernel(function: Function) -> Function:
+    # numba names its cache after the function, and would notice a change only in the function's own file.
+    function.__qualname__ += f"_{_stamp(function.__code__.co_filename)}"
     return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
 
 

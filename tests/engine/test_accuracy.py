@@ -20,7 +20,7 @@ def dev_f1(model, reference, corpus):
     [
         ("citations", 92.5),
         ("affiliations", 87),
-        ("citations:naive-bayes", 60),
+        ("citations:naive-bayes", 66),
         ("citations:bayes-net", 88.5),
         ("affiliations:bayes-net", 83.5),
     ],
