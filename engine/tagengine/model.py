@@ -21,7 +21,8 @@ from tagengine.documents import MAX_TEXT_LENGTH, Document, Example, Span
 from tagengine.errors import InputError
 from tagengine.explanation import Evidence, Explanation, Reason
 from tagengine.features.extraction import Extractor
-from tagengine.features.tokens import Tokens
+from tagengine.features.keys import TEXT_BITS, Vocabulary, templates_of
+from tagengine.features.tokens import LETTER, Tokens
 from tagengine.labelled import Found, Labelled
 from tagengine.progress import Progress, silently
 from tagengine.results import Result
@@ -70,6 +71,10 @@ class Model(ABC, Generic[Options]):
     def evidence(self, tokens: Tokens, keys: Array, first: int, last: int, label: int) -> Iterable[Evidence]:
         """What each feature adds to a span."""
         return ()
+
+    def known_keys(self) -> Array:
+        """Every feature that the model has learned something about."""
+        return np.empty(0, np.uint64)
 
     @abstractmethod
     def check(self) -> None:
@@ -181,6 +186,23 @@ class Model(ABC, Generic[Options]):
                 )
                 for (token, slot, tag, weight), group in zip(weightiest, groups, strict=True)
             ]
+
+    def unseen_share(self, texts: Sequence[str]) -> float | None:
+        """The share of words that the model has no `token@0` feature for. It rises as the input drifts.
+
+        None if the model has no such feature at all, or the texts have no word.
+        """
+        tokens = Tokens(texts, self.task.tokenizer)
+        words = tokens.words[tokens.contents & LETTER != 0]
+        if not (len(words) and len(self._known_words)):
+            return None
+        return float(np.mean(self._known_words.rows(words) == 0))
+
+    @cached_property
+    def _known_words(self) -> Vocabulary:
+        keys, extractor = self.known_keys(), self.extractor
+        own = [index for index in extractor.accepted if str(extractor.templates[index]) == "token@0"]
+        return Vocabulary(keys[np.isin(templates_of(keys), own)] & TEXT_BITS)
 
     def warm(self) -> None:
         """Loads or compiles everything that tagging needs, so that the first real batch is quick."""

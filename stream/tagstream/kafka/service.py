@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import logging
 import signal
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
@@ -18,6 +17,9 @@ from faust.exceptions import ConsumerNotStarted
 from tagengine.errors import InputError
 from tagstream import metrics
 from tagstream.kafka.driver import App, BatchSchema
+from tagstream.kafka.rejections import reject
+from tagstream.kafka.unpacking import MAX_BATCH_BYTES, UNREAD
+from tagstream.messages import Reason, Rejection
 from tagstream.settings import Cluster
 from tagstream.watchdog import Watchdog, abort
 
@@ -68,7 +70,7 @@ async def _commit_loop(app: App, stream: faust.StreamT[Any], handle: Handler, wa
         try:
             # 2. Process it, and wait until the broker holds all of its outputs.
             with metrics.BATCH_DURATION.time():
-                await handle(records, app.producer.client)
+                await handle(await _without_unread(app, records), app.producer.client)
         except Exception as error:
             # Going on would commit past the failure.
             first = records[0]
@@ -77,7 +79,16 @@ async def _commit_loop(app: App, stream: faust.StreamT[Any], handle: Handler, wa
         # 3. Only now may its offsets be committed: on a timer, before a rebalance, and at shutdown.
         app.consumer.finish(event)
         watchdog.note_progress()
-        metrics.BATCH_LATENCY.observe(max(0, time.time() - records[0].timestamp / 1000))
+        metrics.delivered(records[0].topic, [record.timestamp or -1 for record in records])
+
+
+async def _without_unread(app: App, records: Sequence[ConsumerRecord]) -> Sequence[ConsumerRecord]:
+    """Rejects the records of a producer's batch that was too large to unpack, and returns the others."""
+    detail = f"Its compressed batch unpacks to more than {MAX_BATCH_BYTES:,} bytes."
+    unread = [(each, Rejection(Reason.BATCH_TOO_LARGE, detail)) for each in records if each.value is UNREAD]
+    await reject(app.producer.client, app.cluster.topic("rejected"), unread)
+    metrics.count([why for _, why in unread])
+    return [record for record in records if record.value is not UNREAD]
 
 
 async def _serve(app: App, watchdog: Watchdog) -> None:

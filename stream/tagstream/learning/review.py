@@ -12,6 +12,7 @@ import msgspec
 
 from tagengine import Span
 from tagengine.results import Result
+from tagstream import metrics
 from tagstream.learning.corrections import Corrections
 from tagstream.learning.store import Fold, Store, Stored, digest, now
 from tagstream.tagging import Tagged
@@ -70,6 +71,8 @@ class Sampler:
             for result in candidates:
                 if len(result.document.text) <= MAX_ITEM_LENGTH and self._allows(result.task.name, audit):
                     items.setdefault(key_of(result.task.name, result.id), _item(result, audit))
+        for item in items.values():
+            metrics.REVIEW_SAMPLES.labels(item.task, metrics.review_kind(item.audit)).inc()
         return items
 
     def _allows(self, task: str, audit: bool) -> bool:
@@ -173,6 +176,12 @@ class Queue(Fold[Item | Claim]):
                         self._handed += 1
                         return self.items[key]
         return None
+
+    def hold(self, reviewer: str, task: str, id: str) -> bool:
+        """Renews a claim, or takes back a skipped document. False if someone else has it."""
+        key = key_of(task, id)
+        self.append({digest(key, reviewer): Claim(item=key, reviewer=reviewer, time=now())})
+        return self._holder(key) == reviewer
 
     def skip(self, reviewer: str, task: str, id: str) -> None:
         key = key_of(task, id)

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 
 import msgspec
 
@@ -24,16 +25,20 @@ log = logging.getLogger(__name__)
 
 
 class Trainer:
-    def __init__(self, ledger: Ledger, make: Callable[[Job], Candidate] = candidates.make) -> None:
-        self.ledger, self.registry, self.corrections, self.make = (
-            ledger,
-            ledger.registry,
-            ledger.corrections,
-            make,
-        )
+    """`await_feedback` returns once the corrections sent so far are in the ledger, where they are relayed."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        make: Callable[[Job], Candidate] = candidates.make,
+        await_feedback: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.ledger, self.registry, self.corrections = ledger, ledger.registry, ledger.corrections
+        self.make, self.await_feedback = make, await_feedback
 
     def run(self, every: float, stopping: threading.Event) -> None:
         """A round at each tick of the timer, and one for a task as soon as it is asked for or changed."""
+        metrics.expect_training(self.registry.starting)
         due, tried = time.monotonic() + every, set[str]()
         while not stopping.wait(POLL_SECONDS):
             try:
@@ -72,11 +77,20 @@ class Trainer:
                     self.registry.releases.propose(_refusal(task, state, reason, considered="nothing"))
         self.registry.prune()
         self.ledger.store.tidy()
-        live = {task: state.live.model.name for task, state in self.registry.releases.states.items()}
-        metrics.audited(self.ledger.audits(), live)
+        self._measure()
         if failures:
             raise failures[0]
         return decided
+
+    def _measure(self) -> None:
+        live = {task: model.version for task, model in self.registry.starting.items()}
+        live |= {task: state.live.model.name for task, state in self.registry.releases.states.items()}
+        metrics.expect_training(live)
+        metrics.audited(self.ledger.audits(), live)
+        queue = self.ledger.queue.catch_up()
+        for task, audit in product(live, (False, True)):
+            metrics.REVIEW_QUEUE.labels(task, metrics.review_kind(audit)).set(len(queue.waiting(task, audit)))
+        metrics.ROUNDS.inc()
 
     def _settle(self, task: str, erasures_only: bool) -> Iterator[Release]:
         while release := self._step(task, erasures_only):
@@ -89,6 +103,8 @@ class Trainer:
     def _step(self, task: str, erasures_only: bool) -> Release | None:
         """The next decision. What the live model must lose is settled apart from what it might gain."""
         state = self.registry.state(task)
+        if state.requested:
+            self.await_feedback()
         with self.corrections.lock:
             live, position = state.live, self.corrections.catch_up().position
             current, learned = self.corrections.live(task), self.corrections.live(task, live.horizon)

@@ -13,6 +13,7 @@ from tagengine.errors import InputError
 from tagengine.explanation import Explanation
 from tagengine.formats import WRITERS
 from tagengine.formats.output import Writer
+from tagstream import metrics
 from tagstream.messages import read_document
 from tagstream.settings import Intake
 from tagstream.tagging import Outcome, Tagged, tag_messages
@@ -56,7 +57,8 @@ def tag(call: Call) -> web.Response:
     format = replies.chosen(call.request, ["json", *WRITERS])
     values, is_batch = _documents(call)
     models = call.service.live.models
-    outcomes = tag_messages(values, models, call.default_task, Intake())
+    with metrics.BATCH_DURATION.time(), call.service.traffic.tagging(len(values)):
+        outcomes = tag_messages(values, models, call.default_task, Intake())
     call.service.note(outcomes)
     if format not in replies.MEDIA_TYPES:
         return _document(outcomes, is_batch, WRITERS[format])

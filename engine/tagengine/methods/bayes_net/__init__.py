@@ -123,6 +123,9 @@ class BayesNet(Model[BayesNetOptions]):
         runs = self.runs(tokens)
         return calibration.applied(self.arrays["curve"].tolist(), runs.where(runs.label >= 0))
 
+    def known_keys(self) -> Array:
+        return np.concatenate([super().known_keys(), *(known.keys for known in self.values)])
+
     def evidence(self, tokens: Tokens, keys: Array, first: int, last: int, label: int) -> Iterator[Evidence]:
         """Each node's log-likelihood of the span's states, against the likeliest wrapper."""
         states, classifier = self.states, self.classifier

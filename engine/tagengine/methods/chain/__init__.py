@@ -88,6 +88,9 @@ class Chain(Model[ChainOptions]):
         recall_bias, *curve = self.arrays["tuning"]
         return calibration.applied(curve, self.decoded(self.scores(tokens), tokens, recall_bias))
 
+    def known_keys(self) -> Array:
+        return self.vocabulary.keys
+
     def evidence(self, tokens: Tokens, keys: Array, first: int, last: int, label: int) -> Iterator[Evidence]:
         """Against leaving the same tokens untagged."""
         weights = (

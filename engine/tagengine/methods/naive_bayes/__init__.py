@@ -139,6 +139,9 @@ class NaiveBayes(Model[NaiveBayesOptions]):
             sums = summed(self.weights, rows)[:, :tags]
         return np.asarray(sums + self.counts.log_prior_odds)
 
+    def known_keys(self) -> Array:
+        return self.vocabulary.keys
+
     def evidence(self, tokens: Tokens, keys: Array, first: int, last: int, label: int) -> Iterator[Evidence]:
         after = tokens.points[np.searchsorted(tokens.points, last + 1)]
         for point, tag in ((first, 2 * label), (after, 2 * label + 1)):
