@@ -17,9 +17,9 @@ from tagstream.cli.service_options import (
     process_options,
 )
 from tagstream.cli.stores import load_models, models_option
-from tagstream.kafka import service, topics
+from tagstream.kafka import rights, service, topics
 from tagstream.kafka.link import Link
-from tagstream.kafka.worker import RIGHTS, Worker
+from tagstream.kafka.worker import Worker
 from tagstream.learning.review import Sampler
 from tagstream.settings import Cluster, Intake, Process
 from tagstream.watchdog import Watchdog
@@ -60,7 +60,7 @@ def command(
     cluster: Cluster,
 ) -> None:
     """Tag documents from Kafka until stopped. Start more workers to share the load."""
-    topics.require(cluster, RIGHTS)
+    topics.require(cluster, rights.WORKER.topics)
     link = Link(cluster, load_models(model_names), Sampler(review_rate))
     click.get_current_context().call_on_close(link.close)
     group = group or f"{cluster.prefix}workers"

@@ -11,6 +11,7 @@ from typing import Any
 
 from tagengine import InputError, Model
 from tagstream.kafka import topics
+from tagstream.kafka.rights import RELEASES, REVIEW, Role
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Item, Sampler
@@ -18,8 +19,6 @@ from tagstream.learning.store import encode
 from tagstream.settings import Cluster
 from tagstream.tagging import Tagged
 
-RELEASE_RIGHTS = {"releases": "READ", "models": "READ"}
-REVIEW_RIGHTS = {"review": "WRITE"}
 LONGEST_RETRY_SECONDS = 30
 WAITING_BATCHES = 32
 
@@ -37,7 +36,7 @@ class Link:
     def catch_up(self) -> None:
         """Loads the live models. Only a missing topic or right is a reason to start without them."""
         try:
-            topics.require(self._cluster, RELEASE_RIGHTS)
+            topics.require(self._cluster, RELEASES.topics)
         except topics.Unusable:
             return
         self.live.refresh()
@@ -65,23 +64,23 @@ class Link:
             log.exception("Sampling for review failed")
 
     def _follow(self) -> None:
-        if self._wait_for(RELEASE_RIGHTS, "Not following releases"):
+        if self._wait_for(RELEASES, "Not following releases"):
             self.live.follow(self._stopping)
 
     def _copy(self) -> None:
-        while self._wait_for(REVIEW_RIGHTS, "Not sampling for review"):
+        while self._wait_for(REVIEW, "Not sampling for review"):
             try:
                 while (items := self._chosen.get()) and not self._stopping.is_set():
                     self._store.append("review", {key: encode(item) for key, item in items.items()})
             except InputError as error:
                 log.warning("Dropped a sample for review", extra={"cause": str(error)})
 
-    def _wait_for(self, rights: Mapping[str, str], notice: str) -> bool:
+    def _wait_for(self, role: Role, notice: str) -> bool:
         """Until the topics can be used, which is True, or the worker stops."""
         delay = 0
         while not self._stopping.wait(delay):
             try:
-                topics.require(self._cluster, rights)
+                topics.require(self._cluster, role.topics)
                 return True
             except InputError as error:
                 if not delay:

@@ -70,12 +70,16 @@ class TopicReport:
     notes: list[str]
 
 
-def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> list[TopicReport]:
-    """Creates the missing topics. One that exists is never changed; its report says how it differs."""
+def named(cluster: Cluster) -> dict[str, Topic]:
     wanted = {cluster.topic(role): topic for role, topic in TOPICS.items()}
     if len(wanted) < len(TOPICS):
         raise InputError(f"These topics need different names: {', '.join(TOPICS)}.")
-    wanted = dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"]) | wanted
+    return dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"]) | wanted
+
+
+def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> list[TopicReport]:
+    """Creates the missing topics. One that exists is never changed; its report says how it differs."""
+    wanted = named(cluster)
     with connect(cluster, KafkaAdminClient) as admin:
         missing = {
             found["name"]: {

@@ -12,6 +12,7 @@ from tagengine import Task
 from tagstream import metrics
 from tagstream.kafka import topics
 from tagstream.kafka.rejections import reject
+from tagstream.kafka.rights import TRAINER
 from tagstream.kafka.store import TooLarge
 from tagstream.learning.corrections import Correction
 from tagstream.learning.feedback import read_corrections
@@ -19,15 +20,13 @@ from tagstream.learning.ledger import Ledger
 from tagstream.messages import Reason, Rejection
 from tagstream.settings import Cluster
 
-RIGHTS = {"rejected": "WRITE"} | dict.fromkeys(("examples", "models", "releases", "review"), "READ WRITE")
-
 
 def feedback_topics(cluster: Cluster) -> list[str]:
     """Their names, once it is known that a trainer can use them and all else that it needs."""
     names = [cluster.topic("feedback"), *cluster.other_feedback_topics]
-    roles = {f"feedback {number}": name for number, name in enumerate(names, 1)}
+    roles = {f"feedback {number}": name for number, name in enumerate(names[1:], 2)}
     every = replace(cluster, topic_names={**cluster.topic_names, **roles})
-    topics.require(every, dict.fromkeys(roles, "READ") | RIGHTS)
+    topics.require(every, {**dict.fromkeys(roles, TRAINER.topics["feedback"]), **TRAINER.topics})
     return names
 
 

@@ -11,7 +11,7 @@ from kafka.errors import KafkaError
 
 from tagengine.documents import Document
 from tagengine.errors import InputError
-from tagstream.kafka import topics
+from tagstream.kafka import rights, topics
 from tagstream.kafka.connection import connect
 from tagstream.messages import MAX_MESSAGE_BYTES, document_message
 from tagstream.settings import Cluster
@@ -36,7 +36,7 @@ CONSUMER_OPTIONS = {
 
 def send(cluster: Cluster, documents: Iterable[Document]) -> int:
     """Returns the number of documents, once the broker holds them all."""
-    topics.require(cluster, {"documents": "WRITE"})
+    topics.require(cluster, rights.SENDER.topics)
     unconfirmed: deque[tuple[Any, int]] = deque()
     confirmed = backlog = 0
 

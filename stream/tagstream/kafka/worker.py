@@ -16,8 +16,6 @@ from tagstream.messages import Reason, Rejection
 from tagstream.settings import Cluster, Intake
 from tagstream.tagging import Tagged, tag_messages
 
-RIGHTS = {"documents": "READ", "tagged": "WRITE", "rejected": "WRITE"}
-
 
 @dataclass
 class Worker:
@@ -45,5 +43,5 @@ class Worker:
             outcomes[n] = Rejection(Reason.OUTPUT_TOO_LARGE, detail, tagged[n].id)
         rejected = [(records[n], why) for n, why in enumerate(outcomes) if isinstance(why, Rejection)]
         await reject(producer, self.cluster.topic("rejected"), rejected)
-        metrics.count(outcomes)
+        metrics.count(outcomes, models)
         self.link.sample([outcome for outcome in outcomes if isinstance(outcome, Tagged)])

@@ -1,0 +1,70 @@
+"""What each kind of process may do on Kafka. Processes check this table, and `topics --print` lists it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tagstream.kafka.topics import TOPICS
+from tagstream.settings import Cluster
+
+
+@dataclass(frozen=True)
+class Role:
+    """Topics go by their keys in TOPICS, and groups by their names after the prefix."""
+
+    topics: Mapping[str, str]
+    groups: Mapping[str, str] = field(default_factory=dict)
+    extras: Mapping[str, Role] = field(default_factory=dict)
+    """What the process can run without, by purpose."""
+
+
+class Acl(NamedTuple):
+    role: str
+    kind: str
+    name: str
+    operation: str
+    only_for: str
+
+
+_LEDGER = dict.fromkeys(("review", "examples", "models", "releases"), "READ WRITE")
+
+RELEASES = Role({"releases": "READ", "models": "READ"})
+REVIEW = Role({"review": "WRITE"})
+WORKER = Role(
+    {"documents": "READ", "tagged": "WRITE", "rejected": "WRITE"},
+    {"workers": "READ"},
+    {"following releases": RELEASES, "sampling for review": REVIEW},
+)
+TRAINER = Role({"feedback": "READ", "rejected": "WRITE"} | _LEDGER, {"trainers": "READ"})
+OPERATOR = Role({"feedback": "WRITE"} | _LEDGER)
+OVERVIEW = Role(dict.fromkeys(("documents", "tagged", "rejected"), "READ"), {"workers": "DESCRIBE"})
+LATENCY = Role({"documents": "READ"})
+CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW, "its latency chart": LATENCY})
+SENDER = Role({"documents": "WRITE"})
+
+ROLES = {
+    "worker": WORKER,
+    "trainer": TRAINER,
+    "console": CONSOLE,
+    "operator": OPERATOR,
+    "sender": SENDER,
+    "reader": Role({"tagged": "READ", "rejected": "READ"}),
+    "topics": Role(dict.fromkeys(TOPICS, "CREATE DESCRIBE DESCRIBE_CONFIGS")),
+}
+
+
+def acls(cluster: Cluster) -> Iterator[Acl]:
+    for name, role in ROLES.items():
+        for purpose, part in {"": role, **role.extras}.items():
+            for kind, resource, operations in _resources(cluster, part):
+                yield from (Acl(name, kind, resource, each, purpose) for each in operations.split())
+
+
+def _resources(cluster: Cluster, role: Role) -> Iterator[tuple[str, str, str]]:
+    for topic, operations in role.topics.items():
+        yield "TOPIC", cluster.topic(topic), operations
+        if topic == "feedback" and operations != "WRITE":  # only the first is written to
+            yield from (("TOPIC", other, operations) for other in cluster.other_feedback_topics)
+    yield from (("GROUP", cluster.prefix + group, operations) for group, operations in role.groups.items())
