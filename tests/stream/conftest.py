@@ -7,6 +7,8 @@ import pytest
 from deploy.kafka.broker import Broker, free_ports, missing_tools
 from tests.stream.kafka.harness import PASSWORD, Site
 
+from tagstream.kafka.rights import ROLES
+
 
 @pytest.fixture(scope="session")
 def certificates(tmp_path_factory):
@@ -55,7 +57,7 @@ def broker(ports, certificates, tmp_path_factory):
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "super.users": "User:ANONYMOUS",  # the plaintext listener sets up topics and rights
     }
-    users = [f"SCRAM-SHA-512=[name=app,password={PASSWORD}]"]
+    users = [f"SCRAM-SHA-512=[name={name},password={PASSWORD}]" for name in ("app", *ROLES)]
     broker = Broker(tmp_path_factory.mktemp("kafka"), ports["PLAINTEXT"], ports, properties, users)
     broker.start()
     yield broker

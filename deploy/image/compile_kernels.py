@@ -1,0 +1,13 @@
+"""Tags, explains and retrains with every method, so that Numba's cache holds their kernels."""
+
+import tagengine
+from tagengine import Example
+from tagengine.tasks import BUNDLED
+
+TEXT = "Okafor, N. (2019). Sleep and memory. Nature, 14(3), 211-229. University of Oslo, Norway."
+
+for name in (*BUNDLED, "citations:naive-bayes", "citations:bayes-net"):
+    model = tagengine.load_model(name)
+    model.explain(TEXT)
+    model.unseen_share([TEXT])
+    model.update([Example(text=TEXT, spans=model.tag([TEXT])[0])]).warm()
