@@ -11,10 +11,17 @@ from tagstream.learning.review import Queue, key_of
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import Refusal
 
+Seat = Annotated[str, msgspec.Meta(max_length=64)]
+"""Tells apart those who share a name, as all do without tokens. Each tab of the console has its own."""
+
 
 class Reference(msgspec.Struct):
     task: str
     id: str
+
+
+class Seated(Reference):
+    seat: Seat = ""
 
 
 class Claiming(msgspec.Struct, forbid_unknown_fields=True):
@@ -22,6 +29,7 @@ class Claiming(msgspec.Struct, forbid_unknown_fields=True):
 
     task: str | None = None
     besides: Annotated[list[Reference], msgspec.Meta(max_length=100)] = []
+    seat: Seat = ""
 
 
 class ReviewItem(Reference):
@@ -56,17 +64,34 @@ def claim(call: Call) -> Claimed:
     """Claim the next document for ten minutes. Until it is corrected or skipped, the same one comes again."""
     asked = call.read(Claiming)
     besides = [key_of(each.task, each.id) for each in asked.besides]
-    item = _queue(call).claim(call.caller.name, call.known(asked.task) if asked.task else None, besides)
+    task = call.known(asked.task) if asked.task else None
+    item = _queue(call).claim(_reviewer(call, asked.seat), task, besides)
     return Claimed(msgspec.convert(item, ReviewItem | None, from_attributes=True))
+
+
+def hold(call: Call) -> Reference:
+    """Renew a claim, or take back a skipped document, unless another reviewer has it."""
+    asked = call.read(Seated)
+    if not _queue_with(call, asked).hold(_reviewer(call, asked.seat), asked.task, asked.id):
+        raise Refusal(409, "conflict", "Another reviewer has this document now.", asked.id)
+    return Reference(asked.task, asked.id)
 
 
 def skip(call: Call) -> Reference:
     """Leave a document to other reviewers."""
-    asked, queue = call.read(Reference), _queue(call)
-    if key_of(asked.task, asked.id) not in queue.items:
-        raise Refusal(404, "not_found", "The review queue has no such document.", asked.id)
-    queue.skip(call.caller.name, asked.task, asked.id)
-    return asked
+    asked = call.read(Seated)
+    _queue_with(call, asked).skip(_reviewer(call, asked.seat), asked.task, asked.id)
+    return Reference(asked.task, asked.id)
+
+
+def _reviewer(call: Call, seat: str) -> str:
+    return f"{call.caller.name}/{seat}"  # no name holds a slash
+
+
+def _queue_with(call: Call, document: Reference) -> Queue:
+    if key_of(document.task, document.id) not in (queue := _queue(call)).items:
+        raise Refusal(404, "not_found", "The review queue has no such document.", document.id)
+    return queue
 
 
 def _queue(call: Call) -> Queue:
@@ -78,5 +103,6 @@ def _queue(call: Call) -> Queue:
 ENDPOINTS = (
     Endpoint("GET", "/v1/review", counts, gives=dict[str, Waiting]),
     Endpoint("POST", "/v1/review/claim", claim, Claiming, Claimed),
-    Endpoint("POST", "/v1/review/skip", skip, Reference, Reference),
+    Endpoint("POST", "/v1/review/hold", hold, Seated, Reference),
+    Endpoint("POST", "/v1/review/skip", skip, Seated, Reference),
 )

@@ -7,7 +7,7 @@ from typing import Any
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from tagstream.web import corrections, models, review, tagging
+from tagstream.web import corrections, models, overview, review, tagging, tasks
 from tagstream.web.access import Caller
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.openapi import describe
@@ -43,6 +43,8 @@ ENDPOINTS: tuple[Endpoint, ...] = (
     *corrections.ENDPOINTS,
     *review.ENDPOINTS,
     *models.ENDPOINTS,
+    *tasks.ENDPOINTS,
+    *overview.ENDPOINTS,
     Endpoint("GET", "/v1/whoami", whoami, gives=Caller, lane="probes"),
     Endpoint("GET", "/openapi.json", openapi, gives=dict[str, Any], lane="probes"),
     Endpoint("GET", "/metrics", metrics, lane="probes"),

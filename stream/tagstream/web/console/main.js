@@ -1,0 +1,55 @@
+// Signs in if need be, then shows the view that the address names.
+import { call, token } from "./api.js";
+import { fill, h } from "./dom.js";
+import { modelsView } from "./models.js";
+import { overviewView } from "./overview.js";
+import { reviewView } from "./review.js";
+import { signIn } from "./sign-in.js";
+import { tryView } from "./try.js";
+import { badge, button, empty } from "./widgets.js";
+import { capital } from "./wording.js";
+
+const VIEWS = { try: tryView, review: reviewView, models: modelsView, overview: overviewView };
+const [main, nav, account] = ["main", "nav", "#account"].map((selector) => document.querySelector(selector));
+
+// A view is made once, so work in progress survives a look at another.
+const made = {};
+let showing = new AbortController();
+let session = null;
+
+function route() {
+  if (!session) return;
+  const name = Object.keys(VIEWS).find((each) => location.hash === `#${each}`) ?? "try";
+  showing.abort();
+  showing = new AbortController();
+  for (const link of nav.children) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  document.title = `${capital(name)} · tagstream`;
+  made[name] ??= VIEWS[name](session);
+  fill(main, made[name].element);
+  made[name].show(showing.signal);
+}
+
+function signOut() {
+  token.forget();
+  location.reload();
+}
+
+async function start() {
+  try {
+    const caller = await call("whoami");
+    session = { caller, tasks: await call("tasks") };
+  } catch (error) {
+    const unreachable = empty("The console cannot start", error.message, button("Try again", start));
+    fill(main, error.status === 401 ? signIn(Boolean(token.get()), start) : unreachable);
+    if (error.status === 401) token.forget();
+    return main.querySelector("input, button").focus();
+  }
+  nav.hidden = false;
+  const { name, role } = session.caller;
+  fill(account, token.get() && [h("span", name), badge(role), button("Sign out", signOut, { kind: "quiet" })]);
+  route();
+}
+
+addEventListener("hashchange", route);
+addEventListener("unauthorized", () => session && signOut());
+start();

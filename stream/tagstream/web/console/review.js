@@ -1,0 +1,79 @@
+import { call, poll } from "./api.js";
+import { fill, h } from "./dom.js";
+import { editor, listen } from "./editor.js";
+import { Hand } from "./hand.js";
+import { badge, button, choice, empty, heading, notices } from "./widgets.js";
+import { capital, count, percent } from "./wording.js";
+
+const REFRESH_MS = 3000;
+const RENEW_MS = 120_000;
+
+export function reviewView(session) {
+  const [filter, stage, progress, notice, trouble] = [h(""), h(""), h("span.hint"), notices(), notices()];
+  const hand = new Hand(render, notice.failed);
+  let [waiting, open, shown] = [{}, null, null];
+
+  const finish = (accepted) => () => {
+    notice.clear();
+    if (open) hand.finish(accepted);
+  };
+  const undo = () => {
+    notice.clear();
+    if (!open?.press("Ctrl+z")) hand.undo();
+  };
+  const commands = { Enter: finish(true), "Shift+Enter": finish(false), "Ctrl+z": undo };
+  const undoButton = () => button("Undo", undo, { keys: "Ctrl Z" });
+
+  function editorOf(draft) {
+    const { task, id, audit, confidence, spans } = draft.item;
+    const labels = [...new Set([...(session.tasks[task]?.labels ?? []), ...spans.map((span) => span.label)])];
+    const doubt = spans.length ? `Lowest confidence ${percent(confidence)}` : "No fields found";
+    return editor(draft, labels,
+      [h("h2", capital(task)), audit ? badge("Random audit", "accent") : badge(doubt, "warn"), h("code.id", id)],
+      [button("Accept", commands.Enter, { kind: "primary", keys: "Enter" }),
+        button("Skip", commands["Shift+Enter"], { keys: "Shift Enter" }), undoButton(), progress]);
+  }
+
+  function nothingToReview() {
+    const advice = "Doubtful documents, and a random few of the rest, appear here as they are tagged. "
+      + "Any still counted above were skipped, or are open in another tab.";
+    return h(".card", empty("Nothing to review", advice,
+      hand.done.length ? [h("p", progress), undoButton()] : h("a", { href: "#try" }, "Tag something in Try")));
+  }
+
+  function render() {
+    const total = (tasks) => tasks.reduce((sum, task) => sum + waiting[task].doubtful + waiting[task].audit, 0);
+    const tasks = Object.keys(waiting);
+    const describe = (task) => `${capital(task ?? "all")} ${total(task ? [task] : tasks)}`;
+    fill(filter, tasks.length > 0 && choice("Task", [null, ...tasks], hand.task, (task) => hand.choose(task), describe));
+    fill(progress, `${count(hand.accepted, "document")} accepted`);
+
+    const next = hand.drafts[0] ?? (hand.exhausted ? `none after ${hand.done.length}` : "loading");
+    if (next === shown) return;
+    [shown, open] = [next, hand.drafts[0] && editorOf(next)];
+    fill(stage, open?.element ?? (hand.exhausted ? nothingToReview() : h(".card", empty("Fetching a document…"))));
+    open?.show();
+  }
+
+  async function refresh() {
+    try {
+      [waiting, session.tasks] = await Promise.all([call("review"), call("tasks")]);
+      trouble.clear();
+      await hand.refill();
+    } catch (error) {
+      trouble.failed(error);
+    }
+  }
+
+  const about = "The least confident documents first, with a random sample mixed in to measure accuracy.";
+  return {
+    element: h(".view", heading("Review", about, filter), trouble.element, notice.element, stage),
+    show(signal) {
+      render();
+      open?.show();
+      listen(() => open, () => commands, signal);
+      poll(refresh, REFRESH_MS, signal);
+      poll(() => hand.renew(), RENEW_MS, signal);
+    },
+  };
+}
