@@ -5,6 +5,7 @@ import queue
 import signal
 import threading
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from tagengine.errors import InputError
 from tagstream import logs
 from tagstream.cli.service_options import log_level_option, option
 from tagstream.cli.stores import Place, load_models, models_option, store_options
+from tagstream.kafka import rights, topics
+from tagstream.kafka.observer import observing
 from tagstream.watchdog import abort
 from tagstream.web.access import read_tokens
 from tagstream.web.server import Settings, serving
@@ -56,12 +59,14 @@ log = logging.getLogger(__name__)
     default=Settings.shutdown_timeout,
     help="Deadline to stop.",
 )
+@option("--group", help="The workers' consumer group, whose lag is charted, instead of PREFIX + 'workers'.")
 @log_level_option
 @store_options
 def command(
     model_names: Sequence[str],
     tokens: str | None,
     tokens_file: Path | None,
+    group: str | None,
     log_level: str,
     place: Place,
     **values: Any,
@@ -71,9 +76,16 @@ def command(
     settings = Settings(tokens=read_tokens(f"{listed}\n{tokens or ''}"), **values)
     if (tokens or tokens_file) and not settings.tokens:
         raise InputError("The list of tokens is empty. Each is NAME:ROLE:SECRET.")
+    if place.cluster:
+        topics.require(place.cluster, rights.CONSOLE.topics)
     models = load_models(model_names)
     logs.configure(log_level)
-    with place.open(create=True) as store, serving(store, models, settings) as address:
+    cluster = place.cluster
+    with (
+        place.open(create=True) as store,
+        observing(cluster, group or f"{cluster.prefix}workers") if cluster else nullcontext() as traffic,
+        serving(store, models, settings, traffic) as address,
+    ):
         signals = queue.SimpleQueue[int]()  # unlike an Event, safe to touch from a signal handler
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _: signals.put(number))

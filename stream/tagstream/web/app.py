@@ -14,11 +14,12 @@ from aiohttp.typedefs import Handler
 
 from tagengine.errors import InputError
 from tagstream.messages import Rejection
-from tagstream.web import access, bodies, replies
+from tagstream.web import access, bodies, pages, replies
 from tagstream.web.endpoint import Call, Endpoint, Lane
 from tagstream.web.errors import Refusal
 from tagstream.web.routes import ENDPOINTS
 from tagstream.web.service import Service
+from tagstream.web.timing import timed
 
 THREADS: dict[Lane, int] = {"tagging": 4, "explaining": 1, "store": 8, "probes": 2}
 MAX_IN_FLIGHT = 256
@@ -51,8 +52,9 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
         for pool in pools.values():
             pool.shutdown(wait=False, cancel_futures=True)
 
-    app = web.Application(middlewares=[_explain_failures], client_max_size=bodies.MAX_BODY_BYTES)
+    app = web.Application(middlewares=[timed, _explain_failures], client_max_size=bodies.MAX_BODY_BYTES)
     app.add_routes(map(route, ENDPOINTS))
+    app.add_routes(pages.routes(tokens))
     app.on_response_prepare.append(_add_headers)
     app.on_cleanup.append(close_pools)
     return app

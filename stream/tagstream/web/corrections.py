@@ -117,6 +117,7 @@ def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> lis
         corrections = read_corrections(value, tasks, time, call.caller.name, call.default_task)
     except Rejection as rejection:
         metrics.count([rejection])
+        call.service.traffic.note([rejection])
         raise Refusal.of(rejection) from None
     correction = corrections[0]
     if call.caller.role != "admin" and (correction.author, correction.time) != (call.caller.name, time):

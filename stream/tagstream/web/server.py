@@ -20,6 +20,7 @@ from tagengine import InputError, Model
 from tagengine.manuscript.tagger import with_manuscript
 from tagstream.learning.review import Sampler
 from tagstream.learning.store import Store
+from tagstream.traffic import Traffic
 from tagstream.web.access import Token, is_loopback
 from tagstream.web.app import application
 from tagstream.web.errors import Refusal
@@ -46,9 +47,12 @@ class Settings:
 
 
 @contextmanager
-def serving(store: Store, models: Mapping[str, Model[Any]], settings: Settings) -> Iterator[str]:
+def serving(
+    store: Store, models: Mapping[str, Model[Any]], settings: Settings, cluster_traffic: Traffic | None = None
+) -> Iterator[str]:
     """Yields the address once requests are answered. On leaving, those in flight are finished first."""
     service = Service(store, models, Sampler(settings.review_rate, settings.audit_share))
+    service.cluster_traffic = cluster_traffic
     with ExitStack() as stack:
         try:
             stack.enter_context(service.running(settings.retrain_every))

@@ -18,6 +18,7 @@ from tagstream.learning.review import Item, Sampler
 from tagstream.learning.store import Log, Record, Store, encode, now
 from tagstream.learning.trainer import Trainer
 from tagstream.tagging import Outcome, Tagged
+from tagstream.traffic import OwnTraffic, Traffic
 from tagstream.web.errors import Refusal
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,8 @@ class Service:
         self.store = _Accountable(store)
         self.ledger, self.live = Ledger(self.store, starting), LiveModels(self.store, starting)
         self.trainer: Trainer | None = None
+        self.traffic = OwnTraffic()
+        self.cluster_traffic: Traffic | None = None
         self.stopping = threading.Event()
         self._sampler, self._sampled, self._time = sampler, dict[str, Item](), 0
         self._memory, self._saving, self._refreshing = threading.Lock(), threading.Lock(), threading.Lock()
@@ -43,7 +46,10 @@ class Service:
                 model.warm()
             metrics.announce(self.live.models.values())
             self.refresh()
-            jobs = [partial(self._repeat, step) for step in (self.refresh, self.save_samples)]
+            jobs = [
+                partial(self._repeat, step)
+                for step in (self.refresh, self.save_samples, self.traffic.close_interval_if_due)
+            ]
             if process:
                 self.trainer = Trainer(self.ledger, process)
                 jobs.append(partial(self.trainer.run, retrain_every, self.stopping))
@@ -61,7 +67,8 @@ class Service:
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         """Samples are only put aside here, so that tagging never waits for the store."""
-        metrics.count(outcomes)
+        metrics.count(outcomes, self.live.models)
+        self.traffic.note(outcomes)
         with self._memory:
             self._sampled |= self._sampler.choose([each for each in outcomes if isinstance(each, Tagged)])
 

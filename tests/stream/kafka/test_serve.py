@@ -1,4 +1,5 @@
 from tests.examples import marked
+from tests.stream.kafka.harness import until
 from tests.stream.web.harness import ServeProcess, message
 
 
@@ -15,6 +16,7 @@ def test_serve_appends_feedback_to_kafka_and_follows_releases(site, tmp_path):
         assert client("/v1/models/affiliations/pin", {})["model"] == version
         assert client("/v1/models")["affiliations"]["pinned"]
         assert client("/v1/forget", {"id": "a"})["finished"] is False
+        assert until(lambda: client("/v1/overview")["cluster"]["points"])[-1]["lag"] == 0
         server.terminate()
         assert server.wait(60) == 0
     assert not (tmp_path / "data").exists()

@@ -30,3 +30,14 @@ export function fill(element, ...children) {
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
   return element;
 }
+
+/** Like `fill`, but the children that open and close it unchanged stay, so a long text is not laid out anew. */
+export function patch(element, ...children) {
+  const [old, fresh] = [[...element.childNodes], [...h("", children).childNodes]];
+  let following = null;
+  while (old.length && old.at(-1).isEqualNode(fresh.at(-1))) [following] = [old.pop(), fresh.pop()];
+  const same = old.findIndex((node, n) => !node.isEqualNode(fresh[n]));
+  const from = same < 0 ? old.length : same;
+  for (const node of old.slice(from)) node.remove();
+  for (const node of fresh.slice(from)) element.insertBefore(node, following);
+}

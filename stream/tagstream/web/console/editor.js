@@ -1,5 +1,5 @@
 // Edits a draft by keyboard or mouse. Try and Review both use it.
-import { fill, h } from "./dom.js";
+import { fill, h, patch } from "./dom.js";
 import { hueOf, keysOf } from "./labels.js";
 import { marked, selectedIn } from "./marked.js";
 import { button, card } from "./widgets.js";
@@ -46,7 +46,7 @@ export function editor(draft, labels, about, actions) {
   function edit(change = () => {}) {
     change(draft);
     const { start, end, label } = draft.selection;
-    fill(text, marked(draft.item.text, draft.spans, labels, draft.selection));
+    patch(text, marked(draft.item.text, draft.spans, labels, draft.selection));
     fill(spoken, `${label ?? "Selected"}: ${draft.item.text.slice(start, end)}`);
     text.focus({ preventScroll: true });
     text.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
