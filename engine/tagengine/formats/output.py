@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -69,7 +70,30 @@ class Writer:
         if len(frames) > 1:
             raise InputError(f"One {self.name} document cannot mix these tasks; send each task on its own.")
         output = Output(self, Frame() if alone and self.stands_alone else frames.pop())
-        return output.header + output.write(results) + output.footer
+        return output.header + output.write(Draft(self, results)) + output.footer
+
+
+class Draft(Ids):
+    """Records written without knowing the rest of their document, perhaps in another process.
+
+    Each id ends in a numbered gap, for the suffix that will make it unique.
+    """
+
+    def __init__(self, writer: Writer, results: Iterable[Result]) -> None:
+        self.wanted: list[str] = []
+        self._gap = os.urandom(16).hex()  # no text can hold it
+        records = (record for result in results for record in writer.records(result, self))
+        self._text = writer.separator.join(records).encode()
+
+    def unique(self, wanted: str) -> str:
+        self.wanted.append(wanted)
+        return f"{wanted}{self._gap}{len(self.wanted) - 1}{self._gap}"
+
+    def filled(self, ids: Ids) -> bytes:
+        suffixes = [ids.unique(id).removeprefix(id).encode() for id in self.wanted]
+        parts = self._text.split(self._gap.encode())
+        parts[1::2] = [suffixes[int(number)] for number in parts[1::2]]
+        return b"".join(parts)
 
 
 class Output:
@@ -77,14 +101,12 @@ class Output:
 
     def __init__(self, writer: Writer, frame: Frame) -> None:
         self.header, self.footer = frame.header.encode(), frame.footer.encode()
-        self._writer = writer
+        self._separator = writer.separator.encode()
         self._ids = Ids()
-        self._separator = ""
+        self._begun = False
 
-    def write(self, results: Iterable[Result]) -> bytes:
-        parts: list[str] = []
-        for result in results:
-            for record in self._writer.records(result, self._ids):
-                parts += self._separator, record
-                self._separator = self._writer.separator
-        return "".join(parts).encode()
+    def write(self, draft: Draft) -> bytes:
+        records = draft.filled(self._ids)
+        separator = self._separator if self._begun and records else b""
+        self._begun |= bool(records)
+        return separator + records

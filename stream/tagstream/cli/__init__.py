@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tagengine.errors import InputError
+from tagstream.processes import long_lived
 
 COMMANDS = (
     "demo",
@@ -38,9 +38,13 @@ class LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        with long_lived():
+            return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        with long_lived():
+            from tagengine import InputError  # here, since it brings NumPy and numba with it
+
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

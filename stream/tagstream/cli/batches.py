@@ -1,40 +1,79 @@
 """Works through a stream of documents on every core, in order and in constant memory.
 
 A batch is whatever has been read by the time one is wanted. So a typed line is answered at once, and a file,
-which is read faster than it is tagged, goes in full batches.
+which is read faster than it is tagged, goes in full batches. Those go to processes, since values and writing hold
+the interpreter's lock for as long as tagging takes.
 """
 
 from __future__ import annotations
 
-import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import BrokenExecutor, Executor, Future
+from typing import Generic, TypeVar
 
 from tagengine.documents import Document
+from tagstream import processes
 
 BATCH_DOCUMENTS = 1024
 BATCH_CHARACTERS = 128_000
+SECONDS_ALONE = 0.7
+"""About what a process takes to start. Input that has kept this one busy for less does not earn any."""
 
 Result = TypeVar("Result")
 
 
-def map_batches(work: Callable[[list[Document]], Result], documents: Iterable[Document]) -> Iterator[Result]:
-    """If reading fails, the error is raised after the results for everything read before it."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    inbox = _Inbox(documents)
+def map_batches(
+    work: Callable[[list[Document]], Result], documents: Iterable[Document], jobs: int
+) -> Iterator[Result]:
+    """`work` must pickle. If reading fails, the error is raised after the results for all read before it."""
+    inbox, crew = _Inbox(documents), _Crew(work, jobs)
     running: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(cores) as pool:
+    try:
         # Input is waited for only when no answer is owed.
         while (batch := inbox.take(wait=not running)) or running:
             if batch:
-                running.append(pool.submit(work, batch))
-            if not batch or len(running) > cores:
+                running.append(crew.submit(batch))
+            if not batch or running[0].done() or len(running) > 2 * jobs:
                 yield running.popleft().result()
+    except BrokenExecutor:
+        raise OSError("A tagging process was killed. If memory ran out, give fewer --jobs.") from None
+    finally:
+        crew.close()
     if inbox.error:
         raise inbox.error
+
+
+class _Crew(Generic[Result]):
+    """Works in this process until the input has proved large and other processes are ready."""
+
+    def __init__(self, work: Callable[[list[Document]], Result], jobs: int) -> None:
+        self._work, self._jobs = work, jobs
+        self._pool: Executor | None = None
+        self._warming: list[Future[Result]] = []
+        self._busy = 0.0
+
+    def submit(self, batch: list[Document]) -> Future[Result]:
+        if self._pool and any(each.done() for each in self._warming):
+            return self._pool.submit(self._work, batch)
+        if not self._pool and self._jobs > 1 and self._busy >= SECONDS_ALONE:
+            self._pool = processes.pool(self._jobs)
+            self._warming = [self._pool.submit(self._work, batch[:1]) for _ in range(self._jobs)]
+        began, done = time.perf_counter(), Future[Result]()
+        done.set_result(self._work(batch))
+        if _is_full(len(batch), sum(len(document.text) for document in batch)):
+            self._busy += time.perf_counter() - began
+        return done
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _is_full(documents: int, characters: int) -> bool:
+    return documents >= BATCH_DOCUMENTS or characters >= BATCH_CHARACTERS
 
 
 class _Inbox:
@@ -56,7 +95,7 @@ class _Inbox:
             return batch
 
     def _has_room(self) -> bool:
-        return len(self._batch) < BATCH_DOCUMENTS and self._characters < BATCH_CHARACTERS
+        return not _is_full(len(self._batch), self._characters)
 
     def _read(self, documents: Iterable[Document]) -> None:
         try:

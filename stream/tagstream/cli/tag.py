@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
@@ -9,10 +10,11 @@ import click
 from click.core import ParameterSource
 
 import tagengine
-from tagengine import manuscript
+from tagengine import Document, manuscript
 from tagengine.formats import READERS, WRITERS, Hints, Split, reader_of, source
-from tagengine.formats.output import Output
+from tagengine.formats.output import Draft, Output
 from tagengine.results import Tagger
+from tagstream import processes
 from tagstream.cli.batches import map_batches
 from tagstream.cli.terminal import files_argument, input_options, split_option
 
@@ -21,10 +23,18 @@ from tagstream.cli.terminal import files_argument, input_options, split_option
 @click.argument("model_name", metavar="MODEL")
 @files_argument
 @click.option("--format", "format_name", type=click.Choice(WRITERS), default="xml", help="What to write.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="Processes for a large input.  [default: one for each core]"
+)
 @split_option
 @input_options
 def command(
-    model_name: str, files: tuple[str, ...], format_name: str, split: Split | None, hints: Hints
+    model_name: str,
+    files: tuple[str, ...],
+    format_name: str,
+    jobs: int | None,
+    split: Split | None,
+    hints: Hints,
 ) -> None:
     """Tag the documents in FILES, or on standard input.
 
@@ -35,7 +45,8 @@ def command(
     The MODEL manuscript finds and tags the affiliations and references in a paper, as text or DOCX.
     Given a JATS file, manuscript, citations and affiliations write it back with its items tagged.
     """
-    model = tagengine.load(model_name)
+    click.get_current_context().call_on_close(_loaded.cache_clear)
+    model = _loaded(model_name)
     writer = WRITERS[format_name]
     output = Output(writer, writer.frame(model.task))
     paths, hints = list(source.files(files)), hints.about(model.task.root)
@@ -53,9 +64,20 @@ def command(
             )
     documents = (document for each in chain([first], sources) for document in reader_of(each).documents(each))
     _emit(output.header)
-    for results in map_batches(model.results, documents):
-        _emit(output.write(results))
+    for draft in map_batches(partial(_draft, model_name, format_name), documents, jobs or processes.cores()):
+        _emit(output.write(draft))
     _emit(output.footer)
+
+
+@cache
+def _loaded(model_name: str) -> Tagger:
+    # numba imports all of scipy.linalg only to learn whether there is a BLAS, which no kernel uses.
+    with processes.long_lived(), processes.without("scipy.linalg.cython_blas"):
+        return tagengine.load(model_name)
+
+
+def _draft(model_name: str, format_name: str, documents: list[Document]) -> Draft:
+    return Draft(WRITERS[format_name], _loaded(model_name).results(documents))
 
 
 def _opened(paths: Sequence[str | Path], split: Split | None, hints: Hints) -> Iterator[source.Source]:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-import signal
-import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 import tagengine
 from tagengine import Example, Span, Task
+from tagstream import processes
 from tagstream.learning import candidates
 from tagstream.learning.candidates import Candidate, Job
 
@@ -23,7 +20,7 @@ class TrainingProcess:
 
     @staticmethod
     def _started() -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare)
+        pool = processes.pool(1, niceness=5)
         pool.submit(_warm)
         return pool
 
@@ -47,15 +44,3 @@ def _warm() -> None:
     """So that the first round waits neither for imports nor for the compiler."""
     example = Example("Warm, 1 up.", [Span(0, 4, "word")])
     tagengine.train([example], Task(name="warm", features=("token",)))
-
-
-def _prepare() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.nice(5)
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()

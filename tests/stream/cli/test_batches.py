@@ -1,17 +1,40 @@
+import collections
+import contextlib
+import functools
 import itertools
-import os
+import multiprocessing
+import operator
 import threading
 
 import pytest
 
 from tagengine.documents import Document
 from tagengine.errors import InputError
+from tagstream.cli import batches
 from tagstream.cli.batches import BATCH_CHARACTERS, BATCH_DOCUMENTS, map_batches
 
 
 def test_order_is_kept():
     documents = [Document(str(number)) for number in range(10 * BATCH_DOCUMENTS)]
-    assert [document for batch in map_batches(list, documents) for document in batch] == documents
+    assert [document for batch in map_batches(list, documents, 1) for document in batch] == documents
+
+
+def test_a_large_input_moves_to_other_processes_in_order(monkeypatch):
+    monkeypatch.setattr(batches, "SECONDS_ALONE", 1e-9)
+    endless = (Document("a" * BATCH_CHARACTERS, str(number)) for number in itertools.count())
+    # A marker that has been through another process comes back as a copy.
+    marker = []
+    answers = map_batches(functools.partial(operator.add, [marker]), endless, 2)
+    from_others, before = 0, set(multiprocessing.active_children())
+    with contextlib.closing(answers):
+        for number, (returned, document) in enumerate(answers):
+            assert document.id == str(number)
+            from_others += returned is not marker
+            if from_others == 50:
+                break
+        (set(multiprocessing.active_children()) - before).pop().kill()
+        with pytest.raises(OSError, match="fewer --jobs"):
+            collections.deque(answers, 0)
 
 
 def test_a_document_is_answered_before_the_next_arrives():
@@ -23,7 +46,7 @@ def test_a_document_is_answered_before_the_next_arrives():
             assert answered.acquire(timeout=30)
 
     sizes = []
-    for size in map_batches(len, conversation()):
+    for size in map_batches(len, conversation(), 2):
         sizes.append(size)
         answered.release()
     assert sizes == [1, 1, 1]
@@ -32,9 +55,9 @@ def test_a_document_is_answered_before_the_next_arrives():
 def test_endless_input_is_read_only_a_few_batches_ahead():
     read = itertools.count()
     document = Document("a" * BATCH_CHARACTERS)
-    sizes = list(itertools.islice(map_batches(len, (document for _ in read)), 100))
+    sizes = list(itertools.islice(map_batches(len, (document for _ in read), 2), 100))
     assert sizes == [1] * 100
-    assert next(read) <= 100 + os.cpu_count() + 3
+    assert next(read) <= 100 + 2 * 2 + 3
 
 
 def test_what_was_read_before_an_error_is_not_lost():
@@ -44,6 +67,6 @@ def test_what_was_read_before_an_error_is_not_lost():
 
     sizes = []
     with pytest.raises(InputError, match="broken"):
-        for size in map_batches(len, failing()):
+        for size in map_batches(len, failing(), 2):
             sizes.append(size)
     assert sum(sizes) == 5
