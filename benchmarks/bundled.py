@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from training.citations import styles
 
 import tagengine
-from benchmarks.pages import corpus, f1, table
-from benchmarks.peer import tagging_times
-from tagengine import Example, Model, tasks
+from benchmarks.pages import corpus, f1, reference, table
+from benchmarks.peer import crfsuite, tagging_times
+from tagengine import Example, Model, Span, tasks
+from tagengine.evaluation.scores import score
 
 
 def calibration_error(model: Model, examples: Sequence[Example]) -> float:
@@ -39,4 +41,18 @@ def measure() -> str:
             ours, peers = tagging_times(model, name)
             figures = f"{f1(model, dev):.1f}", f"{calibration_error(model, dev):.3f}", f"{peers / ours:.1f}×"
             rows.append([f"`{name}:{model.method}`", *figures, f"{path.stat().st_size / 1e6:.1f} MB"])
-    return table(["Model", "F1", "Calibration error", "Speed against CRFsuite", "File"], rows)
+    header = ["Model", "F1", "Calibration error", "Speed against CRFsuite", "File"]
+    return f"{table(header, rows)}\n\n{_other_styles()}"
+
+
+def _other_styles() -> str:
+    _, kept_back = styles(reference())
+    peer, _ = crfsuite("citations")
+    theirs = score(
+        kept_back, [[Span(**span) for span in spans] for spans in peer([e.text for e in kept_back])]
+    )
+    return (
+        f"On {len(kept_back)} of AnyStyle's references, which are in other styles and kept out of training, "
+        f"`citations` scores {f1(tagengine.load('citations'), kept_back):.1f} F1. "
+        f"CRFsuite, trained on GROBID's corpus alone, scores {theirs.overall.f1:.1f}."
+    )
