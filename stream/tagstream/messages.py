@@ -11,6 +11,7 @@ import orjson
 
 from tagengine.documents import Document
 from tagengine.errors import InputError
+from tagstream import nesting
 from tagstream.settings import Intake
 
 MAX_MESSAGE_BYTES = 8 * 2**20
@@ -30,6 +31,7 @@ class Reason(StrEnum):
     INVALID_FIELD = "invalid_field"
     EMPTY_DOCUMENT = "empty_document"
     DOCUMENT_TOO_LARGE = "document_too_large"
+    BATCH_TOO_LARGE = "batch_too_large"
     UNKNOWN_TASK = "unknown_task"
     TAGGING_FAILED = "tagging_failed"
     OUTPUT_TOO_LARGE = "output_too_large"
@@ -54,19 +56,26 @@ def read_document(value: bytes | None, intake: Intake) -> Document:
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail)
     try:
         content = value.decode("utf-8-sig")
-        document = _from_json(content, intake) if content.lstrip().startswith("{") else Document(content)
+        if content.lstrip().startswith("{"):
+            check_nesting(value)
+            document = _from_json(content, intake)
+        else:
+            document = Document(content)
     except UnicodeDecodeError as error:
         raise Rejection(Reason.INVALID_UTF8, f"Byte {error.start} is not UTF-8: {error.reason}.") from None
     except msgspec.DecodeError as error:
         raise Rejection(Reason.INVALID_JSON, f"{error}.") from None
-    except RecursionError:
-        raise Rejection(Reason.INVALID_JSON, "The JSON is nested too deeply.") from None
     if len(document.text) > intake.max_text_length:
         detail = f"The text has {len(document.text):,} characters; the limit is {intake.max_text_length:,}."
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail, document.id)
     if not document.text.strip():
         raise Rejection(Reason.EMPTY_DOCUMENT, "The document has no text.", document.id)
     return document
+
+
+def check_nesting(value: bytes) -> None:
+    if nesting.is_too_deep(value):
+        raise Rejection(Reason.INVALID_JSON, nesting.TOO_DEEP)
 
 
 def document_message(document: Document) -> bytes:

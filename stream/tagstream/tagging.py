@@ -16,6 +16,11 @@ from tagengine.results import Result, Tagger
 from tagstream.messages import Reason, Rejection, read_document
 from tagstream.settings import Intake
 
+MAX_WORK = 10**9
+"""Characters times the square of the task's labels, which bounds the time and memory to decode a document."""
+MAX_SPANS = 250_000
+"""More would not fit the `tagged` topic, and writing them out takes much memory."""
+
 log = logging.getLogger(__name__)
 
 
@@ -45,6 +50,7 @@ def tag_messages(
 ) -> list[Outcome]:
     """One outcome for each value, in order. No value makes this raise."""
     models = with_manuscript(models)
+    longest = {name: MAX_WORK // len(model.task.labels) ** 2 for name, model in models.items()}
     outcomes: dict[int, Outcome] = {}
     by_task: defaultdict[str, dict[int, Document]] = defaultdict(dict)
     for position, value in enumerate(values):
@@ -54,11 +60,14 @@ def tag_messages(
             # A fresh one, since a raised one keeps the whole input alive through its traceback.
             outcomes[position] = Rejection(rejection.reason, str(rejection), rejection.id)
             continue
-        if (task := document.task or default_task) in models:
-            by_task[task][position] = document
-        else:
+        if (task := document.task or default_task) not in models:
             detail = f"No model serves this task. The tasks served are: {', '.join(models)}."
             outcomes[position] = Rejection(Reason.UNKNOWN_TASK, detail, document.id)
+        elif len(document.text) > longest[task]:
+            detail = f"A task with so many labels takes texts of up to {longest[task]:,} characters."
+            outcomes[position] = Rejection(Reason.DOCUMENT_TOO_LARGE, detail, document.id)
+        else:
+            by_task[task][position] = document
     for task, documents in by_task.items():
         outcomes.update(zip(documents, _tag(list(documents.values()), models[task], formats), strict=True))
     return [outcomes[position] for position in range(len(values))]
@@ -74,9 +83,16 @@ def _message(result: Result, formats: Sequence[str]) -> bytes:
     return orjson.dumps(record)
 
 
+def _outcome(result: Result, formats: Sequence[str]) -> Outcome:
+    if len(result.spans) > MAX_SPANS:
+        detail = f"The document has {len(result.spans):,} spans; the limit is {MAX_SPANS:,}."
+        return Rejection(Reason.OUTPUT_TOO_LARGE, detail, result.id)
+    return Tagged(result, _message(result, formats))
+
+
 def _tag(documents: Sequence[Document], model: Tagger, formats: Sequence[str]) -> list[Outcome]:
     try:
-        return [Tagged(result, _message(result, formats)) for result in model.results(documents)]
+        return [_outcome(result, formats) for result in model.results(documents)]
     except Exception as error:
         # One document must not block its partition: find it, and let the others through.
         if len(documents) > 1:

@@ -107,9 +107,9 @@ def example(record: dict[str, Any]) -> Example:
 
 
 def check_depth(value: Any) -> None:
-    """Refuses JSON that could be read but is nested too deeply to be written back."""
+    """Refuses a member that would make its message, which is the first level, too deeply nested."""
     level = [value]
-    for _ in range(MAX_DEPTH + 1):
+    for _ in range(MAX_DEPTH):
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
             return

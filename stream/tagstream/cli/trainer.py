@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 
 import click
 
@@ -12,6 +13,7 @@ from tagstream import health, logs
 from tagstream.cli.service_options import cluster_options, log_level_option, option, process_options
 from tagstream.cli.stores import load_models, models_option
 from tagstream.kafka import service
+from tagstream.kafka.backlog import await_commits
 from tagstream.kafka.store import KafkaStore
 from tagstream.kafka.trainer import FeedbackAgent, feedback_topics
 from tagstream.learning.ledger import Ledger
@@ -64,7 +66,7 @@ def command(
     stopping = threading.Event()
     with closing(TrainingProcess()) as training:
         # A round may be cut off at any point: only its last write, the release, makes it count.
-        trainer = Trainer(ledger, training)
+        trainer = Trainer(ledger, training, partial(await_commits, cluster, group, topics, stopping))
         timer = threading.Thread(target=trainer.run, args=(retrain_every, stopping), daemon=True)
         timer.start()
         service.run(cluster, group, topics, FeedbackAgent(cluster, ledger, task).handle, watchdog)

@@ -29,7 +29,9 @@ def client_options(cluster: Cluster) -> dict[str, Any]:
 def connect(cluster: Cluster, client_class: Any, **options: Any) -> Iterator[Any]:
     """A kafka-python client whose errors become messages for the user."""
     asyncio.run(_probe(cluster))
-    with explained(cluster), closing(client_class(**client_options(cluster), **options)) as client:
+    # By default, a client may wait 30 s before it tries a restarted broker again.
+    options = client_options(cluster) | {"reconnect_backoff_max_ms": 1000} | options
+    with explained(cluster), closing(client_class(**options)) as client:
         yield client
 
 

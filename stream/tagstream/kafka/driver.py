@@ -18,12 +18,12 @@ from faust.transport.drivers import aiokafka as stock
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
-from tagstream.kafka import header_names
+from tagstream.kafka import unpacking
 from tagstream.kafka.connection import client_options
 from tagstream.settings import Cluster
 
 BATCH_RECORDS = 512
-BATCH_BYTES = 2**19
+BATCH_BYTES = 2**18
 # Compressed records show their size only once unpacked, so they are taken a few at a time.
 UNPACK_RECORDS = 4
 
@@ -34,6 +34,20 @@ logging.getLogger(__name__).setLevel(logging.WARNING)
 @dataclass(slots=True, repr=False)  # no repr: Faust logs the messages that it waits for
 class Batch:
     records: list[ConsumerRecord]
+
+
+def _size(record: ConsumerRecord) -> int:
+    return int(record.serialized_key_size + record.serialized_value_size)
+
+
+def _batches(records: list[ConsumerRecord]) -> Iterator[Batch]:
+    """A large record ends its batch, so that several together cannot look like a stall."""
+    start = size = 0
+    for end, record in enumerate(records, 1):
+        size += _size(record)
+        if size >= BATCH_BYTES or end == len(records):
+            yield Batch(records[start:end])
+            start, size = end, 0
 
 
 class ConsumerThread(stock.AIOKafkaConsumerThread):
@@ -67,8 +81,8 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             for partition, records in more.items():
                 fetched[partition] += records
                 count += len(records)
-                size += sum(record.serialized_key_size + record.serialized_value_size for record in records)
-        return {partition: [Batch(records)] for partition, records in fetched.items()}
+                size += sum(map(_size, records))
+        return {partition: list(_batches(records)) for partition, records in fetched.items()}
 
     async def seek_to_committed(self) -> Mapping[TP, int]:
         # Faust drops what it fetched during a rebalance, and rewinds only partitions that have a commit.
@@ -167,7 +181,7 @@ class BatchSchema(faust.Schema):
 
 class App(faust.App):
     def __init__(self, cluster: Cluster, group: str, **settings: Any) -> None:
-        header_names.tolerate()
+        unpacking.install()
         self.cluster = cluster
         super().__init__(group, **settings)
 

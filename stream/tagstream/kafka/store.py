@@ -19,7 +19,7 @@ from tagstream.kafka.transfer import CONSUMER_OPTIONS, PRODUCER_OPTIONS
 from tagstream.learning.store import Log, Record
 from tagstream.settings import Cluster
 
-TIMEOUT_MS = 10_000
+TIMEOUT_MS = 20_000  # long enough for a broker to restart
 TIDY_SECONDS = 5
 
 _COMPACTED: tuple[Log, ...] = ("examples", "models", "review")
@@ -27,11 +27,12 @@ _COMPACTED: tuple[Log, ...] = ("examples", "models", "review")
 _WRITING = PRODUCER_OPTIONS | {
     "enable_idempotence": False,
     "acks": -1,
+    "max_block_ms": TIMEOUT_MS,
     "max_in_flight_requests_per_connection": 1,
     "max_request_size": 2**25,
 }
 # Only records that are known to be there are fetched, so a fetch has nothing to wait for.
-_READING = CONSUMER_OPTIONS | {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 0}
+READING = CONSUMER_OPTIONS | {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 0}
 
 
 class TooLarge(InputError):
@@ -71,13 +72,13 @@ class KafkaStore:
         self._require(log, "READ")
         partition = TopicPartition(self.cluster.topic(log), 0)
         with self._locks[log], explained(self.cluster):
-            consumer = self._client(log, KafkaConsumer, _READING)
+            consumer = self._client(log, KafkaConsumer, READING)
             if not consumer.assignment():
                 consumer.assign([partition])
             end = consumer.end_offsets([partition], TIMEOUT_MS)[partition]
         while start < end:
             with self._locks[log], explained(self.cluster):
-                page, start = _page(consumer, partition, start)
+                page, start = read_page(consumer, partition, start)
             yield from page
 
     def tidy(self) -> None:
@@ -106,7 +107,7 @@ class KafkaStore:
         return self._clients[name]
 
 
-def _page(consumer: KafkaConsumer, partition: TopicPartition, start: int) -> tuple[list[Record], int]:
+def read_page(consumer: KafkaConsumer, partition: TopicPartition, start: int) -> tuple[list[Record], int]:
     """Some records from `start`, and where to go on. Compaction and retention leave gaps."""
     consumer.seek(partition, start)
     deadline = time.monotonic() + TIMEOUT_MS / 1000

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from codecs import BOM_UTF8
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -18,7 +17,7 @@ from tagengine.labelled import check_labels
 from tagengine.manuscript.corrections import examples
 from tagstream.learning.corrections import Correction
 from tagstream.learning.store import now
-from tagstream.messages import MAX_MESSAGE_BYTES, Reason, Rejection
+from tagstream.messages import MAX_MESSAGE_BYTES, Reason, Rejection, check_nesting
 
 MAX_CORRECTION_BYTES = MAX_MESSAGE_BYTES // 2
 _CLOCK_SKEW_MS = 3_600_000
@@ -41,8 +40,7 @@ def read_corrections(
     """Like `read_correction`, but a manuscript gives one for each of its items: all of them, or none."""
     record = None
     if manuscript.NAME not in tasks and len(value or b"") <= MAX_MESSAGE_BYTES:
-        with suppress(orjson.JSONDecodeError):
-            record = orjson.loads((value or b"").removeprefix(BOM_UTF8))
+        record = _parsed(value)
     if not isinstance(record, dict) or (record.get("task") or task) != manuscript.NAME:
         return [read_correction(value, tasks, time, author, task)]
     try:
@@ -77,10 +75,7 @@ def read_correction(
     """`time`, `author` and `task` apply where the message gives none. Raises `Rejection`."""
     if len(value or b"") > MAX_CORRECTION_BYTES:
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, f"A correction may have {MAX_CORRECTION_BYTES:,} bytes.")
-    try:
-        record = orjson.loads((value or b"").removeprefix(BOM_UTF8))
-    except orjson.JSONDecodeError as error:
-        raise Rejection(Reason.INVALID_JSON, f"{error.msg} at character {error.pos}.") from None
+    record = _parsed(value)
     id = _id_of(record)
     try:
         example, origin = jsonl.example(record), msgspec.convert(record, _Origin)
@@ -107,6 +102,14 @@ def read_correction(
         author=origin.author or author,
         time=time,
     )
+
+
+def _parsed(value: bytes | None) -> Any:
+    check_nesting(value or b"")
+    try:
+        return orjson.loads((value or b"").removeprefix(BOM_UTF8))
+    except orjson.JSONDecodeError as error:
+        raise Rejection(Reason.INVALID_JSON, f"{error.msg} at character {error.pos}.") from None
 
 
 def _id_of(record: Any) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
@@ -16,6 +17,8 @@ class TrainingProcess:
     """Makes candidates in another process, at low priority, so that tagging never waits for training."""
 
     def __init__(self) -> None:
+        # After an abrupt exit, Python's helper process would add a warning to the JSON log as it cleans up.
+        sys.warnoptions.append("ignore:resource_tracker")
         self._pool, self._closed = self._started(), False
 
     @staticmethod

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -13,11 +15,13 @@ from tagengine import Example, InputError, Model, Task, tasks
 from tagstream.learning.corrections import Corrections
 from tagstream.learning.definition import Definition
 from tagstream.learning.releases import Action, Lineage, Release, Releases, State
-from tagstream.learning.shelf import File, Shelf
+from tagstream.learning.shelf import File, Shelf, Unavailable
 from tagstream.learning.store import Store, decode, encode
 
 KEPT_MODELS = 10
 """How many earlier models of a task can be rolled back to."""
+
+log = logging.getLogger(__name__)
 
 
 class Registry:
@@ -27,15 +31,30 @@ class Registry:
         self.corrections, self.starting = corrections, starting
         self.releases, self.shelf = Releases(store), Shelf(store)
         self.definition = lru_cache(maxsize=64)(self._definition)
+        self._stand_in = lru_cache(maxsize=8)(self._definition_in_model)
 
     def _definition(self, file: File) -> Definition:
         definition: Definition = decode(self.shelf.get(file), Definition)
         return definition
 
+    def _definition_in_model(self, file: File) -> Definition:
+        return _definition_of(tagengine.from_bytes(self.shelf.get(file), file.name))
+
+    def _best_definition(self, task: str, state: State | None) -> Definition | None:
+        """For a damaged file, what the live model knows of its task. Nothing is trained on that."""
+        if state:
+            with suppress(Unavailable):
+                return self.definition(state.definition)
+            log.error("A task's definition is damaged; publish the task again", extra={"task": task})
+            with suppress(Unavailable):
+                return self._stand_in(state.live.model)
+        return None
+
     def tasks(self) -> dict[str, Task]:
         released = {
-            name: self.definition(state.definition).task
+            name: definition.task
             for name, state in self.releases.catch_up().states.items()
+            if (definition := self._best_definition(name, state))
         }
         return {name: model.task for name, model in self.starting.items()} | released
 
@@ -62,8 +81,7 @@ class Registry:
         """The model goes live, and becomes the base that corrections are applied to."""
         name = model.task.name
         state = self._known_state(name)
-        if state:
-            earlier = self.definition(state.definition)
+        if earlier := self._best_definition(name, state):
             labels = tuple(dict.fromkeys(model.task.labels + earlier.task.labels))
             task = replace(model.task, labels=labels, approval=model.task.approval or earlier.task.approval)
             definition = Definition.of(task, earlier.guard_examples() if guard is None else guard)
@@ -77,11 +95,9 @@ class Registry:
         """A learned base stays, and gains the task's labels. Otherwise the task's rules are the base."""
         rules = tagengine.train([], task, "rules")
         task, state = replace(task, labels=rules.task.labels), self._known_state(task.name)
-        if state and guard is None and not task.guard:
-            earlier = self.definition(state.definition).guard_examples()
-            guard = [
-                example for example in earlier if all(span.label in task.labels for span in example.spans)
-            ]
+        if guard is None and not task.guard and (earlier := self._best_definition(task.name, state)):
+            examples = earlier.guard_examples()
+            guard = [each for each in examples if all(span.label in task.labels for span in each.spans)]
         definition = self._put(Definition.of(task, guard))
         if not state:
             return self._record(
@@ -165,7 +181,8 @@ class Registry:
         )
 
     def _known_state(self, task: str) -> State | None:
-        return self.state(task) if task in self.tasks() else None
+        known = task in self.releases.catch_up().states or task in self.starting
+        return self.state(task) if known else None
 
     def _put(self, definition: Definition) -> File:
         return self.shelf.put(f"the task {definition.task.name}", encode(definition))

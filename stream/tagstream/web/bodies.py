@@ -12,6 +12,7 @@ import numpy as np
 from aiohttp import web
 
 from tagengine.formats.jsonl import MAX_DEPTH
+from tagstream import nesting
 from tagstream.messages import MAX_MESSAGE_BYTES
 from tagstream.web.errors import Refusal
 
@@ -19,8 +20,6 @@ MAX_BODY_BYTES = MAX_MESSAGE_BYTES
 MAX_BATCH = 10_000
 UPLOAD_SECONDS = 60
 
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
-_STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)], np.int8)
 _JSON_OPENING = re.compile(rb'\s*(\{|\[\s*["{\]])')  # "[1] Smith, J." is a reference
 
 
@@ -65,11 +64,8 @@ def messages(body: bytes) -> tuple[list[bytes], bool]:
 
 def _check_structure(body: bytes) -> None:
     """Measures depth and length before any object is built."""
-    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
-    marks = marks[~np.logical_xor.accumulate(marks == ord('"'))]
-    depths = np.cumsum(_STEPS[marks], dtype=np.int32)
+    marks, depths = nesting.structure(body)
     if depths.max(initial=0) > MAX_DEPTH:
-        raise Refusal(400, "invalid_json", f"JSON may be nested {MAX_DEPTH} deep.")
+        raise Refusal(400, "invalid_json", nesting.TOO_DEEP)
     if np.count_nonzero((marks == ord(",")) & (depths == 1)) >= MAX_BATCH:
         raise Refusal(413, "batch_too_large", f"A batch may have {MAX_BATCH:,} messages.")
