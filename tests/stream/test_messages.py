@@ -4,7 +4,9 @@ import json
 import orjson
 import pytest
 
+from tagengine import Task
 from tagengine.documents import Document
+from tagstream.learning.feedback import read_correction
 from tagstream.messages import MAX_MESSAGE_BYTES, Rejection, read_document, rejected_message
 from tagstream.settings import Intake
 
@@ -55,3 +57,18 @@ def test_rejects_without_quoting_the_message(value, reason):
     assert raised.value.reason == reason
     assert "secret" not in str(raised.value)
     assert json.loads(rejected_message(raised.value, {}, value))["reason"] == reason
+
+
+def test_documents_and_corrections_may_be_nested_64_deep():
+    def nested(depth):
+        meta = "[" * (depth - 1) + "]" * (depth - 1)
+        return f'{{"text": "{"[" * 99}", "spans": [], "meta": {meta}}}'.encode()
+
+    tasks = {"any": Task(name="any")}
+    for read in (
+        lambda value: read_document(value, Intake()),
+        lambda value: read_correction(value, tasks, 1, task="any"),
+    ):
+        assert read(nested(64)).text == "[" * 99
+        with pytest.raises(Rejection, match="nested 64 deep"):
+            read(nested(65))

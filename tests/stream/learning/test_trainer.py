@@ -148,3 +148,19 @@ def test_a_corrupt_model_is_never_served_and_is_made_again(ledger, store, base):
     assert actions(ledger) == ["promote"]
     serving.refresh()
     assert serving.models["notices"].version == release.lineage.model.name
+
+
+def test_a_damaged_definition_stops_only_the_training_of_its_own_task(ledger, store, base):
+    other = type(base)(msgspec.structs.replace(base.task, name="other"), base.decision_list, base.arrays)
+    damaged = ledger.registry.publish_model(other, "admin").lineage.definition
+    store.append("models", {f"{damaged.sha256}/0": b"damaged"})
+    ledger = Ledger(store, {"notices": base})  # as after a restart
+    assert ledger.registry.tasks()["other"].labels == base.task.labels
+    ledger.accept(corrections(STYLE) + corrections(STYLE, task="other"))
+    with pytest.raises(Unavailable, match="the task other"):
+        actions(ledger)
+    assert (share_right(live(ledger), STYLE), share_right(live(ledger, "other"), STYLE)) == (1, 0)
+
+    ledger.registry.publish_task(other.task, "admin")
+    actions(ledger)
+    assert share_right(live(ledger, "other"), STYLE) == 1
