@@ -158,7 +158,7 @@ class Observer:
                 yield
 
     def _retried(self, measure: Callable[[], Steps]) -> Steps:
-        name, problems = measure.__name__, self.traffic.problems
+        name, problems, delay = measure.__name__, self.traffic.problems, 0
         while True:
             steps = measure()
             try:
@@ -171,7 +171,8 @@ class Observer:
                 problems[name] = str(error)
             finally:
                 steps.close()
-            retry_at = time.monotonic() + RETRY_SECONDS
+            delay = min(2 * delay or 1, RETRY_SECONDS)  # a new broker may need only a moment
+            retry_at = time.monotonic() + delay
             while time.monotonic() < retry_at:
                 yield
 

@@ -40,8 +40,7 @@ WORKER = Role(
 TRAINER = Role({"feedback": "READ", "rejected": "WRITE"} | _LEDGER, {"trainers": "READ"})
 OPERATOR = Role({"feedback": "WRITE"} | _LEDGER)
 OVERVIEW = Role(dict.fromkeys(("documents", "tagged", "rejected"), "READ"), {"workers": "DESCRIBE"})
-LATENCY = Role({"documents": "READ"})
-CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW, "its latency chart": LATENCY})
+CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW})
 SENDER = Role({"documents": "WRITE"})
 
 ROLES = {

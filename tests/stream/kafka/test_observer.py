@@ -33,9 +33,6 @@ def test_the_workers_traffic_is_seen_with_the_listed_rights_and_each_missing_one
     until(lambda: f"DESCRIBE right on group {site.prefix}workers" in watch().problems.get("lag", ""))
     for group, right in rights.OVERVIEW.groups.items():
         site.set_right(right, group, "GROUP")
-    until(lambda: list(watch().problems) == ["latency"])
-    for topic, right in rights.LATENCY.topics.items():
-        site.set_right(right, topic)
     until(lambda: not watch().problems)
 
     an_hour_ago = int(1000 * (time.time() - 3600))
