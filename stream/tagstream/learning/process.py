@@ -40,6 +40,9 @@ class TrainingProcess:
         self._closed = True
         for process in list((self._pool._processes or {}).values()):
             process.kill()
+        # If it died partway through sending a model, the pool would wait for the rest for ever.
+        if results := self._pool._result_queue:
+            results._writer.close()  # type: ignore[attr-defined]
         self._pool.shutdown(cancel_futures=True)
 
 
