@@ -15,7 +15,7 @@ from tests.stream.web.harness import Client, message
 from tagstream.cli import main
 
 PROCESSES = ["worker", "worker-2", "trainer", "console"]
-VARIABLES = {"$__rate_interval": "1m", "$task": ".+"}
+VARIABLES = {"$__rate_interval": "1h", "$task": ".+"}
 
 
 @pytest.fixture
