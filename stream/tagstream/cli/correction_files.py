@@ -12,7 +12,7 @@ from tagengine.formats import READERS, Hints, Split, reader_of
 from tagengine.formats.source import Source, opened
 from tagengine.manuscript import jats_edits
 from tagengine.manuscript.jats_edits import Unusable
-from tagstream.cli.ledgers import counted, say
+from tagstream.cli.display.terminal import counted, say
 from tagstream.learning.feedback import as_message
 
 

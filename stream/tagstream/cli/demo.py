@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from tagengine import tasks
-from tagstream.cli.stores import load_models
+from tagstream.cli.options.stores import load_models
 from tagstream.demo.story import Story, samples
 from tagstream.embedded.store import SqliteStore
 from tagstream.web.server import Settings, serving

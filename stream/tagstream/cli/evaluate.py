@@ -18,7 +18,8 @@ from tagengine.evaluation.scores import Score, Scores, score
 from tagengine.formats import READERS, Hints, Split, read_examples
 from tagengine.task import Task
 from tagengine.tasks import BUNDLED
-from tagstream.cli.terminal import input_options, progress_bar, split_option
+from tagstream.cli.display.terminal import progress_bar
+from tagstream.cli.options.files import input_options, split_option
 
 EXAMPLES_PER_STEP = 64
 UNPAIRED_SHOWN = 5

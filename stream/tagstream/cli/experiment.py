@@ -12,9 +12,9 @@ from tagengine.evaluation.cross_validation import Result, cross_validate
 from tagengine.evaluation.significance import paired_t_test, ranking
 from tagengine.evaluation.sweeps import Curve, learning_curve, threshold_sweep, window_sweep
 from tagengine.features.templates import MAX_DISTANCE
-from tagstream.cli.experiment_options import Experiment, experiment_options, numbers_option
-from tagstream.cli.report import Row, report, save_csv
-from tagstream.cli.terminal import progress_bar
+from tagstream.cli.display.report import Row, report, save_csv
+from tagstream.cli.display.terminal import progress_bar
+from tagstream.cli.options.experiments import Experiment, experiment_options, numbers_option
 
 LOG_THRESHOLDS = (-32.0, -16.0, -8.0, -4.0, -2.0, 0.0, 2.0, 4.0, 8.0, 16.0, 32.0)
 CONFIDENCES = tuple(tenths / 10 for tenths in range(10))

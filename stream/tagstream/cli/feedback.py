@@ -12,18 +12,10 @@ from msgspec.structs import replace
 from tagengine import InputError, manuscript
 from tagengine.formats import Hints, Split, source
 from tagstream.cli.correction_files import read_feedback
-from tagstream.cli.ledgers import (
-    GroupWithDefault,
-    author_option,
-    check_task,
-    counted,
-    ledger_options,
-    moment,
-    print_table,
-    say,
-)
-from tagstream.cli.service_options import Command
-from tagstream.cli.terminal import files_argument, input_options, split_option
+from tagstream.cli.display.terminal import counted, moment, print_table, say
+from tagstream.cli.options.files import files_argument, input_options, split_option
+from tagstream.cli.options.ledger import GroupWithDefault, author_option, check_task, ledger_options
+from tagstream.cli.options.service import Command
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
 from tagstream.learning.ledger import Ledger

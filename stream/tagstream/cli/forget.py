@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from tagstream.cli.ledgers import counted, opened_ledger, printable
-from tagstream.cli.stores import Place, models_option, store_options
+from tagstream.cli.display.terminal import counted, printable
+from tagstream.cli.options.ledger import opened_ledger
+from tagstream.cli.options.stores import Place, models_option, store_options
 from tagstream.kafka.topics import TOPICS
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.registry import Registry

@@ -13,18 +13,17 @@ import tagengine
 from tagengine import Example, InputError, Task, tasks
 from tagengine.formats import Hints, read_examples
 from tagengine.task import Name
-from tagstream.cli import history
-from tagstream.cli.ledgers import (
+from tagstream.cli.display import history
+from tagstream.cli.display.terminal import printable, say
+from tagstream.cli.options.ledger import (
     GroupWithDefault,
     author_option,
     check_task,
     ledger_options,
     opened_ledger,
-    printable,
-    say,
 )
-from tagstream.cli.stores import Place, models_option, store_options
-from tagstream.cli.training_options import out_option
+from tagstream.cli.options.stores import Place, models_option, store_options
+from tagstream.cli.options.training import out_option
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.releases import Release, Releases
 

@@ -6,8 +6,8 @@ import tagengine
 from tagengine.errors import InputError
 from tagengine.formats import Hints, Split, read_examples
 from tagengine.methods.bayes_net import BayesNet, export
-from tagstream.cli.terminal import files_argument, input_options, split_option
-from tagstream.cli.training_options import read_list
+from tagstream.cli.options.files import files_argument, input_options, split_option
+from tagstream.cli.options.training import read_list
 
 
 @click.command("network")

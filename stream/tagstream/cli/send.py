@@ -8,8 +8,8 @@ import click
 
 from tagengine import manuscript, tasks
 from tagengine.formats import Hints, read_documents
-from tagstream.cli.service_options import cluster_options, option
-from tagstream.cli.terminal import input_options
+from tagstream.cli.options.files import input_options
+from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
 from tagstream.settings import Cluster
 

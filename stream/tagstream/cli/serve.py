@@ -13,8 +13,8 @@ import click
 
 from tagengine.errors import InputError
 from tagstream import logs
-from tagstream.cli.service_options import log_level_option, option
-from tagstream.cli.stores import Place, load_models, models_option, store_options
+from tagstream.cli.options.service import log_level_option, option
+from tagstream.cli.options.stores import Place, load_models, models_option, store_options
 from tagstream.kafka import rights, topics
 from tagstream.kafka.observer import observing
 from tagstream.watchdog import abort

@@ -16,7 +16,7 @@ from tagengine.formats.output import Draft, Output
 from tagengine.results import Tagger
 from tagstream import processes
 from tagstream.cli.batches import map_batches
-from tagstream.cli.terminal import files_argument, input_options, split_option
+from tagstream.cli.options.files import files_argument, input_options, split_option
 
 
 @click.command("tag")

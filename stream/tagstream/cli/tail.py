@@ -7,7 +7,7 @@ import click
 import orjson
 
 from tagengine.errors import InputError
-from tagstream.cli.service_options import cluster_options, option
+from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
 from tagstream.kafka.topics import TOPICS
 from tagstream.settings import Cluster

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from tagstream.cli.service_options import cluster_options, option
+from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import rights, topics
 from tagstream.settings import Cluster
 

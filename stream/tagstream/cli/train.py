@@ -7,8 +7,9 @@ import click
 import tagengine
 from tagengine.documents import flatten
 from tagengine.formats import Hints, Split, read_examples
-from tagstream.cli.terminal import files_argument, input_options, progress_bar, split_option
-from tagstream.cli.training_options import (
+from tagstream.cli.display.terminal import progress_bar
+from tagstream.cli.options.files import files_argument, input_options, split_option
+from tagstream.cli.options.training import (
     method_option,
     options_option,
     out_option,

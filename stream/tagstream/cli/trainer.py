@@ -10,8 +10,8 @@ import click
 
 from tagengine.errors import InputError
 from tagstream import health, logs
-from tagstream.cli.service_options import cluster_options, log_level_option, option, process_options
-from tagstream.cli.stores import load_models, models_option
+from tagstream.cli.options.service import cluster_options, log_level_option, option, process_options
+from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import service
 from tagstream.kafka.backlog import await_commits
 from tagstream.kafka.store import KafkaStore

@@ -9,14 +9,14 @@ from tagengine.errors import InputError
 from tagengine.formats import WRITERS
 from tagengine.manuscript.tagger import with_manuscript
 from tagstream import health, logs, metrics
-from tagstream.cli.service_options import (
+from tagstream.cli.options.service import (
     cluster_options,
     intake_options,
     log_level_option,
     option,
     process_options,
 )
-from tagstream.cli.stores import load_models, models_option
+from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import rights, service, topics
 from tagstream.kafka.link import Link
 from tagstream.kafka.worker import Worker

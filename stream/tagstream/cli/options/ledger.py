@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import functools
 import getpass
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import Any
 
 import click
 
 from tagengine.errors import InputError
-from tagstream.cli.service_options import Command, option
-from tagstream.cli.stores import Place, load_models, models_option, store_options
+from tagstream.cli.options.service import Command, option
+from tagstream.cli.options.stores import Place, load_models, models_option, store_options
 from tagstream.learning.ledger import Ledger
 
 
@@ -58,28 +57,3 @@ author_option = option(
 def check_task(ledger: Ledger, task: str | None) -> None:
     if task is not None and task not in (tasks := ledger.registry.tasks()):
         raise InputError(f"No task is called {task!r}. The tasks are: {', '.join(tasks)}.")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def moment(milliseconds: int) -> str:
-    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
-def printable(text: str) -> str:
-    """Users' text on one line, with nothing left in it that a terminal would act on."""
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def say(message: str) -> None:
-    click.echo(printable(message), err=True)
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A row stays one line, for grep."""
-    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [min(max(map(len, column)), 40) for column in zip(*lines, strict=True)]
-    for line in lines:
-        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())

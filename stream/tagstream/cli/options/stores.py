@@ -13,7 +13,7 @@ import click
 import tagengine
 from tagengine.errors import InputError
 from tagengine.tasks import BUNDLED
-from tagstream.cli.service_options import CLUSTER_OPTIONS, broker_option, bundle, option, take_cluster
+from tagstream.cli.options.service import CLUSTER_OPTIONS, broker_option, bundle, option, take_cluster
 from tagstream.embedded.store import FILE_NAME, SqliteStore
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning.store import Store

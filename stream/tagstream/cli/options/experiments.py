@@ -20,8 +20,8 @@ from tagengine.formats import Hints, Split, read_examples
 from tagengine.labelled import check_labels
 from tagengine.methods import METHODS
 from tagengine.task import Task
-from tagstream.cli.terminal import files_argument, input_options, split_option
-from tagstream.cli.training_options import options_option, read_list, seed_option, task_option
+from tagstream.cli.options.files import files_argument, input_options, split_option
+from tagstream.cli.options.training import options_option, read_list, seed_option, task_option
 
 
 @dataclass(frozen=True)

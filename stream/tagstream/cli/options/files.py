@@ -1,8 +1,8 @@
-"""What the commands that read files have in common: their parameters, and progress bars."""
+"""The parameters of the commands that read files."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, get_args
 
@@ -42,13 +42,3 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
         command(*given, hints=Hints(input_format, text_column, id_column), **others)
 
     return gathered
-
-
-def progress_bar(steps: Sequence[Any], description: str) -> Iterable[Any]:
-    """A `tagengine.progress.Progress` that draws on standard error, if that is a terminal."""
-    from rich.console import Console  # here, to keep it out of the start-up of `tag`
-    from rich.markup import escape
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(steps, escape(description), console=console, transient=True, disable=not console.is_terminal)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 import msgspec
 
-from tagstream.cli.ledgers import counted, moment, print_table, printable
+from tagstream.cli.display.terminal import counted, moment, print_table, printable
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.releases import Release
 

@@ -1,0 +1,44 @@
+"""Messages, plain tables and progress bars."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import click
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def moment(milliseconds: int) -> str:
+    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, with nothing left in it that a terminal would act on."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A row stays one line, for grep."""
+    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [min(max(map(len, column)), 40) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def progress_bar(steps: Sequence[Any], description: str) -> Iterable[Any]:
+    """A `tagengine.progress.Progress` that draws on standard error, if that is a terminal."""
+    from rich.console import Console  # here, to keep it out of the start-up of `tag`
+    from rich.markup import escape
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(steps, escape(description), console=console, transient=True, disable=not console.is_terminal)

@@ -1,0 +1,1 @@
+"""The parameters that several commands share, and what is built from them."""
