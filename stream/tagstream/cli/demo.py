@@ -11,8 +11,9 @@ import click
 
 from tagengine import tasks
 from tagstream.cli.options.stores import load_models
-from tagstream.demo.story import Story, samples
+from tagstream.demo.story import Story
 from tagstream.embedded.store import SqliteStore
+from tagstream.samples import samples
 from tagstream.web.server import Settings, serving
 
 
@@ -40,9 +41,8 @@ def command(once: bool, port: int) -> None:
         story.screen.say(
             "Samples keep streaming. Correct a few under Review, and watch Models. Ctrl-C stops."
         )
-        texts = {name: samples(name) for name in tasks.BUNDLED}
         with suppress(KeyboardInterrupt):
             while True:
                 name = random.choice(tasks.BUNDLED)
-                story.tag(name, random.sample(texts[name], 3))
+                story.tag(name, random.sample(samples(name), 3))
                 time.sleep(0.5)

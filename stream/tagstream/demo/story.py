@@ -13,19 +13,12 @@ import orjson
 import tagengine
 from tagengine import Example, InputError, Span, tasks
 from tagengine.evaluation.scores import score
-from tagengine.formats import read_documents
 from tagstream.demo.screen import Screen
+from tagstream.samples import samples
 
 CORRECTIONS = 10
 HOUSE_STYLE = {"date": "YR ", "journal": " / IN ", "title": " / TI ", "author": " / BY "}
 _PATIENCE_SECONDS = 300
-
-
-def samples(name: str) -> list[str]:
-    path = tasks.folder(name) / "samples.txt"
-    return [
-        document.text for document in read_documents([path], "paragraphs" if name == "postings" else "lines")
-    ]
 
 
 class Story:
