@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import orjson
 
 from tagengine.documents import Document
+from tagengine.errors import InputError
 from tagengine.formats import WRITERS, jsonl
 from tagengine.manuscript.tagger import with_manuscript
 from tagengine.results import Result, Tagger
@@ -39,6 +40,14 @@ class Tagged:
 
 
 Outcome = Tagged | Rejection
+
+
+def choose_default_task(models: Mapping[str, Tagger], asked: str | None) -> str:
+    """The task of messages that name none: the one asked for, or else the first model's."""
+    served = with_manuscript(models)
+    if (task := asked or next(iter(served))) not in served:
+        raise InputError(f"No model serves the task '{task}'. The tasks served are: {', '.join(served)}.")
+    return task
 
 
 def tag_messages(

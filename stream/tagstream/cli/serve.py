@@ -13,7 +13,7 @@ import click
 
 from tagengine.errors import InputError
 from tagstream import logs
-from tagstream.cli.options.service import log_level_option, option
+from tagstream.cli.options.service import log_level_option, option, review_rate_option
 from tagstream.cli.options.stores import Place, load_models, models_option, store_options
 from tagstream.kafka import rights, topics
 from tagstream.kafka.observer import observing
@@ -36,12 +36,7 @@ log = logging.getLogger(__name__)
 )
 @models_option
 @option("--task", help="The task of messages that name none; by default, the first model's.")
-@option(
-    "--review-rate",
-    type=click.IntRange(0, 100_000),
-    default=Settings.review_rate,
-    help="The most documents of each task to copy for review in a minute; 0 for none.",
-)
+@review_rate_option
 @option(
     "--tokens",
     metavar="NAME:ROLE:SECRET[,...]",

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from tagengine.errors import InputError
 from tagengine.formats import WRITERS
-from tagengine.manuscript.tagger import with_manuscript
 from tagstream import health, logs, metrics
 from tagstream.cli.options.service import (
     cluster_options,
@@ -15,6 +13,7 @@ from tagstream.cli.options.service import (
     log_level_option,
     option,
     process_options,
+    review_rate_option,
 )
 from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import rights, service, topics
@@ -22,6 +21,7 @@ from tagstream.kafka.link import Link
 from tagstream.kafka.worker import Worker
 from tagstream.learning.review import Sampler
 from tagstream.settings import Cluster, Intake, Process
+from tagstream.tagging import choose_default_task
 from tagstream.watchdog import Watchdog
 
 log = logging.getLogger(__name__)
@@ -31,12 +31,7 @@ log = logging.getLogger(__name__)
 @models_option
 @option("--task", help="The task of documents that name none; by default, the first model's.")
 @option("--group", help="The consumer group, instead of PREFIX + 'workers'.")
-@option(
-    "--review-rate",
-    type=click.IntRange(0, 100_000),
-    default=Sampler.per_minute,
-    help="The most documents of each task to copy for review in a minute; 0 for none.",
-)
+@review_rate_option
 @option(
     "--format",
     "formats",
@@ -69,9 +64,7 @@ def command(
     logs.configure(log_level)
     link.catch_up()
     models = link.live.models
-    default_task = task or next(iter(models))
-    if default_task not in (served := with_manuscript(models)):
-        raise InputError(f"No model serves the task '{task}'. The tasks served are: {', '.join(served)}.")
+    default_task = choose_default_task(models, task)
     versions = {name: model.version for name, model in models.items()}
     log.info("Starting", extra={"group": group, "models": versions, "host": process.host, "port": port})
     for model in models.values():

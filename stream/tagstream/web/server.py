@@ -17,9 +17,9 @@ from typing import Any
 from aiohttp import web
 
 from tagengine import InputError, Model
-from tagengine.manuscript.tagger import with_manuscript
 from tagstream.learning.review import Sampler
 from tagstream.learning.store import Store
+from tagstream.tagging import choose_default_task
 from tagstream.traffic import Traffic
 from tagstream.web.access import Token, is_loopback
 from tagstream.web.app import application
@@ -58,9 +58,7 @@ def serving(
             stack.enter_context(service.running(settings.retrain_every))
         except Refusal as refusal:
             raise InputError(str(refusal)) from None
-        served = with_manuscript(service.live.models)
-        if (task := settings.task or next(iter(served))) not in served:
-            raise InputError(f"No model serves the task '{task}'. The tasks served are: {', '.join(served)}.")
+        task = choose_default_task(service.live.models, settings.task)
         yield stack.enter_context(_listening(application(service, settings.tokens, task), settings))
 
 

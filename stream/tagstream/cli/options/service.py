@@ -13,6 +13,7 @@ import click
 
 from tagengine.documents import MAX_TEXT_LENGTH
 from tagstream.kafka.topics import TOPICS
+from tagstream.learning.review import Sampler
 from tagstream.settings import Cluster, Intake, Process, Security
 
 Command = Callable[..., Any]
@@ -100,6 +101,13 @@ cluster_options = bundle("cluster", take_cluster, broker_option(default=Cluster.
 
 log_level_option = option(
     "--log-level", type=click.Choice(["info", "warning", "error"], case_sensitive=False), default="info"
+)
+
+review_rate_option = option(
+    "--review-rate",
+    type=click.IntRange(0, 100_000),
+    default=Sampler.per_minute,
+    help="The most documents of each task to copy for review in a minute; 0 for none.",
 )
 
 process_options = bundle(
