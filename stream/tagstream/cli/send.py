@@ -2,12 +2,13 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any
+from typing import get_args
 
 import click
 
 from tagengine import manuscript, tasks
-from tagengine.formats import Hints, read_documents
+from tagengine.formats import Hints, Split, read_documents
+from tagstream.cli.display.terminal import counted
 from tagstream.cli.options.files import input_options
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
@@ -19,12 +20,14 @@ from tagstream.settings import Cluster
 @option("--task", help="The task of documents that name none; by default, the worker's.")
 @option(
     "--split",
-    type=click.Choice(["lines", "paragraphs", "none"]),
+    type=click.Choice(get_args(Split)),
     help="How plain text divides into documents; by default as a bundled --task says, or else by lines.",
 )
 @input_options
 @cluster_options
-def command(files: Sequence[str], task: str | None, split: Any, hints: Hints, cluster: Cluster) -> None:
+def command(
+    files: Sequence[str], task: str | None, split: Split | None, hints: Hints, cluster: Cluster
+) -> None:
     """Send documents to Kafka, from files and folders that `tag` reads or from standard input."""
     if task and task in tasks.BUNDLED:
         bundled = tasks.find(task)
@@ -33,4 +36,4 @@ def command(files: Sequence[str], task: str | None, split: Any, hints: Hints, cl
         split = split or "none"
     documents = read_documents(files or ["-"], split, hints)
     sent = transfer.send(cluster, (dataclasses.replace(each, task=each.task or task) for each in documents))
-    click.echo(f"Sent {sent:,} document{'' if sent == 1 else 's'} to {cluster.topic('documents')}.", err=True)
+    click.echo(f"Sent {counted(sent, 'document')} to {cluster.topic('documents')}.", err=True)

@@ -1,12 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import click
 
+from tagstream.cli.display.terminal import print_table
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import rights, topics
 from tagstream.settings import Cluster
+
+LONGEST_NAME = 249  # that Kafka allows a topic
 
 
 @click.command("topics")
@@ -38,13 +39,6 @@ def _print_needs(cluster: Cluster, partitions: int, replicas: int | None) -> Non
         )
         for name, topic in topics.named(cluster).items()
     ]
-    _print_columns([("TOPIC", "PARTITIONS", "REPLICAS", "SETTINGS"), *rows])
+    print_table(("TOPIC", "PARTITIONS", "REPLICAS", "SETTINGS"), rows, LONGEST_NAME)
     click.echo()
-    _print_columns([("ROLE", "RESOURCE", "NAME", "ALLOW", "NEEDED ONLY FOR"), *rights.acls(cluster)])
-
-
-def _print_columns(rows: Sequence[Sequence[str]]) -> None:
-    """Never wrapped or cut, so that each line can be fed to a script."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table(("ROLE", "RESOURCE", "NAME", "ALLOW", "NEEDED ONLY FOR"), rights.acls(cluster), LONGEST_NAME)

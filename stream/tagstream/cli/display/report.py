@@ -11,6 +11,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from tagstream.cli.display.terminal import printable
+
 Cell = str | int | float
 Row = Mapping[str, Cell]
 
@@ -54,4 +56,4 @@ def _inert(cell: Cell) -> Cell:
 def _shown(column: str, cell: Cell) -> str:
     if isinstance(cell, float):
         return format(cell, _FORMATS.get(column, ".1f"))
-    return "".join(character if character.isprintable() else " " for character in str(cell))
+    return printable(str(cell))

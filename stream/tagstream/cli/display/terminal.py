@@ -26,10 +26,10 @@ def say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A row stays one line, for grep."""
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], padded_to: int = 40) -> None:
+    """A row stays one line, for grep. A cell longer than `padded_to` juts out of its column."""
     lines = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [min(max(map(len, column)), 40) for column in zip(*lines, strict=True)]
+    widths = [min(max(map(len, column)), padded_to) for column in zip(*lines, strict=True)]
     for line in lines:
         click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
 
