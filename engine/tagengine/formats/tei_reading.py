@@ -8,31 +8,22 @@ from lxml import etree
 
 from tagengine.documents import Example
 from tagengine.errors import InputError
-from tagengine.formats import markup, safe_xml
+from tagengine.formats import markup, safe_xml, tei
 from tagengine.formats.markup import name
 from tagengine.formats.source import Source
 
 # By the element's name in lower case, with its level, unit or type or else without.
 _LABELS = {
-    **{label: label for label in ("author", "editor", "title", "date", "publisher", "note")},
-    **{label: label for label in ("marker", "postcode", "region", "country")},
-    **dict.fromkeys(("biblscope volume", "biblscope vol"), "volume"),
-    **dict.fromkeys(("biblscope page", "biblscope pp"), "pages"),
-    "biblscope issue": "issue",
-    "title j": "journal",
-    "title m": "booktitle",
-    "title s": "series",
-    "pubplace": "location",
-    "idno": "pubnum",
-    "idno doi": "doi",
+    **{
+        " ".join([tag, *attributes.values()]).lower(): label
+        for elements in tei.ELEMENTS.values()
+        for label, (tag, attributes) in elements.items()
+    },
+    # Read, but never written so.
+    "title": "title",
     "ptr": "url",
-    "orgname": "institution",
-    "orgname collaboration": "collaboration",
-    "orgname department": "department",
-    "orgname laboratory": "laboratory",
-    "addrline": "street",
-    "postbox": "pobox",
-    "settlement": "city",
+    "biblscope vol": "volume",
+    "biblscope pp": "pages",
 }
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
