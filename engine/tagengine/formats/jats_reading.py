@@ -87,7 +87,7 @@ def examples(source: Source) -> Iterator[Example]:
         (markup.line(element), element)
         for element in root.iter("{*}mixed-citation", "{*}aff", "{*}element-citation", "{*}nlm-citation")
         if source.hints.wants("affiliation" if name(element) == "aff" else "citation")
-        and not _has_mixed_twin(element)
+        and not has_mixed_twin(element)
     ]
     if not items:
         raise source.error(markup.line(root), "this JATS has no <mixed-citation> or <aff> for the task")
@@ -102,7 +102,7 @@ def _without_layout(element: etree._Element) -> Example:
     return markup.respaced(example(element), lambda run: "\n" in run)
 
 
-def _has_mixed_twin(element: etree._Element) -> bool:
+def has_mixed_twin(element: etree._Element) -> bool:
     """Whether this is the structured copy of a reference that is also given as text."""
     siblings = element.xpath("../*[local-name() = 'mixed-citation']")
     return name(element) in ("element-citation", "nlm-citation") and bool(siblings)

@@ -38,14 +38,14 @@ def marked(text: str, marks: Iterable[Mark], start: int = 0, end: int | None = N
 
     for mark in marks:
         advance(mark.start)
-        parts.append(_opening(mark.tag, mark.attributes))
+        parts.append(opening_tag(mark.tag, mark.attributes))
         unclosed.append(mark)
     advance(len(text) if end is None else end)
     return "".join(parts)
 
 
 def element(tag: str, markup: str = "", attributes: Attributes = _NONE) -> str:
-    return f"{_opening(tag, attributes)}{markup}</{tag}>"
+    return f"{opening_tag(tag, attributes)}{markup}</{tag}>"
 
 
 def leaf(tag: str, value: object, attributes: Attributes = _NONE) -> str:
@@ -53,5 +53,5 @@ def leaf(tag: str, value: object, attributes: Attributes = _NONE) -> str:
     return element(tag, escape(str(value)), attributes) if value else ""
 
 
-def _opening(tag: str, attributes: Attributes) -> str:
+def opening_tag(tag: str, attributes: Attributes) -> str:
     return f"<{tag}{''.join(f' {name}={quote(value)}' for name, value in attributes.items())}>"

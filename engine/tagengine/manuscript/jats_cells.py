@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tagengine.documents import Span
-from tagengine.formats.inline import escape, quote
-from tagengine.formats.marks import Mark
+from tagengine.formats.inline import escape
+from tagengine.formats.marks import Mark, opening_tag
 
 MARKUP = re.compile(
     r"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(?P<data>.*?)\]\]>|<!(?:[^>\"'\[]++|\"[^\"]*+\"|'[^']*+')*+[>\[]"
@@ -71,8 +71,7 @@ class Content:
             own = [mark for mark in marks if span.start <= mark.start < mark.end <= span.end]
             for mark in self._valid(span, own):
                 first, after = self._owners[mark.start], self._owners[mark.end - 1] + 1
-                attributes = "".join(f" {name}={quote(value)}" for name, value in mark.attributes.items())
-                tags[first] = f"{tags.get(first, '')}<{mark.tag}{attributes}>"
+                tags[first] = tags.get(first, "") + opening_tag(mark.tag, mark.attributes)
                 tags[after] = f"</{mark.tag}>{tags.get(after, '')}"
         return "".join(self._written(tags))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator
 from enum import Enum
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -51,10 +51,10 @@ def read(source: Source) -> Iterator[Edit]:
     ids = items.ids((task, each.text) for task, each in found)
     for element, (task, each), id in zip(elements, found, ids, strict=True):
         each.id = f"{article.strip()}#{id}".removeprefix("#")
-        yield Edit(_line(element), _name(element), task, each, _unusable(element, each))
+        yield Edit(markup.line(element), _name(element), task, each, _unusable(element, each))
     for element in root.iter("{*}element-citation", "{*}nlm-citation"):
-        if not element.xpath("../*[local-name() = 'mixed-citation']"):
-            yield Edit(_line(element), _name(element), "citations", Example("", []), Unusable.NO_TEXT)
+        if not jats_reading.has_mixed_twin(element):
+            yield Edit(markup.line(element), _name(element), "citations", Example("", []), Unusable.NO_TEXT)
 
 
 def example(element: etree._Element) -> Example:
@@ -105,7 +105,3 @@ def _unusable(element: etree._Element, item: Example) -> Unusable | None:
 def _name(element: etree._Element) -> str:
     ref = next(element.iterancestors("{*}ref"), element)
     return f"{markup.name(element)} {element.get('id') or ref.get('id') or ''}".strip()
-
-
-def _line(element: etree._Element) -> int:
-    return cast(int, element.sourceline)

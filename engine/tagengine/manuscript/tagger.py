@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 
 from tagengine.documents import Document, Span, default_id
+from tagengine.formats.bibliography import affiliation_stretches
 from tagengine.formats.source import within_limit
 from tagengine.manuscript import NAME, TASKS, items
 from tagengine.manuscript.affiliations import trimmed
 from tagengine.manuscript.splitter import split
 from tagengine.results import Item, Result, Tagger
 from tagengine.task import Task
-from tagengine.values.affiliations import groups
 
 
 class Manuscript:
@@ -62,8 +62,7 @@ def with_manuscript(models: Mapping[str, Tagger]) -> Mapping[str, Tagger]:
 def _separated(item: Item) -> Iterator[Item]:
     """Without markers to go by, only its spans show that a string holds several affiliations."""
     whole, text = item.result, item.result.document.text
-    cuts = [0, *(group[0].start for group in groups(text, whole.spans)[1:]), len(text)]
-    for bounds in pairwise(cuts):
-        start, end = trimmed(text, *bounds)
+    for stretch in affiliation_stretches(whole):
+        start, end = trimmed(text, stretch.start, stretch.end)
         spans = items.shifted((span for span in whole.spans if start <= span.start < span.end <= end), -start)
         yield Item(item.start + start, Result(Document(text[start:end]), whole.task, whole.model, spans))
