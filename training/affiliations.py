@@ -36,27 +36,11 @@ DEPARTMENTS = (
     "Dept. of {s}", "Centre for {s}", "College of {s}",
 )  # fmt: skip
 INSTITUTIONS = (
-    *(
-        "University of {c}",
-        "{c} University",
-        "{c} Institute of Technology",
-        "{c} General Hospital",
-        "{c} Medical Center",
-    ),
-    *(
-        "{n} National University",
-        "National University of {n}",
-        "{n} Academy of {s}",
-        "Bank of {n}",
-        "{n} Institute of {s}",
-    ),
-    *(
-        "{n} University of Science and Technology",
-        "Universidad de {c}",
-        "Université de {c}",
-        "Universität {c}",
-    ),
-)
+    "University of {c}", "{c} University", "{c} Institute of Technology", "{c} General Hospital",
+    "{c} Medical Center", "{n} National University", "National University of {n}", "{n} Academy of {s}",
+    "Bank of {n}", "{n} Institute of {s}", "{n} University of Science and Technology", "Universidad de {c}",
+    "Université de {c}", "Universität {c}",
+)  # fmt: skip
 ADDRESSES = (
     "{city}, {country}",
     "{city} {postcode}, {country}",
@@ -70,37 +54,15 @@ US_ADDRESSES = (
     "{city}, {region} {postcode}",
 )
 AUTHOR_NOTES = (
-    *(
-        "{who} contributed equally.",
-        "{who} contributed equally to {what}.",
-        "{who} jointly supervised {what}.",
-        "{who} share first authorship.",
-    ),
-    *(
-        "{who} are joint senior authors of {what}.",
-        "{who} declare no competing interests.",
-        "{who} have made equal contributions to {what}",
-    ),
-    *(
-        "Corresponding author.",
-        "To whom correspondence should be addressed.",
-        "Author for correspondence: {mail}",
-        "E-mail: {mail}",
-    ),
-    *(
-        "Deceased.",
-        "Deceased {day} March 2019.",
-        "Equal contribution",
-        "Co-first authors",
-        "Lead contact",
-        "Present address unknown",
-    ),
-    *(
-        "Received {day} May 2021; accepted {day} July 2021",
-        "A full list of members appears at the end of {what}.",
-        "Tel.: +44 20 7946 00{day}",
-    ),
-)
+    "{who} contributed equally.", "{who} contributed equally to {what}.",
+    "{who} jointly supervised {what}.", "{who} share first authorship.",
+    "{who} are joint senior authors of {what}.", "{who} declare no competing interests.",
+    "{who} have made equal contributions to {what}", "Corresponding author.",
+    "To whom correspondence should be addressed.", "Author for correspondence: {mail}", "E-mail: {mail}",
+    "Deceased.", "Deceased {day} March 2019.", "Equal contribution", "Co-first authors", "Lead contact",
+    "Present address unknown", "Received {day} May 2021; accepted {day} July 2021",
+    "A full list of members appears at the end of {what}.", "Tel.: +44 20 7946 00{day}",
+)  # fmt: skip
 
 
 def examples(reference: Path) -> list[Example]:
