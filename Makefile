@@ -5,7 +5,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint kafka models benchmark
+.PHONY: demo test lint kafka models benchmark faults
 
 demo: .venv/.runtime
 	@$(BIN)/tagstream demo
@@ -26,6 +26,9 @@ models: .venv/.dev
 
 benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks
+
+faults: .venv/.dev
+	$(BIN)/python -m benchmarks faults
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Python 3.11 or later is needed, and none was found)) -m venv .venv

@@ -11,7 +11,7 @@ import uuid
 from contextlib import closing, suppress
 
 from click.testing import CliRunner
-from kafka import KafkaAdminClient, KafkaProducer
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 from kafka.errors import CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError
 from prometheus_client.parser import text_string_to_metric_families
@@ -30,12 +30,13 @@ def until(condition, timeout=90):
 
 
 class ServiceProcess:
-    def __init__(self, command, arguments, environment, log):
+    def __init__(self, command, arguments, environment, log, program):
         self.log = log
-        program = [sys.executable, "-c", "from tagstream.cli import main; main()"]
         with log.open("w") as file:
             self.process = subprocess.Popen(
-                [*program, command, "--port=0", *arguments], env=os.environ | environment, stderr=file
+                [sys.executable, *program, command, "--port=0", *arguments],
+                env=os.environ | environment,
+                stderr=file,
             )
 
     def events(self, message=None):
@@ -68,6 +69,10 @@ class ServiceProcess:
             for sample in family.samples
             if sample.name == name and labels.items() <= sample.labels.items()
         )
+
+    def partitions(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return {each for event in self.events("Consuming")[-1:] for each in event["partitions"]}
 
     def exit_status(self):
         return self.process.wait(60)
@@ -104,14 +109,14 @@ class Site:
         return result.stdout
 
     def worker(self, *arguments):
-        return self._start("worker", arguments)
+        return self.start("worker", arguments)
 
     def trainer(self, *arguments):
-        return self._start("trainer", arguments)
+        return self.start("trainer", arguments)
 
-    def _start(self, command, arguments):
+    def start(self, command, arguments, program=("-m", "tagstream")):
         log = self._folder / f"{command}-{len(self._services)}.log"
-        self._services.append(ServiceProcess(command, arguments, self.environment, log))
+        self._services.append(ServiceProcess(command, arguments, self.environment, log, program))
         return self._services[-1]
 
     def read(self, role, *arguments):
@@ -132,6 +137,20 @@ class Site:
             (offsets,) = self.admin.list_group_offsets(self.prefix + group).values()
             return sum(committed.offset for committed in offsets.values())
         return 0  # a new broker is still setting up its offsets topic
+
+    def written(self, role):
+        """The sum of the topic's end offsets."""
+        with closing(KafkaConsumer(bootstrap_servers=self.address)) as consumer:
+            topic = self.prefix + role
+            partitions = [TopicPartition(topic, number) for number in consumer.partitions_for_topic(topic)]
+            return sum(consumer.end_offsets(partitions).values())
+
+    def records(self, role, count):
+        options = {"auto_offset_reset": "earliest", "consumer_timeout_ms": 30_000}
+        with closing(
+            KafkaConsumer(self.prefix + role, bootstrap_servers=self.address, **options)
+        ) as consumer:
+            return [next(consumer) for _ in range(count)]
 
     def set_right(self, right, name, kind="TOPIC", permission="ALLOW"):
         resource = ResourcePattern(ResourceType[kind], self.prefix + name)

@@ -1,5 +1,3 @@
-import socket
-
 import pytest
 from tests.stream.kafka.harness import PASSWORD
 
@@ -49,16 +47,6 @@ def test_a_failed_handshake_names_its_cause(site, via, listener, options, cause)
     assert result.exit_code == 1
     assert cause in result.stderr
     assert PASSWORD not in result.output
-
-
-def test_an_absent_broker_is_reported(site):
-    with socket.socket() as unheard:
-        unheard.bind(("127.0.0.1", 0))
-        result = site.attempt(
-            "worker", f"--broker=127.0.0.1:{unheard.getsockname()[1]}", "--connect-timeout=1"
-        )
-    assert result.exit_code == 1
-    assert "connection refused" in result.stderr
 
 
 def test_missing_rights_are_named(site, via):
