@@ -57,6 +57,10 @@ def load_model(model: str | Path) -> Model[Any]:
             raise InputError(f"{name} has no bundled {method} model; use {name}, or train one")
     if not Path(model).is_file():
         raise InputError(f"{model} is neither a model file nor a bundled task ({', '.join(tasks.BUNDLED)})")
+    if Path(model).stat().st_size > model_file.MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{model} is over the limit of {model_file.MAX_UNPACKED_BYTES >> 20} MiB for a model"
+        )
     return from_bytes(Path(model).read_bytes(), str(model))
 
 

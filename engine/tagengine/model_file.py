@@ -17,6 +17,7 @@ from tagengine.compiled import Array
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 1 << 30
+MAX_MANIFEST_BYTES = 64 << 20
 
 
 class _Manifest(msgspec.Struct):
@@ -40,13 +41,24 @@ def unpack(content: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MiB")
-        manifest = msgspec.json.decode(archive.read("model.json"), type=_Manifest)
+        manifest = msgspec.json.decode(_read(archive, "model.json", MAX_MANIFEST_BYTES), type=_Manifest)
         if manifest.format != FORMAT:
             raise ValueError(f"it has format {manifest.format}, and this release reads {FORMAT}; upgrade")
         return manifest.header, {
-            name: np.frombuffer(bytearray(archive.read(name)), dtype, math.prod(shape)).reshape(shape)
+            name: np.frombuffer(_read(archive, name), dtype, math.prod(shape)).reshape(shape)
             for name, (dtype, shape) in manifest.arrays.items()
         }
+
+
+def _read(archive: zipfile.ZipFile, name: str, limit: int = MAX_UNPACKED_BYTES) -> bytearray:
+    """Never unpacks more than the member says that it holds."""
+    member = archive.getinfo(name)
+    if member.file_size > limit:
+        raise ValueError(f"its {name} is over the limit of {limit >> 20} MiB")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"its {name} is not packed with deflate")
+    with archive.open(member) as file:
+        return bytearray(file.read(member.file_size))
 
 
 def write(path: Path, content: bytes) -> None:

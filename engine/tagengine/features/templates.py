@@ -18,6 +18,8 @@ from tagengine.features.attributes import ATTRIBUTES
 from tagengine.features.keys import MAX_TEMPLATES
 
 MAX_DISTANCE = 64
+MAX_PARTS = 5_000
+"""In all templates together. Extraction holds a number for each part and token."""
 
 _PART = re.compile(r"([\w:-]+)(?:@([-+]?\d{1,4})(?:\.\.([-+]?\d{1,4}))?| within (\d{1,4}))?")
 
@@ -51,10 +53,14 @@ class Template:
 
 
 def parse(lines: Iterable[str]) -> list[Template]:
-    templates = list(dict.fromkeys(template for line in lines for template in _parse_line(line)))
-    if len(templates) > MAX_TEMPLATES:
-        raise InputError(f"a task can have {MAX_TEMPLATES} feature templates; this one has {len(templates)}")
-    return templates
+    templates: dict[Template, None] = {}
+    for line in lines:
+        templates |= dict.fromkeys(_parse_line(line))
+        if len(templates) > MAX_TEMPLATES:
+            raise InputError(f"a task can have {MAX_TEMPLATES} feature templates; this one has more")
+    if sum(len(template.parts) for template in templates) > MAX_PARTS:
+        raise InputError(f"a task's features can look at {MAX_PARTS} places in all; these look at more")
+    return list(templates)
 
 
 def _parse_line(line: str) -> list[Template]:

@@ -35,7 +35,7 @@ _LEADS = {
     "pages": r"(?:[^\W\d]{1,5}\.\s*|(?:pp?|pages?)\s*)?",
     "url": r".*?(?=https?:|ftp:|www\.)|",
 }
-_TRAILS = {"editor": rf"[\s,]*\(?\b{_EDITS}\)?[\s.,:;]*$", "pages": r"\s*pp?\b[\s.,]*$"}
+_TRAILS = {"editor": rf"(?<![\s,])[\s,]*+\(?\b{_EDITS}\)?[\s.,:;]*$", "pages": r"\s*pp?\b[\s.,]*$"}
 _OPENERS, _CLOSERS = "([“‘«<„「《", ")]”’»>“」》"
 _SEPARATORS = " \u00a0,;:/-–，：。、"
 _VOLUME_PARTS = re.compile(r"\d+[A-Z]?(?:\s?[-–/&]\s?\d+)?")
@@ -114,8 +114,7 @@ def _is_stray(text: str) -> bool:
 def _abbreviates(text: str, label: str) -> bool:
     """Whether a final full stop belongs to the field, as in "Smith, J." and "Phys. Rev."."""
     if label in ("author", "editor", "location"):
-        bare_initials = label == "author" and re.fullmatch(
-            r"(?:(?=\w*[a-z])\w++ [A-Z]{1,3}(?:, |\.$))+", text
+        return bool(re.search(r"(?:\bal|\bJr|\b[A-ZÀ-ÞА-Я])\.$", text[-5:])) and not (
+            label == "author" and re.fullmatch(r"(?:(?=\w*[a-z])\w++ [A-Z]{1,3}(?:, |\.$))+", text)
         )
-        return not bare_initials and bool(re.search(r"(?:\bal|\bJr|\b[A-ZÀ-ÞА-Я])\.$", text))
     return label == "journal" and "." in text[:-1] and text[-2] != ","

@@ -26,7 +26,7 @@ TEXT_NAMES = (
 HEADER_WITHIN = 30
 
 _NO_SEPARATOR = "\x1f"  # a single column, whose commas need no quotes
-OPENING = rb'(?i)(?=.*[,;\t])(?:"?+\w*+"?+[,;\t])*"?text"?(?:[,;\t]"?+\w*+"?+)*[\r\n]'
+OPENING = rb'(?i)(?=.*[,;\t])(?>(?:"?+\w*+"?+[,;\t])*?"?text\b"?)(?:[,;\t]"?+\w*+"?+)*[\r\n]'
 
 csv.field_size_limit(MAX_RECORD_LENGTH)
 

@@ -14,7 +14,7 @@ from tagengine.formats.source import Source
 _STRUCTURE = {"sentence", "paragraph", "s", "p", "doc", "text", "newreference"}
 _TAG = re.compile(r"""<(/?)([^\W\d][\w.-]*+)(?:\s++[\w.:-]++=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))*+\s*+>""")
 _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos);")
-_RECORD_NUMBER = re.compile(r"^\s*<NEWREFERENCE>[^<\r\n]*", re.IGNORECASE | re.MULTILINE)
+_RECORD_NUMBER = re.compile(r"^[^\S\n]*+<NEWREFERENCE>[^<\r\n]*", re.IGNORECASE | re.MULTILINE)
 
 # A message id on a line of its own, or the tags of running text: such a file is one document.
 _MESSAGE = rb"(?:<[^\s<>@]++@[^<>\r\n]++>[ \t]*[\r\n]+[\w-]+:|(?is:.*?<(?:sentence|paragraph)>))"

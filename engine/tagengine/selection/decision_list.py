@@ -25,6 +25,8 @@ from tagengine.features.templates import Template
 from tagengine.features.tokens import fold
 
 MAX_RULES = 2_000
+MAX_CASES = 50_000_000
+"""Templates times tags times the contents and numbers that a list tells apart."""
 MAX_WEIGHT = 10
 
 # What a key's number means in each class of feature that has one.
@@ -155,7 +157,7 @@ class DecisionList:
 
     def simplified(self, templates: Sequence[Template], tags: Sequence[str]) -> DecisionList:
         """The same decisions about these templates, without the rules that change none."""
-        keys = self._probes(templates).ravel()
+        keys = self._probes(templates, len(tags)).ravel()
         groups, deciding = self.decide(templates, keys, tags)
         kept, later = [self.rules[-1]], np.full((len(keys), len(tags)), self.rules[-1].weight)
         for index, rule in reversed(list(enumerate(self.rules[:-1]))):
@@ -190,17 +192,19 @@ class DecisionList:
         groups, deciding = self.decide(templates, keys, tags)
         return groups, np.array([rule.weight for rule in self.rules], np.float32)[deciding]
 
-    def _probes(self, templates: Sequence[Template]) -> Array:
+    def _probes(self, templates: Sequence[Template], tags: int) -> Array:
         """For each template, a key of every kind that the rules can tell apart."""
         limits = [condition.number for condition in self._conditions(*NUMBER_PROPERTIES.values())]
         numbers = {min(max(limit + step, 0), 255) for limit in [0, *limits] for step in (-1, 0, 1)}
         texts = {int(TEXT_BITS), *(int(condition.hashed) for condition in self._conditions("content"))}
+        if len(templates) * tags * len(texts) * len(numbers) > MAX_CASES:
+            raise InputError("the decision list names too many contents and numbers for a task of this size")
         contents = np.array([text | number for text in texts for number in numbers], np.uint64)
         return np.arange(1, len(templates) + 1, dtype=np.uint64)[:, None] << TEMPLATE_SHIFT | contents
 
     def accepted(self, templates: Sequence[Template], tags: Sequence[str]) -> list[int]:
         """The templates with a feature that can get any weight: those that are worth extracting."""
-        keys = self._probes(templates)
+        keys = self._probes(templates, len(tags))
         groups, weights = self.weights(templates, keys.ravel(), tags)
         weighted = weights.max(axis=1, initial=0)[groups].reshape(keys.shape)
         return [index for index, row in enumerate(weighted) if row.any()]

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 from tagengine.results import Result
 
 _MODULES = {"citation": "citations", "affiliation": "affiliations", "posting": "postings"}
+_imported = cache(import_module)
 
 
 def of(result: Result) -> dict[str, Any]:
     """A task's XML root says what kind of document it tags. Other kinds have no values."""
     if result.task.root not in _MODULES:
         return {}
-    module = import_module(f"{__name__}.{_MODULES[result.task.root]}")
+    module = _imported(f"{__name__}.{_MODULES[result.task.root]}")
     return dict(module.values(result.document.text, result.spans))

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from tagengine.documents import Span
-from tagengine.values.places import country_code
+from tagengine.values.places import country_code, lookup_form
 from tagengine.values.text import mended
 
 ORGANISATIONS = frozenset({"institution", "department", "laboratory"})
 _PLACES = frozenset({"city", "region", "country", "postcode"})
+# "Georgia" alone is as often the US state, so the country needs one of its cities or four-digit postcodes.
+_IN_THE_CAUCASUS = re.compile(r"(?i)\b(?:T'?bilisi|Batumi|Kutaisi|Rustavi|Gori|Telavi|Zugdidi|Republic of)\b")
 
 
 def groups(text: str, spans: Sequence[Span]) -> list[list[Span]]:
@@ -37,7 +39,10 @@ def _starts_another(text: str, previous: Span, labels: set[str], span: Span) -> 
     between = text[previous.end : span.start]
     if previous.label in _PLACES:
         return span.label in labels or bool(re.search(r"[;.]|\band\b", between))
-    return ";" in between and "institution" in labels and previous.label == "institution" != span.label
+    if previous.label != "institution":
+        return False
+    repeats_a_unit = span.label != "institution" and span.label in labels
+    return ";" in between or (repeats_a_unit and "and" in between.split())
 
 
 def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
@@ -55,5 +60,7 @@ def _affiliation(text: str, spans: Sequence[Span]) -> dict[str, Any]:
         elif span.label == "country" or span.label not in found:
             found[span.label] = value
     code = country_code(found.get("country", ""))
-    is_the_state = code == "GE" and re.fullmatch(r"3\d{4}(-\d{4})?", found.get("postcode", ""))
-    return found | ({"country_code": code} if code and not is_the_state else {})
+    may_be_the_state = lookup_form(found.get("country", "")) == "georgia" and not (
+        _IN_THE_CAUCASUS.search(text, found["start"], found["end"]) or len(found.get("postcode", "")) == 4
+    )
+    return found | ({"country_code": code} if code and not may_be_the_state else {})

@@ -45,9 +45,15 @@ def _names(text: str, span: Span) -> Iterator[dict[str, str]]:
     for person in (
         [persons.Person(span.start, span.end)] if is_group else persons.split(text, span.start, span.end)
     ):
-        parts = {"family": person.family, "given": person.given, "suffix": person.suffix}
-        ranges = parts if person.family else {"literal": (person.start, person.end)}
-        yield {name: mended(text[slice(*where)]) for name, where in ranges.items() if where}
+        if not person.family:
+            yield {"literal": mended(text[person.start : person.end])}
+            continue
+        name = {"family": mended(text[slice(*person.family)])}
+        if person.given:
+            name["given"] = mended(text[slice(*person.given)])
+        if person.suffix:
+            name["suffix"] = mended(text[slice(*person.suffix)])
+        yield name
 
 
 def pages(field: str) -> dict[str, str]:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 Range = tuple[int, int]
 
 _SEPARATOR = re.compile(
-    r"(?P<others>(?:\bet\.?\s{0,2}al\b|&\s?al\b|\band\s(?:others|colleagues)\b|\bu\.\s?a\b|\bи\sдр\b|等)"
+    r"(?=[aeuyAи等&.…(,，;；、/·])"  # only for speed: how the rest can begin
+    r"(?:(?P<others>(?:\bet\.?\s{0,2}al\b|&\s?al\b|\band\s(?:others|colleagues)\b|\bu\.\s?a\b|\bи\sдр\b|等)"
     r"\s?\.?|\.\.\.|…"
     r"|\((?i:eds?|editors?|hrsg|dir)\.?\))"
-    r"|(?P<comma>[,，])|[;；、&/·]|(?<![^\s,.])(?:and|AND|und|et|и)(?![^\sA-Z])|(?<=\.\s)[ye](?=\s)"
+    r"|(?P<comma>[,，])|[;；、&/·]|(?<![^\s,.])(?:and|AND|und|et|и)(?![^\sA-Z])|(?<=\.\s)[ye](?=\s))"
 )
 _WORD = re.compile(r"[^\W_](?:[\w'’`´\u0300-\u036f]|[-‐]\s*+(?=\w))*+(?:\s?\.)?")
 _PARTICLES = frozenset({
@@ -57,14 +58,8 @@ class _Chunk(NamedTuple):
 
     words: list[_Word]
     after_comma: bool
-
-    @property
-    def names(self) -> list[_Word]:
-        return [word for word in self.words if not word.is_initials and word.text.lower() not in _PARTICLES]
-
-    @property
-    def has_initials(self) -> bool:
-        return any(word.is_initials for word in self.words)
+    names: list[_Word]
+    has_initials: bool
 
 
 def split(text: str, start: int, end: int) -> list[Person]:
@@ -99,7 +94,9 @@ def _chunks(text: str, start: int, end: int) -> Iterator[_Chunk]:
         matches = _WORD.finditer(text, start, separator.start() if separator else end)
         words = [_word(match) for match in matches if match[0] not in _ROLES]
         if words:
-            yield _Chunk(words, after_comma)
+            full = [word for word in words if not word.is_initials]
+            names = [word for word in full if word.text.lower() not in _PARTICLES]
+            yield _Chunk(words, after_comma, names, len(full) < len(words))
         if separator:
             after_comma, start = bool(words and separator["comma"]), separator.end()
 

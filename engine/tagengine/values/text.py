@@ -9,6 +9,13 @@ _BROKEN_AT_DASH = re.compile(r"(?<=\S)([-‐–])[ \t]*+\r?\n\s*+")
 _KEEP_THEIR_HYPHEN = frozenset(
     {"self", "well", "cross", "half", "long", "short", "high", "low", "large", "real"}
 )
+_SECOND_HALVES = frozenset({
+    "associated", "aware", "based", "dependent", "derived", "driven", "efficient", "free", "induced", "level",
+    "mediated", "oriented", "related", "resistant", "scale", "specific", "term",
+})  # fmt: skip
+_PREFIXES = frozenset(
+    {"co", "down", "in", "inter", "macro", "micro", "multi", "nano", "non", "sub", "un", "up"}
+)
 
 
 def mended(text: str) -> str:
@@ -25,8 +32,7 @@ def _joined(match: re.Match[str]) -> str:
         match.string[match.start() - 1 : match.start()],
         match.string[match.end() : match.end() + 1],
     )
-    return (
-        before + after
-        if one_word and not in_compound and before.lower() not in _KEEP_THEIR_HYPHEN
-        else before + hyphen + after
+    is_compound = before.lower() in _KEEP_THEIR_HYPHEN or (
+        after.lower() in _SECOND_HALVES and before.lower() not in _PREFIXES
     )
+    return before + after if one_word and not in_compound and not is_compound else before + hyphen + after

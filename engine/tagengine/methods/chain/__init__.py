@@ -70,6 +70,7 @@ class Chain(Model[ChainOptions]):
         self.array("experience", np.float16, len(self.vocabulary) + 1)
         self.array("transitions", np.float32, 2, labels, labels)
         self.array("tuning", np.float64, 3)
+        self.array("tokens", np.int64, 1)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
