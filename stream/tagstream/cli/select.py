@@ -12,6 +12,7 @@ from tagengine.model import Way
 from tagstream.cli.display.terminal import progress_bar
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.training import (
+    check_not_among,
     method_option,
     options_option,
     out_option,
@@ -57,6 +58,8 @@ def command(
     """Learn which features to extract from the examples in FILES, as rules for `train --features`."""
     if tune and by not in (None, "search"):
         raise InputError("--tune goes with --by search")
+    if arff:
+        check_not_among(files, arff, "--arff")
     task = task_for(task_name, split, files, out)
     selection = tagengine.select(
         read_examples(files, task.split, hints.about(task.root)),

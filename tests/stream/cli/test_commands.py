@@ -139,3 +139,12 @@ def test_mistakes_get_a_message(arguments, message):
     result = run(*arguments.split(), succeeds=False)
     assert message in result.stderr.splitlines()[-1]
     assert result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["train . --out trips.txt", "select . --out trips.txt", "select trips.txt --out x --arff trips.txt"],
+)
+def test_no_output_replaces_a_training_file(line, tmp_path):
+    assert "is one of the training files" in run(*line.split(), succeeds=False).stderr
+    assert (tmp_path / "trips.txt").read_text() == TRIPS

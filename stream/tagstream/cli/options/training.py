@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tagengine import tasks
 from tagengine.errors import InputError
-from tagengine.formats import Split
+from tagengine.formats import Split, source
 from tagengine.methods import METHODS
 from tagengine.selection.decision_list import ALL, DecisionList
 from tagengine.task import Task
@@ -36,9 +36,13 @@ def read_list(name: str) -> DecisionList:
         raise InputError(f"{name}: {error}") from None
 
 
+def check_not_among(files: tuple[str, ...], path: Path, option: str) -> None:
+    if path.exists() and any(file != "-" and path.samefile(file) for file in source.files(files)):
+        raise InputError(f"{path} is one of the training files; choose another {option}")
+
+
 def task_for(name: str | None, split: Split | None, files: tuple[str, ...], out: Path) -> Task:
-    if out.exists() and any(file != "-" and out.samefile(file) for file in files):
-        raise InputError(f"{out} is one of the training files; choose another --out")
+    check_not_among(files, out, "--out")
     task = tasks.find(name) if name else Task(name=out.stem)
     return replace(task, split=split or task.split)  # the model will split its input the same way
 
