@@ -51,6 +51,11 @@ class LazyGroup(click.Group):
             raise  # click ends quietly, as `tagstream tag ... | head` should
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except UnicodeEncodeError as error:
+            advice = "Give arguments and variables in UTF-8, in a UTF-8 terminal."
+            raise click.ClickException(
+                f"Some text cannot be written as {error.encoding}. {advice}"
+            ) from error
         except OSError as error:
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
             raise click.ClickException(message) from error

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import click
-import orjson
+import msgspec
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -26,7 +26,7 @@ def command(model_name: str, text: str | None, top: int, as_json: bool) -> None:
     for each in texts:
         explanations = model.explain(each, top)
         if as_json:
-            click.echo(orjson.dumps(explanations))
+            click.echo(msgspec.json.encode(explanations))
         else:
             console.print(*map(_table, explanations) if explanations else ["No spans found."])
 

@@ -148,3 +148,16 @@ def test_mistakes_get_a_message(arguments, message):
 def test_no_output_replaces_a_training_file(line, tmp_path):
     assert "is one of the training files" in run(*line.split(), succeeds=False).stderr
     assert (tmp_path / "trips.txt").read_text() == TRIPS
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("explain", "citations", "--json", "M\udcfcller J. Tides. 1999."),
+        ("train", "trips.txt", "--method", "rules", "--out", "m\udcfcller.model"),
+        ("models", "publish", "affiliations", "--model", "affiliations", "--author", "M\udcfcller"),
+    ],
+    ids=["explain", "train", "publish"],
+)
+def test_an_argument_in_latin_1_is_refused_with_its_cause(arguments):
+    assert "in UTF-8" in run(*arguments, succeeds=False).stderr
