@@ -14,6 +14,10 @@ import tagengine
 from tagengine import Model, tasks
 
 METHODS = ("chain", "naive-bayes", "bayes-net")
+MODELS = (
+    *(f"{name}:{method}" for name in ("citations", "affiliations") for method in METHODS),
+    "postings:chain",
+)
 
 
 def _train(name: str, method: str, reference: Path) -> Model[Any]:
@@ -23,16 +27,18 @@ def _train(name: str, method: str, reference: Path) -> Model[Any]:
 
 
 def main(wanted: list[str]) -> None:
+    if unknown := set(wanted) - {*tasks.BUNDLED, *MODELS}:
+        sys.exit(f"No bundled model is called {min(unknown)}. They are: {', '.join(MODELS)}.")
     if "TAGSTREAM_REFERENCE_DIR" not in os.environ:
         sys.exit("Set TAGSTREAM_REFERENCE_DIR to the folder that holds corpora/.")
     reference = Path(os.environ["TAGSTREAM_REFERENCE_DIR"])
-    for name in tasks.BUNDLED:
-        for method in ("chain",) if name == "postings" else METHODS:
-            if not wanted or name in wanted or f"{name}:{method}" in wanted:
-                model = _train(name, method, reference)
-                path = tasks.model_path(name, method)
-                model.save(path)
-                print(f"{model!r}: {path.stat().st_size / 1e6:.1f} MB")
+    for full_name in MODELS:
+        name, method = full_name.split(":")
+        if not wanted or name in wanted or full_name in wanted:
+            model = _train(name, method, reference)
+            path = tasks.model_path(name, method)
+            model.save(path)
+            print(f"{model!r}: {path.stat().st_size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":
