@@ -130,6 +130,26 @@ def test_mending():
     assert mended(text) == "neighbourhood of COVID-19, Anglo-Saxon state-of-the-art 1-2"
 
 
+def test_mending_keeps_the_hyphen_before_a_usual_second_half():
+    text = "Energy-\nefficient evidence-\nbased co-\nefficient in-\ndependent"
+    assert mended(text) == "Energy-efficient evidence-based coefficient independent"
+
+
+@pytest.mark.parametrize(
+    ("markup", "code"),
+    [
+        ("[institution|A], [city|Atlanta], [country|Georgia]", None),
+        ("[institution|A], [country|Georgia] [postcode|30322]", None),
+        ("[institution|Tbilisi State University], [country|Georgia]", "GE"),
+        ("[institution|A], [postcode|4400] [city|Poti], [country|Georgia]", "GE"),
+    ],
+)
+def test_georgia_is_the_country_only_on_evidence(markup, code):
+    example = marked(markup)
+    [found] = affiliations.values(example.text, example.spans)["affiliations"]
+    assert found.get("country_code") == code
+
+
 def test_country_codes():
     spellings = [
         "P. R. China",
@@ -151,6 +171,10 @@ def test_country_codes():
         ("[marker|1] [institution|A], [city|B]; [marker|2] [institution|C]", 2),
         ("[institution|A], [country|Peru] and [department|C], [institution|D]", 2),
         ("[institution|A], [city|B], [department|C], [country|Peru]", 1),
+        ("[institution|A]; [institution|B]; [institution|C]", 3),
+        ("[department|A], [institution|B] and [department|C], [institution|D]", 2),
+        ("[department|A], [institution|B] and [institution|C], [city|D]", 1),
+        ("[department|A]; [institution|B]; [city|C]", 1),
         ("[marker|*] Deceased", 0),
     ],
 )
