@@ -1,8 +1,8 @@
 """Works through a stream of documents on every core, in order and in constant memory.
 
 A batch is whatever has been read by the time one is wanted. So a typed line is answered at once, and a file,
-which is read faster than it is tagged, goes in full batches. Those go to processes, since values and writing hold
-the interpreter's lock for as long as tagging takes.
+which is read faster than it is tagged, goes in full batches. Those go to processes, since values and writing
+hold the interpreter's lock for as long as tagging takes.
 """
 
 from __future__ import annotations

@@ -17,6 +17,7 @@ from tagstream.cli.options.service import CLUSTER_OPTIONS, broker_option, bundle
 from tagstream.embedded.store import FILE_NAME, SqliteStore
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning.store import Store
+from tagstream.processes import long_lived
 from tagstream.settings import Cluster
 
 
@@ -68,7 +69,8 @@ models_option = option(
 def load_models(names: Sequence[str]) -> dict[str, tagengine.Model[Any]]:
     models: dict[str, tagengine.Model[Any]] = {}
     for name in names:
-        model = tagengine.load_model(name)
+        with long_lived():  # or each full collection would pause tagging to walk all of numba
+            model = tagengine.load_model(name)
         if models.setdefault(model.task.name, model) is not model:
             raise InputError(f"{name} is a second model for the task '{model.task.name}'. Choose one.")
     return models
