@@ -5,7 +5,19 @@ from importlib import import_module
 
 from benchmarks.pages import hardware, write_section
 
-SECTIONS = ("peer", "bundled", "postings", "selection", "structure", "loop", "splitting")
+SECTIONS = (
+    "peer",
+    "bundled",
+    "worker",
+    "command",
+    "scaling",
+    "postings",
+    "selection",
+    "structure",
+    "loop",
+    "splitting",
+    "faults",
+)
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or SECTIONS:

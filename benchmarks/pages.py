@@ -8,7 +8,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from tagengine import Example, Model
@@ -34,17 +34,19 @@ def f1(model: Model, examples: Sequence[Example]) -> float:
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
-    """Keeps this process, and those it starts, on one core (on Linux, where that can be asked for)."""
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
+def on_cores(cores: set[int]) -> Iterator[None]:
+    """Keeps this process, and those it starts, on these cores."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cores)
     try:
         yield
     finally:
-        os.sched_setaffinity(0, cores)
+        os.sched_setaffinity(0, before)
+
+
+def one_core() -> AbstractContextManager[None]:
+    """On Linux, where that can be asked for."""
+    return on_cores({max(os.sched_getaffinity(0))}) if hasattr(os, "sched_getaffinity") else nullcontext()
 
 
 def fastest(*jobs: Callable[[], object], rounds: int = 5) -> list[float]:

@@ -6,9 +6,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 
 import tagengine
+from benchmarks.loads import peak_megabytes
 from benchmarks.pages import CORPORA, corpus, f1, fastest, one_core, table
 from tagengine import DecisionList
 from tagengine.selection.decision_list import ALL
@@ -17,9 +17,7 @@ from tagengine.selection.decision_list import ALL
 def _select(name: str, method: str) -> tuple[DecisionList, float, float]:
     examples, began = corpus(name, "train"), time.process_time()
     decision_list = tagengine.select(examples, method=method).decision_list
-    status = Path("/proc/self/status").read_text().splitlines()
-    peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
-    return decision_list, time.process_time() - began, peak / 1024
+    return decision_list, time.process_time() - began, peak_megabytes()
 
 
 def measure() -> str:

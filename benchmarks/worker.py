@@ -1,0 +1,174 @@
+"""One worker on one core, against Apache Kafka: its rate, latency and memory, and how many are needed."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import accumulate, repeat
+from pathlib import Path
+
+import numpy as np
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from deploy.kafka.broker import Broker, free_ports
+from kafka import KafkaConsumer, TopicPartition
+
+import tagengine
+from benchmarks.loads import ENVIRONMENT, TAGSTREAM, messages, peak_megabytes, steady_rate, texts
+from benchmarks.pages import on_cores, table, write_section
+from tagstream.kafka.delivery import Output, deliver
+from tagstream.settings import Intake
+from tagstream.tagging import tag_messages
+
+BACKLOGS = {"citations": 30_000, "affiliations": 30_000, "postings": 2_000, "manuscript": 600}
+COPIED = 20_000
+PARTITIONS = 6
+LATENCY_SECONDS = 8
+DAILY = {"a million": 10**6, "10 million": 10**7, "100 million": 10**8, "a billion": 10**9}
+
+
+class Bench:
+    """What is measured has the last core to itself. The broker and this client share the others."""
+
+    def __init__(self, folder: Path, broker: Broker, core: int) -> None:
+        self.folder, self.core, self.address = folder, core, f"127.0.0.1:{broker.port}"
+        self.cluster = f"--broker={self.address}", "--prefix="
+        created = [*TAGSTREAM, "topics", *self.cluster, f"--partitions={PARTITIONS}"]
+        subprocess.run(created, check=True, stdout=subprocess.DEVNULL)
+        self.consumer = KafkaConsumer(bootstrap_servers=self.address)
+
+    def close(self) -> None:
+        self.consumer.close()
+
+    @contextmanager
+    def running(self, *command: object, output: object = None) -> Iterator[subprocess.Popen]:
+        with on_cores({self.core}):
+            process = subprocess.Popen(list(map(str, command)), env=ENVIRONMENT, stdout=output)
+        with process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def count(self, topic: str) -> int:
+        return sum(self.consumer.end_offsets([TopicPartition(topic, n) for n in range(PARTITIONS)]).values())
+
+    def send(self, topic: str, values: Sequence[bytes]) -> None:
+        async def sending() -> None:
+            async with AIOKafkaProducer(bootstrap_servers=self.address, max_batch_size=2**18) as producer:
+                await deliver(producer, topic, {n: Output(b"%d" % n, each) for n, each in enumerate(values)})
+
+        asyncio.run(sending())
+
+    def drain(self, process: subprocess.Popen, source: str, target: str, values: Sequence[bytes]) -> float:
+        """The rate on a backlog. The process is held until all of it has been sent."""
+        before = self.count(target)
+        process.send_signal(signal.SIGSTOP)
+        self.send(source, values)
+        process.send_signal(signal.SIGCONT)
+        return steady_rate(process, lambda: self.count(target) - before, len(values))
+
+    def copying_rate(self) -> float:
+        agent = sys.executable, "-m", "benchmarks.copying_agent", self.address, "feedback", "rejected"
+        with self.running(*agent) as process:
+            return self.drain(process, "feedback", "rejected", messages("citations", COPIED))
+
+    def command_rate(self, task: str) -> float:
+        source, target = self.folder / "documents.jsonl", self.folder / "tagged.jsonl"
+        source.write_bytes(b"\n".join(messages(task, BACKLOGS[task])))
+        with (
+            target.open("wb") as output,
+            target.open("rb") as written,
+            self.running(*TAGSTREAM, "tag", task, source, "--format=jsonl", output=output) as process,
+        ):
+            lines = accumulate(written.read().count(b"\n") for _ in repeat(None))
+            return steady_rate(process, lines.__next__, BACKLOGS[task])
+
+    async def latencies(self, rate: float) -> list[float]:
+        """From when each citation was due to be sent, so that a slow sender cannot hide a delay."""
+        values, found = messages("citations", int(rate * LATENCY_SECONDS)), []
+        async with (
+            AIOKafkaProducer(bootstrap_servers=self.address) as producer,
+            AIOKafkaConsumer("tagged", bootstrap_servers=self.address) as consumer,
+        ):
+            await consumer.seek_to_end()
+            began = time.perf_counter()
+
+            async def send() -> None:
+                for number, value in enumerate(values):
+                    if (early := began + number / rate - time.perf_counter()) > 0:
+                        await asyncio.sleep(max(early, 0.005))
+                    await producer.send("documents", value, b"%d" % number)
+
+            async with asyncio.timeout(60), asyncio.TaskGroup() as tasks:
+                tasks.create_task(send())
+                while len(found) < len(values):
+                    for records in (await consumer.getmany(timeout_ms=100)).values():
+                        now = time.perf_counter() - began
+                        found += [now - int(record.key) / rate for record in records]
+        return found
+
+
+def output_bytes(task: str) -> float:
+    values = messages(task, min(len(texts(task)), 1000))
+    tagged = tag_messages(values, {task: tagengine.load(task)}, task, Intake())
+    return np.mean([len(each.message) for each in tagged])
+
+
+def sizing(rates: dict[str, float]) -> str:
+    rows = [
+        [
+            *(f"`{task}`", f"{np.mean(list(map(len, texts(task)))):,.0f}", f"{rate:,.0f}"),
+            *(f"{math.ceil(daily / 86_400 / (rate / 2)):,}" for daily in DAILY.values()),
+            f"{output_bytes(task) / 1000:,.1f} TB",
+        ]
+        for task, rate in rates.items()
+    ]
+    workers = [f"Workers for {name} a day" for name in DAILY]
+    return table(["Task", "Characters", "A second, one worker", *workers, "Output of a billion"], rows)
+
+
+def measure() -> str:
+    *others, core = sorted(os.sched_getaffinity(0))
+    with (
+        on_cores(set(others or [core])),
+        tempfile.TemporaryDirectory() as scratch,
+        Broker(Path(scratch) / "kafka", *free_ports(1)) as broker,
+        closing(Bench(Path(scratch), broker, core)) as bench,
+    ):
+        copying, command = bench.copying_rate(), bench.command_rate("manuscript")
+        with bench.running(*TAGSTREAM, "worker", *bench.cluster, "--port=0", "--log-level=error") as worker:
+            rates = {
+                task: bench.drain(worker, "documents", "tagged", messages(task, count))
+                for task, count in BACKLOGS.items()
+            }
+            waits = asyncio.run(bench.latencies(rates["citations"] / 2))
+            memory = peak_megabytes(worker.pid)
+    median, p99 = 1000 * np.percentile(waits, [50, 99])
+    rows = [
+        [
+            "Single citations, against a Faust agent that only copies them",
+            f"{rates['citations'] / copying:.2f}× (it copies {copying:,.0f} a second)",
+            "at least 1.2×",
+        ],
+        [
+            "Manuscripts of 50 references, against `tag --format jsonl`",
+            f"{rates['manuscript'] / command:.0%} (it tags {command:,.0f} a second)",
+            "at least 70%",
+        ],
+        [
+            "From send to tagged, for citations at half of full load",
+            f"p99 {p99:,.0f} ms (median {median:,.0f} ms)",
+            "p99 under 100 ms",
+        ],
+        ["Peak memory over all of this, with the bundled models", f"{memory:.0f} MB", "under 500 MB"],
+    ]
+    write_section("benchmarks.md", "sizing", sizing(rates))
+    return table(["A worker", "Measured", "Target"], rows)
