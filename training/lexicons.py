@@ -62,7 +62,7 @@ def countries() -> Iterator[str]:
 
 
 def country_codes() -> list[str]:
-    """Lines of code and name. A name that two countries share, or a code that is also a state's, is left out."""
+    """Lines of code and name, without names that two countries share or codes that are also a state's."""
     states = {
         region.code[3:] for region in pycountry.subdivisions if region.country_code in ("US", "CA", "AU")
     }
