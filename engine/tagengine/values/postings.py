@@ -9,6 +9,7 @@ from typing import Any
 from tagengine.documents import Span
 from tagengine.values import pay
 from tagengine.values.places import country_code
+from tagengine.values.text import mended
 
 _SINGLE = ("title", "company", "location", "employment_type")
 _LISTS = {
@@ -38,7 +39,7 @@ _LONGEST_CAREER = 40
 
 def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
     def words(span: Span) -> str:
-        return " ".join(text[span.start : span.end].split())
+        return mended(text[span.start : span.end])
 
     def surest(label: str) -> list[Span]:
         return sorted((span for span in spans if span.label == label), key=lambda span: -span.confidence)

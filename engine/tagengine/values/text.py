@@ -13,6 +13,7 @@ _SECOND_HALVES = frozenset({
     "associated", "aware", "based", "dependent", "derived", "driven", "efficient", "free", "induced", "level",
     "mediated", "oriented", "related", "resistant", "scale", "specific", "term",
 })  # fmt: skip
+_COMPOUNDS = frozenset({"full-time", "part-time", "on-site"})
 _PREFIXES = frozenset(
     {"co", "down", "in", "inter", "macro", "micro", "multi", "nano", "non", "sub", "un", "up"}
 )
@@ -32,7 +33,10 @@ def _joined(match: re.Match[str]) -> str:
         match.string[match.start() - 1 : match.start()],
         match.string[match.end() : match.end() + 1],
     )
-    is_compound = before.lower() in _KEEP_THEIR_HYPHEN or (
-        after.lower() in _SECOND_HALVES and before.lower() not in _PREFIXES
+    first, second = before.lower(), after.lower()
+    is_compound = (
+        first in _KEEP_THEIR_HYPHEN
+        or (second in _SECOND_HALVES and first not in _PREFIXES)
+        or f"{first}-{second}" in _COMPOUNDS
     )
     return before + after if one_word and not in_compound and not is_compound else before + hyphen + after

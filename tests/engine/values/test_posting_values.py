@@ -89,3 +89,8 @@ def test_the_most_confident_span_gives_a_single_value():
     )
     example.spans[0].confidence = 0.4
     assert postings.values(example.text, example.spans) == {"title": "Head Cook", "skills": ["C"]}
+
+
+def test_line_break_hyphens_are_mended():
+    found = values("<title>Warehouse Super-\nvisor</title>, <employment_type>full-\ntime</employment_type>")
+    assert (found["title"], found["employment_type"]) == ("Warehouse Supervisor", "full-time")
