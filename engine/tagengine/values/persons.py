@@ -29,6 +29,8 @@ _ORGANISATION = re.compile(
     r"|office|bureau|cent(?:er|re)s?|foundation|network|academy|college|federation|union|nations|government"
     r"|authority|board|panel|project|program(?:me)?|initiative|investigators|trialists|task force|services?"
     r"|survey|study|statistics|laborator\w+|corporation|company|inc|ltd|gmbh|international|national|world"
+    r"|european|federal|central|global|public|health|rights|development|research|trust|library|museum|hospital"
+    r"|alliance|coalition|forum|secretariat|parliament|reserve"
     r"|fund|for|of|the)\b|委员会|研究[所院]|大学|学会|协会|[局部]$"
 )
 _ONE_SYLLABLE_FAMILY = re.compile(

@@ -38,6 +38,9 @@ def names(text):
         ("U.S. Food and Drug Administration", ["[U.S. Food and Drug Administration]"]),
         ("Centers for Disease Control and Prevention", ["[Centers for Disease Control and Prevention]"]),
         ("Ode P, Ray S; Tidal Study Group", ["Ode/P", "Ray/S", "[Tidal Study Group]"]),
+        ("European Central Bank", ["[European Central Bank]"]),
+        ("Human Rights Watch", ["[Human Rights Watch]"]),
+        ("Public Health England", ["[Public Health England]"]),
         ("UNHCR", ["[UNHCR]"]),
         ("OECD", ["[OECD]"]),
         ("WHO", ["[WHO]"]),
@@ -123,6 +126,12 @@ def test_pages(text, expected):
 )
 def test_identifiers(text, expected):
     assert [identifier.value for identifier in identifiers.find(text)] == expected
+
+
+@pytest.mark.parametrize("markup", ["1987. [pages|248] с.", "Oslo; 2001. [pages|312] p."])
+def test_the_length_of_a_book_is_no_first_page(markup):
+    example = marked(markup)
+    assert citations.values(example.text, example.spans) == {}
 
 
 def test_mending():
