@@ -15,7 +15,7 @@ from tagengine import Example, tasks
 from tagengine.formats import read_examples
 from tagengine.task import LEXICONS
 
-INVENTED, JOINED, NOTES, WRAPPED = 500, 150, 160, 100
+INVENTED, JOINED, NOTES, WRAPPED = 600, 150, 180, 100
 
 SUBJECTS = (
     "Medicine", "Public Health", "Economics", "Computer Science", "Nursing", "Earth Sciences", "Law",
@@ -28,7 +28,8 @@ COUNTRIES = (
     "Turkey", "Iran", "Argentina", "China", "India", "Japan", "Jordan", "Peru", "Serbia",
 )  # fmt: skip
 STATES = [
-    "Georgia", "Washington", "New York", "New Mexico", "Indiana", "Virginia", "Texas", "Ohio", "Colorado",
+    "Georgia", "Georgia", "Georgia",
+    "Washington", "New York", "New Mexico", "Indiana", "Virginia", "Texas", "Ohio", "Colorado",
     "Maryland", "GA", "CA", "IN", "DE", "MA",
 ]  # fmt: skip
 DEPARTMENTS = (
@@ -52,6 +53,7 @@ US_ADDRESSES = (
     "{city}, {region} {postcode}, {country}",
     "{city}, {region}, {country}",
     "{city}, {region} {postcode}",
+    "{city}, {region}",
 )
 AUTHOR_NOTES = (
     "{who} contributed equally.", "{who} contributed equally to {what}.",
@@ -62,6 +64,8 @@ AUTHOR_NOTES = (
     "Deceased.", "Deceased {day} March 2019.", "Equal contribution", "Co-first authors", "Lead contact",
     "Present address unknown", "Received {day} May 2021; accepted {day} July 2021",
     "A full list of members appears at the end of {what}.", "Tel.: +44 20 7946 00{day}",
+    "Members of the Consortium are listed in an Appendix.", "ORCID: 0000-0001-41{day}-00{day}",
+    "Further details are given in the Supplementary Material.", "On behalf of the Study Investigators",
 )  # fmt: skip
 
 
@@ -92,8 +96,12 @@ def examples(reference: Path) -> list[Example]:
 def _affiliation(city: str, chance: Random) -> Example:
     in_us, nation, subject = chance.random() < 0.25, chance.choice(COUNTRIES), chance.choice(SUBJECTS)
     region = chance.choice(STATES)
+    if (region if in_us else nation) == "Georgia":  # only the city tells the state from the country
+        city = chance.choice(["Atlanta", "Athens", "Augusta", "Savannah"] if in_us else ["Tbilisi", "Batumi"])
     fields = {
-        "marker": chance.choice(["", "", str(chance.randint(1, 12)), chance.choice("abcde")]),
+        "marker": chance.choice(
+            ["", "", str(chance.randint(1, 12)), chance.choice("abcde"), chance.choice("¹²³⁴⁵⁶ᵃᵇᶜᵈ")]
+        ),
         "department": chance.choice(["", *DEPARTMENTS]).format(s=chance.choice(SUBJECTS)),
         "institution": chance.choice(INSTITUTIONS).format(c=city, n=region if in_us else nation, s=subject),
         "postcode": str(
@@ -103,8 +111,12 @@ def _affiliation(city: str, chance: Random) -> Example:
         "region": region,
         "country": chance.choice(["USA", "United States"]) if in_us else nation,
     }
-    template = "⟨{marker} ⟩⟨{department}, ⟩{institution}, " + chance.choice(
-        US_ADDRESSES if in_us else ADDRESSES
+    glued = not fields["marker"].isascii() and chance.random() < 0.8
+    template = (
+        "⟨{marker}"
+        + " " * (not glued)
+        + "⟩⟨{department}, ⟩{institution}, "
+        + chance.choice(US_ADDRESSES if in_us else ADDRESSES)
     )
     return filled(template + chance.choice(["", "", "."]), fields, tasks.find("affiliations").labels)
 

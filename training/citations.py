@@ -19,7 +19,8 @@ from tagengine import Example, tasks
 from tagengine.formats import read_examples
 from tagengine.values.citations import values
 
-RESTYLED, WRAPPED = 2200, 500
+RESTYLED, IN_EACH_SCRIPT, PREPRINTS, WRAPPED = 2200, 70, 120, 500
+SCRIPTS = tomllib.loads(Path(__file__).with_name("citation_scripts.toml").read_text("utf-8"))
 
 STYLES = tomllib.loads(Path(__file__).with_name("citation_styles.toml").read_text("utf-8"))
 ISSUES = (
@@ -30,6 +31,11 @@ ENDINGS = (
     " doi:{doi}", " doi: {doi}.", " https://doi.org/{doi}", " doi: {doi}. PMID: {pubnum}.",
     " PMID: {pubnum}", " DOI {doi}",
 )  # fmt: skip
+PREPRINT_STYLES = (
+    "{author}, {title}, {pubnum}.",
+    "{author}. {title}. {pubnum}, {date}.",
+    "{author}. ({date}). {title}. arXiv preprint {pubnum}.",
+)
 GROUP_SCOPES = [
     "National", "European", "American", "World", "British", "International", "Royal", "Canadian",
     "United Nations", "Federal",
@@ -43,7 +49,8 @@ GROUP_KINDS = [
     "Foundation", "Programme",
 ]  # fmt: skip
 GROUP_FORMS = (
-    "{s} {f} {k}", "{s} {f} {k}", "{s} {k} for {f} and {g}", "{k} for {s} {f}", "Department of {f}",
+    "{s} {f} {k}", "{s} {f} {k}", "{s} {k} for {f} and {g}", "Centers for {f} and {g}",
+    "{k} for {s} {f}", "Department of {f}",
     "{s} {k}",
 )  # fmt: skip
 
@@ -88,11 +95,32 @@ def examples(reference: Path) -> list[Example]:
         )
         number = chance.choice(["", "", "", "", "{}. ", "[{}] "]).format(chance.randint(1, 80))
         restyled.append(filled(number + template, fields, labels))
+    for work in chance.sample(articles, PREPRINTS):
+        name, joint, *_ = chance.choice(list(STYLES.values())).values()
+        number = f"arXiv:{chance.randint(15, 24)}0{chance.randint(1, 9)}.{chance.randint(1, 19999):05}"
+        fields = _fields(work, name, joint, chance) | {"pubnum": number}
+        restyled.append(filled(chance.choice(PREPRINT_STYLES), fields, labels))
+    for script in list(SCRIPTS.values()) * IN_EACH_SCRIPT:
+        fields = _fields(chance.choice(articles), "", "", chance) | _in_script(script, chance)
+        restyled.append(filled(chance.choice(script["templates"]), fields, labels))
     return [
         *real,
         *restyled,
         *(wrapped(example, chance) for example in chance.sample(real + restyled, WRAPPED)),
     ]
+
+
+def _in_script(script: dict[str, Any], chance: Random) -> dict[str, str]:
+    people = [
+        script["name"].format(family=chance.choice(script["family"]), given=chance.choice(script["given"]))
+        for _ in range(chance.randint(1, 3))
+    ]
+    return {
+        "author": ", ".join(people),
+        "title": script["space"].join(chance.sample(script["words"], chance.randint(2, 6))).capitalize(),
+        "issue": str(chance.randint(1, 12)),
+        **{key: chance.choice(script[key]) for key in ("journal", "location", "publisher")},
+    }
 
 
 def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict[str, str]:
@@ -102,6 +130,8 @@ def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict
         g=chance.choice(GROUP_FIELDS),
         k=chance.choice(GROUP_KINDS),
     )
+    if chance.random() < 0.2:
+        group = "".join(filter(str.isupper, group))
     issue = chance.choice(["", "{n}", "{n}", "{n}", chance.choice(ISSUES)])
     journal, year = (
         "".join(filter(str.isalpha, work["journal"].lower()))[: chance.randint(3, 9)],
@@ -113,13 +143,16 @@ def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict
         f"s{chance.randint(10000, 49999)}-0{chance.randint(10, 23)}-{chance.randint(1000, 9999)}-x",
     ]
     return {
-        "author": group if chance.random() < 0.08 else _names(work["authors"][:5], name, joint),
+        "author": group if chance.random() < 0.1 else _names(work["authors"][:5], name, joint),
         "date": str(year),
         "issue": issue.format(n=chance.randint(1, 12), m=chance.randint(1, 4)),
         "pages": chance.choice("-–").join(filter(None, [work["first_page"], work.get("last_page")])),
         "doi": f"10.{chance.randint(1001, 5999)}/{chance.choice(suffixes)}",
         "pubnum": str(chance.randint(10**6, 4 * 10**7)),
-        **{key: work[key] for key in ("title", "journal", "volume")},
+        "title": work["title"]
+        if chance.random() < 0.95
+        else max(work["title"].split(), key=len).strip(",:").title(),
+        **{key: work[key] for key in ("journal", "volume")},
     }
 
 

@@ -25,7 +25,8 @@ from tagengine.task import LEXICONS, MAX_LABELS, Lexicon, Setup, Task
 if TYPE_CHECKING:
     from tagengine.manuscript.tagger import Manuscript
 
-_ENOUGH_TO_SELECT = 20
+# With less, the quarter that is held out cannot tell a good list from a lucky one.
+_FEWEST_EXAMPLES, _FEWEST_SPANS = 20, 200
 
 
 @overload
@@ -121,7 +122,8 @@ def select(
     model = blank(examples, task, method, options)
     if not model.selected_by:
         raise InputError(f"the {model.method} method has no features to select")
-    if by is None and len(examples) < _ENOUGH_TO_SELECT:
+    spans = sum(len(example.spans) for example in examples)
+    if by is None and (len(examples) < _FEWEST_EXAMPLES or spans < _FEWEST_SPANS):
         return Selection(model.fallback_list)
     return learn(
         model,

@@ -45,6 +45,8 @@ def kind_of(character: str) -> Kind:
         return Kind.SPACE
     if category[0] == "M" or category == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":
         return Kind.MARK
+    if category == "Lm" and unicodedata.decomposition(character).startswith("<super>"):
+        return Kind.SYMBOL  # a marker, as in "ᵃDepartment"
     if category[0] == "L":
         if unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
             return Kind.UNSPACED

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import html
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from tagengine.documents import Span
@@ -19,6 +21,7 @@ MARKUP = re.compile(
 ASIDES = ("xref", "fn", "target", "institution-id")
 """Elements whose text is no part of a reference or an address."""
 
+_start = attrgetter("start")
 _CHARACTER = re.compile(r"&[^;]++;|.", re.DOTALL)
 _SCRIPTS = frozenset({"sub", "sup"})
 _FACES = _SCRIPTS | {
@@ -67,8 +70,10 @@ class Content:
     def marked(self, spans: Sequence[Span], marks: Sequence[Mark]) -> str:
         """No style can hold a field, so one that crosses a field's edge is closed and opened again."""
         tags: dict[int, str] = {}
+        marks = sorted(marks, key=_start)
         for span in spans:
-            own = [mark for mark in marks if span.start <= mark.start < mark.end <= span.end]
+            first, after = (bisect_left(marks, edge, key=_start) for edge in (span.start, span.end))
+            own = [mark for mark in marks[first:after] if mark.start < mark.end <= span.end]
             for mark in self._valid(span, own):
                 first, after = self._owners[mark.start], self._owners[mark.end - 1] + 1
                 tags[first] = tags.get(first, "") + opening_tag(mark.tag, mark.attributes)

@@ -236,6 +236,9 @@ def _parse_condition(name: str, comparison: str, value: str) -> Condition:
         return Condition(name, comparison, int(value))
     if name in _CHOICES:
         _require(value := value.lower(), _CHOICES[name], name)
+    for part in value.split("+") if name == "attribute" else ():
+        if not part.startswith(("lexicon:", "pattern:")):
+            _require(part, list(ATTRIBUTES), name)
     if name == "tag" and not re.fullmatch("<.+>", value):
         raise ValueError(f"a tag is written <{value}> or </{value}>")
     return Condition(name, comparison, value)

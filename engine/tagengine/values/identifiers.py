@@ -16,7 +16,6 @@ _NEW_FIELD = re.compile(
     r"(?i)[(\[]?(?:pmid|pmc|pubmed|epub|arxiv|https?:|www\.|url\b|doi\b|is[bs]n|accessed|retrieved|available)"
     r"|[(\[]\D|\((?:19|20)\d\d\)\.?$"
 )
-_WRAPPED = rf"\d(?:{_BREAK}\d){{3,6}}"
 _ARXIV = re.compile(
     rf"(?i:arxiv(?:\.org/(?:abs|pdf)/|[\s:.]{{0,5}}(?:(?:preprint|e-?prints?)[\s:,]{{0,3}})?)|\babs/)"
     rf"\s{{0,3}}(\d{{4}}\s{{0,2}}\.\s{{0,3}}\d(?:{_BREAK}\d){{3,4}}(?:v\d{{1,2}})?)(?!\d)"

@@ -139,7 +139,7 @@ def _decision(release: Release) -> Decision:
         by=release.by,
         reason=release.reason,
         timestamp=release.time,
-        model=lineage.model.name if lineage else None,
+        model=lineage.model.name if lineage and release.action != "define" else None,
         corrections=lineage.corrections if lineage else None,
         comparisons=release.comparisons,
         seconds=release.seconds,

@@ -16,6 +16,7 @@ def words(text, tokenizer):
         ("fine", "Vol.12b, p_3\r\nend", ["Vol", ".", "12", "b", ",", "p", "_", "3", "end"]),
         ("fine", "Mu\u0308ller हिन्दी 👍🏽!", ["Mu\u0308ller", "हिन्दी", "👍🏽", "!"]),
         ("fine", "交通ab ที่นี่", ["交", "通", "ab", "ที่", "นี่"]),
+        ("fine", "ᵃDept ²Lab", ["ᵃ", "Dept", "²", "Lab"]),
         ("fine", "\u0301a", ["\u0301", "a"]),
         (
             "thesis",

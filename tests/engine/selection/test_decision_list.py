@@ -45,6 +45,7 @@ def test_any_content_survives_printing(content):
     [
         ("clas = distance -> keep", "line 1: unknown property 'clas'; try class"),
         ("\nclass = distnce -> keep", "line 2: unknown class"),
+        ("attribute = shpe -> drop", "try shape"),
         ("distance = near -> keep", "whole number"),
         ("class < distance -> keep", "operator"),
         ("tag = author -> keep", "written <author>"),

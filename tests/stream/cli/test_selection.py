@@ -19,7 +19,7 @@ def test_select_then_train_then_explain(tmp_path):
     )
     records = [
         {"text": e.text, "spans": [{"start": s.start, "end": s.end, "label": s.label} for s in e.spans]}
-        for e in notices(40)
+        for e in notices(80)
     ]
     examples.write_text("\n".join(map(json.dumps, records)))
 
@@ -28,7 +28,7 @@ def test_select_then_train_then_explain(tmp_path):
     assert shown == rules.read_text() == str(tagengine.load(model).decision_list)
     assert "@attribute" in arff.read_text().lower()
 
-    text = "[red]A talk by Ada Moreno starts at 3 pm"
+    text = "A talk by Ada Moreno starts at 3 pm in Baker Hall [red]"
     assert "speaker 'Ada Moreno'" in run("explain", model, text)
     reasons = json.loads(run("explain", model, text, "--json"))[0]["reasons"]
     assert reasons[0]["rule"] in shown.splitlines()

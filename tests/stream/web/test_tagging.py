@@ -108,8 +108,9 @@ def test_openapi_describes_exactly_the_routes(client):
         (method.upper(), path) for path, methods in description["paths"].items() for method in methods
     }
     routes = application(None, (), "notices").router.routes()
+    served = {(route.method, route.resource.canonical) for route in routes if route.method != "HEAD"}
     assert described == {
-        (route.method, route.resource.canonical) for route in routes if route.method != "HEAD"
+        (method, path) for method, path in served if path.split("/")[1] not in ("", "console")
     }
     named = set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(description)))
     assert named == set(description["components"]["schemas"])

@@ -1,0 +1,137 @@
+"""Runs the commands and programs in the manual, a page at a time, on files with the names that they use."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+from deploy.kafka.broker import free_ports
+from tests.examples import marked
+
+from tagengine import tasks
+from tagengine.formats import read_examples
+from tagstream.embedded.store import SqliteStore
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(sh|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+RUN_ELSEWHERE = re.compile(
+    r"^(docker |make |.*python -m (benchmarks|training)|.*--documents-topic).*\n", re.MULTILINE
+)
+PROGRAMS = ("curl", "dot", "openssl", "pandoc", "sqlite3", "xmllint")
+PRELUDE = """
+set -eo pipefail
+curl() { command curl --silent --fail --noproxy '*' --retry 60 --retry-connrefused --retry-delay 1 "$@"; }
+stop() { for job in $(jobs -p); do kill "$job"; wait "$job" || true; done; }
+"""
+ARTICLE = '<ref-list><ref id="r1"><mixed-citation>{}</mixed-citation></ref></ref-list>'
+
+
+def script(page, port):
+    """Each block ends by stopping what it started. Servers stay on loopback, on a free port."""
+    parts = []
+    for number, (kind, block) in enumerate(BLOCK.findall(page.read_text())):
+        if kind == "python":
+            block = f"cat > block{number}.py <<'PYTHON'\n{block}PYTHON\necho | python block{number}.py\n"
+        elif kind == "console":
+            block = "".join(re.findall(r"^\$ (.*\n)", block, re.MULTILINE))
+            block = "tagstream serve &\n" * ("curl" in block) + block
+        if re.search(r"^[^#\s]", block := RUN_ELSEWHERE.sub("", block), re.MULTILINE):
+            parts.append(block.replace(":8000", f":{port}").replace("0.0.0.0", "127.0.0.1") + "stop\n")
+    return "".join(parts)
+
+
+def as_lines(examples):
+    records = (
+        {"text": e.text, "spans": [{"start": s.start, "end": s.end, "label": s.label} for s in e.spans]}
+        for e in examples
+    )
+    return "".join(f"{json.dumps(record)}\n" for record in records)
+
+
+@pytest.fixture(scope="module")
+def files():
+    citations, affiliations = (
+        list(read_examples([tasks.folder(name) / "guard.txt"]))[:12] for name in ("citations", "affiliations")
+    )
+    advert, toml = (
+        "Tidewrack is hiring a Chef in Leeds.",
+        re.search("```toml\n(.*?)```", (ROOT / "docs/tasks.md").read_text(), re.DOTALL),
+    )
+    return {
+        "references.txt": "\n".join(example.text for example in citations),
+        "article.xml": ARTICLE.format("Ito K. Tides. Nature. 2020;4:1-9."),
+        "anystyle-output.xml": "<dataset><sequence><author>Ito, K.</author><date>2020</date></sequence></dataset>",
+        "gold.jsonl": as_lines([marked("[author|Ito, K.] [date|2020]")]),
+        "fixes.txt": "<author>Ito K</author>. <title>Tides</title>. <date>2020</date>",
+        "more.xml": "<documents><citation><date>2020</date></citation></documents>",
+        "held-out.jsonl": as_lines([marked("[who|Bo] flew to [city|Lima]")]),
+        **dict.fromkeys(["affiliations.jsonl", "documents.jsonl"], as_lines(affiliations)),
+        **dict.fromkeys(["examples.jsonl", "train.jsonl"], as_lines(citations * 2)),
+        "seminars/1.txt": "<speaker>Ada</speaker> speaks\nat <stime>3 pm</stime>",
+        "my-task.toml": toml[1],
+        "mine.list": "object = token and class = distance -> keep",
+        **dict.fromkeys(["adverts/1.txt", "adverts.txt", "paper.md"], advert),
+        "advert.html": f"<p>{advert}</p>",
+        "export.dat": f"Advert\n{advert}",
+    }
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if script(page, 0)], ids=lambda page: page.name)
+def test_the_commands_of_a_page(page, files, tmp_path, request):
+    [port] = free_ports(1)
+    commands = script(page, port)
+    needed = [
+        *(name for name in PROGRAMS if re.search(rf"\b{name} ", commands)),
+        *["pandoc"] * (".docx" in commands),
+    ]
+    if missing := [name for name in needed if not shutil.which(name)]:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {', '.join(missing)}")
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+    with closing(SqliteStore(tmp_path / "tagstream-data")):
+        pass
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    if "tagstream topics" in commands:
+        environment |= request.getfixturevalue("site").environment | {"TAGSTREAM_COUNT": "1"}
+    else:
+        environment["TAGSTREAM_PORT"] = str(port)
+    if ".docx" in commands:
+        commands = (
+            f"(echo References; cat references.txt) | sed G | pandoc -f commonmark -o paper.docx\n{commands}"
+        )
+
+    with (tmp_path / "log").open("w") as log:
+        shell = subprocess.Popen(
+            ["bash", "-xc", PRELUDE + commands],
+            cwd=tmp_path,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        assert shell.wait(300) == 0, (tmp_path / "log").read_text()[-3000:]
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(shell.pid, signal.SIGKILL)
+    for output in re.findall(r"^\$ echo .*\n((?:[^$`].*\n)+)", page.read_text(), re.MULTILINE):
+        assert output in (tmp_path / "log").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
