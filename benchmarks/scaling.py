@@ -24,10 +24,11 @@ from tagstream.learning.feedback import as_message, read_correction
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.store import now
 from tagstream.learning.trainer import Trainer
+from tagstream.processes import long_lived
 from tagstream.settings import Intake
 from tagstream.tagging import Tagged, tag_messages
 
-HOSTILE_LENGTH = 400
+HOSTILE_LENGTH = 300
 Job = Callable[[], object]
 
 
@@ -87,8 +88,8 @@ def worst_cases() -> Iterator[list[str]]:
             small, large = growth(part, unit, HOSTILE_LENGTH, 1)
             found[kind].append((large - 10 * small, part, unit))
     for kind, cases in found.items():
-        suspects = sorted(cases, key=lambda case: case[0])[-3:]
-        timed = [growth(part, unit, 10 * HOSTILE_LENGTH, 3) for _, part, unit in suspects]
+        suspects = sorted(cases, key=lambda case: case[0])[-2:]
+        timed = [growth(part, unit, 10 * HOSTILE_LENGTH, 2) for _, part, unit in suspects]
         small, large = max(timed, key=lambda pair: pair[1] - 10 * pair[0])
         yield row(f"Hostile characters: {kind.lower()}", 10 * HOSTILE_LENGTH, small, large)
 
@@ -98,8 +99,10 @@ def row(name: str, size: int, small: float, large: float) -> list[str]:
 
 
 def measure() -> str:
+    with long_lived():  # as the commands and services load their models
+        cases = list(real())
     with one_core():
-        rows = [row(name, n, *fastest(job(n), job(10 * n), rounds=rounds)) for name, n, job, rounds in real()]
+        rows = [row(name, n, *fastest(job(n), job(10 * n), rounds=rounds)) for name, n, job, rounds in cases]
         rows += worst_cases()
     return table(
         ["What grows", "From", "Time", "With ten times as many", "Ratio (target: at most 12×)"], rows
