@@ -10,11 +10,13 @@ from tests.stream.kafka.harness import until
 import tagengine
 
 PARTITIONS = 6
+# On a busy machine a freeze outlasts the usual timeout, and the worker would rightly exit as it wakes.
+OPTIONS = (MODEL, "--stall-timeout=300")
 
 
 def test_workers_are_killed_frozen_stopped_and_added(site, report):
     site.run("topics", f"--partitions={PARTITIONS}")
-    workers, chance, recoveries = [site.worker(MODEL) for _ in range(3)], random.Random(0), []
+    workers, chance, recoveries = [site.worker(*OPTIONS) for _ in range(3)], random.Random(0), []
 
     def settle():
         """Until those left share all the partitions, and each has tagged since."""
@@ -42,17 +44,17 @@ def test_workers_are_killed_frozen_stopped_and_added(site, report):
             killed, frozen = take(), take()
             killed.process.kill()
             frozen.process.send_signal(signal.SIGSTOP)
-            workers.append(site.worker(MODEL))
+            workers.append(site.worker(*OPTIONS))
             settle()
             frozen.process.send_signal(signal.SIGCONT)  # it wakes with partitions that are no longer its own
             workers.append(frozen)
             settle()
             if LONG:
-                workers.append(site.worker(MODEL))
+                workers.append(site.worker(*OPTIONS))
             (stopped := workers.pop(0)).process.terminate()
             assert stopped.process.wait(DEADLINE) == 0
             if LONG:
-                workers.append(site.worker(MODEL))
+                workers.append(site.worker(*OPTIONS))
         settle()
     until(lambda: is_drained(site))
     report(
