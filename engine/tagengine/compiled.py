@@ -101,6 +101,21 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Starts to bring what stands at an index tuple into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # to be read, soon, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *hints]
+        )
+
+    return types.void(array, index), emit
+
+
+@intrinsic
 def splat(_: Any, number: Any) -> Any:
     """A vector with the same number in every lane."""
 

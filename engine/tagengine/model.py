@@ -8,6 +8,7 @@ import heapq
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
@@ -36,7 +37,7 @@ Way = Literal["odds-ratio", "wrapper", "search"]
 PIECE_LENGTH = 50_000
 """Longer texts are tagged in pieces, which bounds memory."""
 
-BATCH_LENGTH = 12_000
+BATCH_LENGTH = 32_000
 """Characters per batch: enough to hide Python's overhead, few enough to stay in the processor's cache."""
 
 
@@ -49,6 +50,8 @@ class Model(ABC, Generic[Options]):
     fallback_list: ClassVar[DecisionList] = ALL
     """The list to use when there are too few examples to learn one."""
     searched_options: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    slot_cost: ClassVar[float] = 0.0001
+    """The F1, as a fraction, that a search gives up to extract one feature fewer for each token."""
     options_type: type[Options]
 
     def __init__(self, task: Task, decision_list: DecisionList, arrays: Mapping[str, Array]) -> None:
@@ -132,18 +135,17 @@ class Model(ABC, Generic[Options]):
             owners, offsets, pieces = zip(*batch, strict=True)
             tokens = Tokens(pieces, self.task.tokenizer)
             found = self.find(tokens)
-            piece = tokens.owners[found.first]
-            shift = (np.array(offsets) - tokens.offsets[:-1])[piece]
-            columns = (
-                np.array(owners)[piece],
-                tokens.starts[found.first] + shift,
-                tokens.ends[found.last] + shift,
-                found.label,
-                found.confidence.round(4),
-            )
-            labels = self.task.labels
-            for owner, start, end, label, confidence in zip(*(c.tolist() for c in columns), strict=True):
-                tagged[owner].append(Span(start, end, labels[label], texts[owner][start:end], confidence))
+            starts, ends = tokens.starts[found.first], tokens.ends[found.last]
+            shift = (np.array(offsets) - tokens.offsets[:-1])[tokens.owners[found.first]]
+            labels = map(self.task.labels.__getitem__, found.label.tolist())
+            quoted = [
+                tokens.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+            ]
+            places = (starts + shift).tolist(), (ends + shift).tolist()
+            spans = list(map(Span, *places, labels, quoted, found.confidence.round(4).tolist()))
+            cuts = np.searchsorted(found.first, tokens.bounds).tolist()
+            for owner, (first, end) in zip(owners, pairwise(cuts), strict=True):
+                tagged[owner] += spans[first:end]
         return tagged
 
     def results(self, documents: Sequence[Document]) -> list[Result]:
@@ -247,7 +249,7 @@ def pieces(text: str) -> Iterator[tuple[int, str]]:
 def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
     batch, length = [], 0
     for owner, text in enumerate(texts):
-        for offset, piece in pieces(text):
+        for offset, piece in pieces(text) if len(text) > PIECE_LENGTH else ((0, text),):
             batch.append((owner, offset, piece))
             length += len(piece) + 2
             if length >= BATCH_LENGTH:

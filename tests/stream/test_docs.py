@@ -30,6 +30,7 @@ set -eo pipefail
 curl() { command curl --silent --fail --noproxy '*' --retry 60 --retry-connrefused --retry-delay 1 "$@"; }
 stop() { for job in $(jobs -p); do kill "$job"; wait "$job" || true; done; }
 """
+ANYSTYLE = "<dataset><sequence><author>Ito, K.</author><date>2020</date></sequence></dataset>"
 ARTICLE = '<ref-list><ref id="r1"><mixed-citation>{}</mixed-citation></ref></ref-list>'
 
 
@@ -67,7 +68,7 @@ def files():
     return {
         "references.txt": "\n".join(example.text for example in citations),
         "article.xml": ARTICLE.format("Ito K. Tides. Nature. 2020;4:1-9."),
-        "anystyle-output.xml": "<dataset><sequence><author>Ito, K.</author><date>2020</date></sequence></dataset>",
+        "anystyle-output.xml": ANYSTYLE,
         "gold.jsonl": as_lines([marked("[author|Ito, K.] [date|2020]")]),
         "fixes.txt": "<author>Ito K</author>. <title>Tides</title>. <date>2020</date>",
         "more.xml": "<documents><citation><date>2020</date></citation></documents>",

@@ -9,7 +9,7 @@ import numpy as np
 from tagengine.compiled import Array, kernel
 from tagengine.features import templates
 from tagengine.features.attributes import ATTRIBUTES
-from tagengine.features.keys import TEMPLATE_SHIFT, TEXT_BITS, mix
+from tagengine.features.keys import TEMPLATE_SHIFT, TEXT_BITS, Vocabulary, look_up, mix
 from tagengine.features.matchers import PLACES, LexiconMatcher, Matcher, PatternMatcher
 from tagengine.features.tokens import Tokens
 from tagengine.selection.decision_list import DecisionList
@@ -58,12 +58,18 @@ class Extractor:
         return ATTRIBUTES[name].compute(tokens, *distance)
 
     def table(self, tokens: Tokens) -> Array:
-        columns = [self._column(tokens, *column) for column in self.columns]
-        return np.array(columns, np.uint64).reshape(-1, len(tokens))
+        table = np.empty((len(self.columns), len(tokens)), np.uint64)
+        for row, column in zip(table, self.columns, strict=True):
+            row[:] = self._column(tokens, *column)
+        return table
 
     def keys(self, tokens: Tokens) -> Array:
         """An array of slots by tokens."""
-        return _extract(self.table(tokens), tokens.bounds, self.reads, self.slots)
+        return _keys(self.table(tokens), tokens.bounds, self.reads, self.slots)
+
+    def rows(self, tokens: Tokens, vocabulary: Vocabulary) -> Array:
+        """`vocabulary.rows(self.keys(tokens))`, a slot at a time, so that the keys never leave the cache."""
+        return _rows(self.table(tokens), tokens.bounds, self.reads, self.slots, vocabulary.table)
 
     def show(self, tokens: Tokens, table: Array, token: int, slot: int) -> str:
         """The content of a token's feature, for people."""
@@ -81,30 +87,47 @@ class Extractor:
 
 
 @kernel
-def _extract(table: Array, bounds: Array, reads: Array, slots: Array) -> Array:
+def _keys(table: Array, bounds: Array, reads: Array, slots: Array) -> Array:
     keys = np.empty((len(slots), table.shape[1]), np.uint64)
-    seen = np.empty((len(reads), table.shape[1]), np.uint64)
-    for part in range(len(reads)):
-        _shift(table[reads[part, 0]], reads[part, 1], bounds, seen[part])
     for slot in range(len(slots)):
-        template, first, end, counted = slots[slot]
-        contents = keys[slot]
-        if counted >= 0:
-            _count(seen[first:end], counted - first, contents)
-        else:
-            _conjoin(seen[first:end], contents)
-        prefix = np.uint64(template + 1) << TEMPLATE_SHIFT
-        for token in range(len(contents)):
-            contents[token] = contents[token] | prefix if contents[token] or counted < 0 else np.uint64(0)
+        _fill(table, bounds, reads, slots[slot], keys[slot])
     return keys
 
 
 @kernel
+def _rows(table: Array, bounds: Array, reads: Array, slots: Array, vocabulary: Array) -> Array:
+    rows, keys = np.empty((len(slots), table.shape[1]), np.int32), np.empty(table.shape[1], np.uint64)
+    for slot in range(len(slots)):
+        _fill(table, bounds, reads, slots[slot], keys)
+        look_up(vocabulary, keys, rows[slot])
+    return rows
+
+
+@kernel
+def _fill(table: Array, bounds: Array, reads: Array, slot: Array, keys: Array) -> None:
+    template, first, end, counted = slot
+    parts = np.empty((end - first, len(keys)), np.uint64)
+    for part in range(first, end):
+        _shift(table[reads[part, 0]], reads[part, 1], bounds, parts[part - first])
+    if counted >= 0:
+        _count(parts, counted - first, keys)
+    else:
+        _conjoin(parts, keys)
+    prefix = np.uint64(template + 1) << TEMPLATE_SHIFT
+    for token in range(len(keys)):
+        keys[token] = keys[token] | prefix if keys[token] or counted < 0 else np.uint64(0)
+
+
+@kernel
 def _shift(column: Array, distance: int, bounds: Array, shifted: Array) -> None:
-    for text in range(len(bounds) - 1):
+    """Shifts the whole batch at once, and then mends the few tokens that looked past their text's edge."""
+    for token in range(max(0, -distance), len(column) - max(0, distance)):
+        shifted[np.uint64(token)] = column[np.uint64(token + distance)]
+    for text in range(len(bounds) - 1 if distance else 0):
         first, last = bounds[text], bounds[text + 1] - 1
-        for token in range(first, last + 1):
-            shifted[np.uint64(token)] = column[np.uint64(min(max(token + distance, first), last))]
+        edge, inwards = (first, 1) if distance < 0 else (last, -1)
+        for step in range(min(abs(distance), last + 1 - first)):
+            shifted[edge + inwards * step] = column[edge]
 
 
 @kernel

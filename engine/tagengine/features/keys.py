@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.compiled import Array, kernel, prefetch
 
 TEMPLATE_SHIFT = np.uint64(48)
 TEXT_BITS = np.uint64(0xFFFF_FFFF_FF00)
@@ -17,6 +17,7 @@ NUMBER_BITS = np.uint64(0xFF)
 MAX_TEMPLATES = 2_000
 MAX_FEATURES = 2**24 - 1
 
+_AHEAD = 16
 _ROW_BITS = np.uint64(MAX_FEATURES)
 _MULTIPLIER = np.uint64(0x9E37_79B9_7F4A_7C15)
 
@@ -58,7 +59,9 @@ class Vocabulary:
         return len(self.keys)
 
     def rows(self, keys: Array) -> Array:
-        return _look_up(self.table, np.ravel(keys)).reshape(keys.shape)
+        rows = np.empty(keys.shape, np.int32)
+        look_up(self.table, np.ravel(keys), rows.reshape(-1))
+        return rows
 
     def extended(self, keys: Array, min_count: int = 1) -> Vocabulary:
         """This vocabulary, followed by those of `keys` that it lacks, commonest first."""
@@ -99,8 +102,8 @@ def row_of(table: Array, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def _look_up(table: Array, keys: Array) -> Array:
-    rows = np.empty(len(keys), np.int32)
+def look_up(table: Array, keys: Array, rows: Array) -> None:
+    last = np.uint64(len(table) - 1)
     for index in range(len(keys)):
+        prefetch(table, (_scrambled(keys[min(index + _AHEAD, len(keys) - 1)]) & last,))
         rows[index] = row_of(table, keys[index])
-    return rows

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from tagengine.compiled import Array, kernel
-from tagengine.features.keys import Vocabulary, hash_ranges, mix, row_of
+from tagengine.features.keys import Vocabulary, hash_ranges, look_up, mix, row_of
 from tagengine.features.tokens import Tokens
 from tagengine.task import Lexicon, Pattern
 
@@ -51,7 +51,7 @@ class LexiconMatcher(Matcher):
         phrases = Tokens([entry.partition("\t")[0] for entry in lexicon.entries], tokenizer)
         prefixes = _prefixes(self._words(phrases), phrases.bounds)
         self.nodes = Vocabulary(np.empty(0)).extended(prefixes)
-        self.classes = np.full(len(self.nodes) + 1, -1)
+        self.classes = np.full(len(self.nodes) + 1, -1, np.int32)
         classes = [int(entry.partition("\t")[2] or 0) for entry in lexicon.entries]
         self.classes[self.nodes.rows(prefixes[phrases.bounds[1:] - 2])] = classes
         self.classes[0] = -1  # an entry with no tokens
@@ -81,18 +81,18 @@ def _longest_matches(
     words: Array, nodes: Array, classes: Array, goes_on: Array
 ) -> tuple[Array, Array, Array]:
     firsts, lasts, found = np.empty((3, len(words) + 1), np.int64)
-    heads = np.empty(len(words), np.uint64)
+    heads, prefixes = np.empty(len(words), np.int32), np.empty_like(words)
     for token in range(len(words)):
-        heads[token] = row_of(nodes, mix(np.uint64(0), words[token]))
+        prefixes[token] = mix(np.uint64(0), words[token])
+    look_up(nodes, prefixes, heads)
     count = first = 0
     while first < len(words):
-        node, token = heads[first], first
+        node, token, prefix = np.int64(heads[first]), first, prefixes[first]
         firsts[count], lasts[count], found[count] = first, first, classes[node]
-        prefix = mix(np.uint64(0), words[first])
         while goes_on[node] and token + 1 < len(words):
             token += 1
             prefix = mix(prefix, words[token])
-            node = row_of(nodes, prefix)
+            node = np.int64(row_of(nodes, prefix))
             if classes[node] >= 0:
                 lasts[count], found[count] = token, classes[node]
         first = lasts[count] + 1

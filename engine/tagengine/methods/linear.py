@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tagengine.compiled import LANES, Array, kernel, load, splat, store
+from tagengine.compiled import LANES, Array, kernel, load, prefetch, splat, store
 
 
 def summed(weights: Array, rows: Array, scale: float = 1.0) -> Array:
@@ -23,6 +23,9 @@ def add_up(weights: Array, rows: Array, scale: np.float32, sums: Array) -> None:
     for token in range(len(rows)):
         for slot in range(len(starts)):
             starts[slot] = np.int64(rows[token, slot]) * width
+            coming = np.int64(rows[min(token + 2, len(rows) - 1), slot]) * width
+            prefetch(flat, (coming,))
+            prefetch(flat, (coming + width - 1,))
         for lane in range(0, width, 3 * LANES):
             second, third = min(lane + LANES, width - LANES), min(lane + 2 * LANES, width - LANES)
             a = b = c = splat(np.float32(0))

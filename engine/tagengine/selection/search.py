@@ -15,8 +15,6 @@ from tagengine.selection.trial import Trial
 BEAM = 2
 ROUNDS = 4
 WINDOWS = (None, 8, 6, 4, 2)
-SLOT_COST = 0.001
-"""Each feature per token costs time, so ten more must bring one point of F1."""
 
 
 class Candidate(NamedTuple):
@@ -52,7 +50,7 @@ def search(
 
     def judge(decision_list: DecisionList, options: dict[str, Any]) -> Array:
         model = trial.train(decision_list, options)
-        return trial.f1(model) - SLOT_COST * len(model.extractor.slots)
+        return trial.f1(model) - model.slot_cost * len(model.extractor.slots)
 
     scores: dict[Candidate, Array] = {}
     waiting, beam = (

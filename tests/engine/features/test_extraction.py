@@ -83,6 +83,13 @@ def test_keys_agree_with_plain_features(words):
     assert len(pairs) == len(dict(pairs)) == len({key for _, key in pairs})
 
 
+def test_rows_are_those_of_the_keys():
+    features, tokens = extractor(*EVERYTHING), Tokens([TEXT, "", "web"], "fine")
+    keys = features.keys(tokens)
+    vocabulary = Vocabulary(np.unique(keys)[1::2])
+    assert (features.rows(tokens, vocabulary) == vocabulary.rows(keys)).all()
+
+
 def test_only_what_the_list_accepts_is_computed():
     features = extractor(*templates.thesis_features(), decision_list=TOKEN_AND_DISTANCE)
     assert features.columns == [("token",)]

@@ -21,8 +21,8 @@ from tagengine.model import Model
 from tagengine.progress import Progress
 from tagengine.task import Task
 
-_PLENTY_OF_TOKENS = 50_000
-"""With more than this, features seen only once add size and no accuracy."""
+_PLENTY_OF_TOKENS, _PLENTY_OF_CORRECTED_TOKENS = 10_000, 50_000
+"""With more than this, features seen only once add size and no accuracy. Corrections need them for longer."""
 
 _MAX_FIRMNESS = 4
 _RECALL_BIASES = np.linspace(-2, 2, 9)
@@ -77,7 +77,7 @@ class Chain(Model[ChainOptions]):
         return Vocabulary(self.array("keys", np.uint64, None) if self.arrays else np.empty(0))
 
     def scores(self, tokens: Tokens) -> Array:
-        rows = self.vocabulary.rows(self.extractor.keys(tokens))
+        rows = self.extractor.rows(tokens, self.vocabulary)
         return summed(self.arrays["weights"], rows, self.arrays["unit"][0])
 
     def decoded(self, scores: Array, tokens: Tokens, recall_bias: float) -> Found:
@@ -115,7 +115,8 @@ class Chain(Model[ChainOptions]):
 
     def fitted(self, data: Labelled, task: Task, seed: int, progress: Progress) -> dict[str, Array]:
         keys = self.extractor.keys(data.tokens)
-        vocabulary = self.vocabulary.extended(keys, 1 + (len(data.tokens) > _PLENTY_OF_TOKENS))
+        plenty = _PLENTY_OF_CORRECTED_TOKENS if self.arrays else _PLENTY_OF_TOKENS
+        vocabulary = self.vocabulary.extended(keys, 1 + (len(data.tokens) > plenty))
         labels = len(task.labels)
         parameters = Parameters.of(self.arrays, len(vocabulary), labels, padded(labels + 1))
         # The more a model knows beside what it is shown, the more firmly it holds on to that.

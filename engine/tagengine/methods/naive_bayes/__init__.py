@@ -69,6 +69,7 @@ class NaiveBayes(Model[NaiveBayesOptions]):
     options_type = NaiveBayesOptions
     default_features = thesis_features()
     selected_by = "search"
+    slot_cost = 0.002
     fallback_list = TOKEN_AND_DISTANCE
     searched_options = MappingProxyType(
         {"heuristic": ("none", "odds-ratio"), "sample_size": (1, 100, 10_000)}
@@ -130,7 +131,7 @@ class NaiveBayes(Model[NaiveBayesOptions]):
 
     def log_ratios(self, tokens: Tokens) -> Array:
         """The log of the confidence ratio, by insertion point and tag. Unseen features say nothing."""
-        rows, tags = self.vocabulary.rows(self.extractor.keys(tokens))[:, tokens.points], len(self.task.tags)
+        rows, tags = self.extractor.rows(tokens, self.vocabulary)[:, tokens.points], len(self.task.tags)
         if self._picks_the_best:
             sums = _sum_the_best(
                 self.weights, self.merits, np.ascontiguousarray(rows.T), tags, self.options.top
