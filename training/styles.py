@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from tagengine import Example
-from tagengine.formats import anystyle, read_examples
+from tagengine.formats import read_examples
+from tagengine.formats.reading import anystyle
 
 UNMATCHED = {"director", "producer", "source"}
 

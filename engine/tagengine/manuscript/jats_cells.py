@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tagengine.documents import Span
 from tagengine.formats.inline import escape
-from tagengine.formats.marks import Mark, opening_tag
+from tagengine.formats.writing.marks import Mark, opening_tag
 
 MARKUP = re.compile(
     r"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[(?P<data>.*?)\]\]>|<!(?:[^>\"'\[]++|\"[^\"]*+\"|'[^']*+')*+[>\[]"

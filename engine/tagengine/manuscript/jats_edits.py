@@ -10,8 +10,9 @@ from typing import NamedTuple
 from lxml import etree
 
 from tagengine.documents import Example, default_id
-from tagengine.formats import jats, jats_reading, markup, safe_xml
+from tagengine.formats.reading import jats_reading, markup, safe_xml
 from tagengine.formats.source import Source
+from tagengine.formats.writing import jats
 from tagengine.manuscript import items
 from tagengine.manuscript.jats_cells import ASIDES
 

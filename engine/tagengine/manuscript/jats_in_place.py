@@ -11,8 +11,9 @@ from typing import NamedTuple
 from lxml import etree
 
 from tagengine import manuscript
-from tagengine.formats import jats, safe_xml
+from tagengine.formats.reading import safe_xml
 from tagengine.formats.source import Source
+from tagengine.formats.writing import jats
 from tagengine.manuscript import items
 from tagengine.manuscript.cues import MAX_ITEM_LENGTH
 from tagengine.manuscript.jats_cells import MARKUP, Content, end_of

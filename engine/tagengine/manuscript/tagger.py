@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from tagengine.documents import Document, Span, default_id
-from tagengine.formats.bibliography import affiliation_stretches
 from tagengine.formats.source import within_limit
+from tagengine.formats.writing.bibliography import affiliation_stretches
 from tagengine.manuscript import NAME, TASKS, items
 from tagengine.manuscript.affiliations import trimmed
 from tagengine.manuscript.splitter import split

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 import tagengine
-from tagengine.formats import schema
+from tagengine.formats.writing import schema
 
 
 @click.command("schema")

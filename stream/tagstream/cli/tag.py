@@ -12,7 +12,7 @@ from click.core import ParameterSource
 import tagengine
 from tagengine import Document, manuscript
 from tagengine.formats import READERS, WRITERS, Hints, Split, reader_of, source
-from tagengine.formats.output import Draft, Output
+from tagengine.formats.writing.output import Draft, Output
 from tagengine.results import Tagger
 from tagstream import processes
 from tagstream.cli.batches import map_batches

@@ -12,7 +12,7 @@ from tagengine import Span
 from tagengine.errors import InputError
 from tagengine.explanation import Explanation
 from tagengine.formats import WRITERS
-from tagengine.formats.output import Writer
+from tagengine.formats.writing.output import Writer
 from tagstream import metrics
 from tagstream.messages import read_document
 from tagstream.settings import Intake

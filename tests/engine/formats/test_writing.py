@@ -15,7 +15,8 @@ import tagengine
 from tagengine import Task
 from tagengine.documents import Document, Span
 from tagengine.errors import InputError
-from tagengine.formats import WRITERS, inline, jats, read_documents, schema
+from tagengine.formats import WRITERS, inline, read_documents
+from tagengine.formats.writing import jats, schema
 from tagengine.results import Item, Result
 
 TASKS = {kind: Task(f"{kind}s", (*labels, "a -- b"), root=kind) for kind, labels in jats.ELEMENTS.items()}

@@ -3,7 +3,8 @@ import zipfile
 import pytest
 
 from tagengine import InputError
-from tagengine.formats import docx, read_documents
+from tagengine.formats import read_documents
+from tagengine.formats.reading import docx
 
 W = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 W = f"{W} {W.replace('xmlns', 'xmlns:w')}"

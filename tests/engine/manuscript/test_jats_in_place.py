@@ -6,7 +6,8 @@ import pytest
 from lxml import etree
 
 import tagengine
-from tagengine.formats import read_examples, safe_xml
+from tagengine.formats import read_examples
+from tagengine.formats.reading import safe_xml
 from tagengine.formats.source import Source
 from tagengine.manuscript import jats_edits, jats_in_place
 from tagengine.manuscript.jats_edits import Unusable
@@ -110,9 +111,9 @@ def test_what_counts_as_checked(monkeypatch):
         return [edit.unusable for edit in jats_edits.read(source(content))]
 
     before = article([AFF], ())
-    monkeypatch.setattr("tagengine.formats.jats.DOUBTFUL_BELOW", 0)
+    monkeypatch.setattr("tagengine.formats.writing.jats.DOUBTFUL_BELOW", 0)
     sure = tagged(before)
-    monkeypatch.setattr("tagengine.formats.jats.DOUBTFUL_BELOW", 2)
+    monkeypatch.setattr("tagengine.formats.writing.jats.DOUBTFUL_BELOW", 2)
     flagged = tagged(before)
     assert verdict(before) == [Unusable.UNTAGGED]
     assert verdict(sure) == verdict(sure.replace(b" ", b"\n  ")) == [Unusable.UNCHANGED]

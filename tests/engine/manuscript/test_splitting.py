@@ -6,7 +6,8 @@ from lxml import etree
 
 import tagengine
 from tagengine import Document
-from tagengine.formats import jsonl, read_examples, schema
+from tagengine.formats import jsonl, read_examples
+from tagengine.formats.writing import schema
 from tagengine.manuscript.splitter import split
 from tagengine.manuscript.tagger import Manuscript
 

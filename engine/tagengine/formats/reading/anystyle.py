@@ -12,7 +12,7 @@ from lxml import etree
 
 from tagengine.documents import Example, Span
 from tagengine.errors import InputError
-from tagengine.formats import markup, safe_xml
+from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.source import Source
 
 MAX_REFERENCE_LENGTH = 10_000

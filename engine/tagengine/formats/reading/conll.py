@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from tagengine.documents import Example
-from tagengine.formats import markup
+from tagengine.formats.reading import markup
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source
 
 _TAG = re.compile(r"[Oo]|([BIESLU])[-_](.+)", re.IGNORECASE)

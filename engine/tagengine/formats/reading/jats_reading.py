@@ -10,9 +10,10 @@ from lxml import etree
 
 from tagengine.documents import Example
 from tagengine.errors import InputError
-from tagengine.formats import jats, markup, safe_xml
-from tagengine.formats.markup import Bounds, name
+from tagengine.formats.reading import markup, safe_xml
+from tagengine.formats.reading.markup import Bounds, name
 from tagengine.formats.source import Source
+from tagengine.formats.writing import jats
 
 _CITATION_LABELS = {
     **dict.fromkeys(("name", "string-name", "surname", "given-names", "suffix", "etal"), "author"),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tagengine.documents import Example
-from tagengine.formats import markup, text
+from tagengine.formats.reading import markup, text
 from tagengine.formats.source import Source
 
 _STRUCTURE = {"sentence", "paragraph", "s", "p", "doc", "text", "newreference"}

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from tagengine.documents import Document, Example
 from tagengine.errors import InputError
-from tagengine.formats import inline, markup
+from tagengine.formats import inline
+from tagengine.formats.reading import markup
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source, within_limit
 
 

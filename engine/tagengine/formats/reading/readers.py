@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tagengine.documents import Document, Example
 from tagengine.errors import InputError
-from tagengine.formats import (
+from tagengine.formats import xml
+from tagengine.formats.reading import (
     anystyle,
     conll,
     delimited,
@@ -19,7 +20,6 @@ from tagengine.formats import (
     sgml,
     tei_reading,
     text,
-    xml,
 )
 from tagengine.formats.source import NO_HINTS, Hints, Source, Split, files, opened
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from tagengine import values
 from tagengine.documents import Span, flatten
-from tagengine.formats.bibliography import Genre, affiliation_stretches, genre, parts
-from tagengine.formats.marks import Element, Mark, element, marked
-from tagengine.formats.output import Frame, Ids
+from tagengine.formats.writing.bibliography import Genre, affiliation_stretches, genre, parts
+from tagengine.formats.writing.marks import Element, Mark, element, marked
+from tagengine.formats.writing.output import Frame, Ids
 from tagengine.results import Result
 from tagengine.values import identifiers, persons, places
 

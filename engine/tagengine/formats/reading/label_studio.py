@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from tagengine.documents import Document, Example
 from tagengine.errors import InputError
-from tagengine.formats import jsonl, markup
+from tagengine.formats import jsonl
+from tagengine.formats.reading import markup
 from tagengine.formats.source import Source, within_limit
 
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}

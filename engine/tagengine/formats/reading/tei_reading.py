@@ -8,9 +8,10 @@ from lxml import etree
 
 from tagengine.documents import Example
 from tagengine.errors import InputError
-from tagengine.formats import markup, safe_xml, tei
-from tagengine.formats.markup import name
+from tagengine.formats.reading import markup, safe_xml
+from tagengine.formats.reading.markup import name
 from tagengine.formats.source import Source
+from tagengine.formats.writing import tei
 
 # By the element's name in lower case, with its level, unit or type or else without.
 _LABELS = {

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tagengine.formats import csl, jats, jsonl, jsonld, tei, xml
-from tagengine.formats.output import ANY_KIND, ARRAY, Frame, Writer
+from tagengine.formats import jsonl, xml
+from tagengine.formats.writing import csl, jats, jsonld, tei
+from tagengine.formats.writing.output import ANY_KIND, ARRAY, Frame, Writer
 from tagengine.results import Result
 
 

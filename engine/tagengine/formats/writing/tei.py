@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from tagengine import values
 from tagengine.documents import Span
-from tagengine.formats.bibliography import affiliation_stretches, parts
-from tagengine.formats.marks import Element, Mark, element, leaf, marked
-from tagengine.formats.output import Frame, Ids
+from tagengine.formats.writing.bibliography import affiliation_stretches, parts
+from tagengine.formats.writing.marks import Element, Mark, element, leaf, marked
+from tagengine.formats.writing.output import Frame, Ids
 from tagengine.results import Result
 from tagengine.values import identifiers
 from tagengine.values.text import mended

@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 
 from tagengine import values
-from tagengine.formats.bibliography import Genre, genre, parts
-from tagengine.formats.output import ARRAY, Ids
+from tagengine.formats.writing.bibliography import Genre, genre, parts
+from tagengine.formats.writing.output import ARRAY, Ids
 from tagengine.results import Result
 
 FRAMES = {"citation": ARRAY, "manuscript": ARRAY}
