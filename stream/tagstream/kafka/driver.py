@@ -26,6 +26,7 @@ BATCH_RECORDS = 512
 BATCH_BYTES = 2**18
 # Compressed records show their size only once unpacked, so they are taken a few at a time.
 UNPACK_RECORDS = 4
+WAIT_MS = 100
 
 # Faust's classes log under the module of their subclass, and are as talkative here as at home.
 logging.getLogger(__name__).setLevel(logging.WARNING)
@@ -34,6 +35,8 @@ logging.getLogger(__name__).setLevel(logging.WARNING)
 @dataclass(slots=True, repr=False)  # no repr: Faust logs the messages that it waits for
 class Batch:
     records: list[ConsumerRecord]
+    unhandled: list[ConsumerRecord]
+    """What to process before this batch is finished. The batches of a small fetch share one list."""
 
 
 def _size(record: ConsumerRecord) -> int:
@@ -46,7 +49,7 @@ def _batches(records: list[ConsumerRecord]) -> Iterator[Batch]:
     for end, record in enumerate(records, 1):
         size += _size(record)
         if size >= BATCH_BYTES or end == len(records):
-            yield Batch(records[start:end])
+            yield Batch(records[start:end], records[start:end])
             start, size = end, 0
 
 
@@ -66,22 +69,24 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             # A worker with no partitions never polls, and would leave its group for good.
             max_poll_interval_ms=2**31 - 1,
             # A wait on idle partitions holds up the next fetch from the busy ones.
-            fetch_max_wait_ms=100,
+            fetch_max_wait_ms=WAIT_MS,
         )
 
-    async def _fetch_records(self, consumer: AIOKafkaConsumer, *_: Any, timeout: float, **__: Any) -> Any:
+    async def _fetch_records(self, consumer: AIOKafkaConsumer, *_: Any, **__: Any) -> Any:
         fetched: defaultdict[TP, list[ConsumerRecord]] = defaultdict(list)
         count = size = 0
         while self.consumer.flow_active and count < BATCH_RECORDS and size < BATCH_BYTES:
-            more = await consumer.getmany(
-                timeout_ms=0 if count else timeout * 1000, max_records=UNPACK_RECORDS
-            )
+            more = await consumer.getmany(timeout_ms=0 if count else WAIT_MS, max_records=UNPACK_RECORDS)
             if not more:
                 break
             for partition, records in more.items():
                 fetched[partition] += records
                 count += len(records)
                 size += sum(map(_size, records))
+        if count < BATCH_RECORDS and size < BATCH_BYTES:
+            # With no backlog, latency counts: each partition must not pay a round trip of its own.
+            together = [record for records in fetched.values() for record in records]
+            return {partition: [Batch(records, together)] for partition, records in fetched.items()}
         return {partition: list(_batches(records)) for partition, records in fetched.items()}
 
     async def seek_to_committed(self) -> Mapping[TP, int]:

@@ -66,11 +66,13 @@ def run(cluster: Cluster, group: str, topics: Sequence[str], handle: Handler, wa
 async def _commit_loop(app: App, stream: faust.StreamT[Any], handle: Handler, watchdog: Watchdog) -> None:
     # 1. Take a batch, with Faust's own acknowledgement off: it would acknowledge a failed batch too.
     async for event in stream.noack().events():
-        records = event.value.records
+        records, unhandled = event.value.records, event.value.unhandled
         try:
             # 2. Process it, and wait until the broker holds all of its outputs.
-            with metrics.BATCH_DURATION.time():
-                await handle(await _without_unread(app, records), app.producer.client)
+            if unhandled:
+                with metrics.BATCH_DURATION.time():
+                    await handle(await _without_unread(app, unhandled), app.producer.client)
+                unhandled.clear()
         except Exception as error:
             # Going on would commit past the failure.
             first = records[0]

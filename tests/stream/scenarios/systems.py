@@ -183,9 +183,12 @@ class OnKafka(System):
         self._send("documents", documents)
         tagged = {}
 
+        def any_within_a_second():
+            return next(filter(None, (self.consumer.poll(20) for _ in range(50))), None)
+
         def all_came():
             while any(document["id"] not in tagged for document in documents):
-                if not (fetched := self.consumer.poll(1000)):
+                if not (fetched := any_within_a_second()):
                     return False
                 messages = (json.loads(record.value) for records in fetched.values() for record in records)
                 tagged.update((message["id"], message) for message in messages)
