@@ -140,7 +140,7 @@ class Chain(Model[ChainOptions]):
         scores = trial.scores(judged.tokens)
         f1 = [judged.f1(trial.decoded(scores, judged.tokens, bias)) for bias in _RECALL_BIASES]
         # Smoothed, and held towards no bias, so as not to chase the noise of a small sample.
-        doubt = 0.1 / np.sqrt(len(judged.spans.first) + 1) * _RECALL_BIASES**2
+        doubt = 0.5 / np.sqrt(len(judged.spans.first) + 1) * _RECALL_BIASES**2
         bias = _RECALL_BIASES[1 + np.argmax(np.convolve(f1 - doubt, [1, 2, 1], "valid"))]
         return np.array([bias, *calibration.fit(judged, trial.decoded(scores, judged.tokens, bias))])
 
