@@ -28,7 +28,7 @@ def test_a_learned_list_prints_loads_and_works(by, per_tag):
 
 @pytest.mark.parametrize("method", ["chain", "naive-bayes"])
 def test_training_learns_to_do_without_useless_features(method):
-    model = tagengine.train(notices(80), SMALL, method)
+    model = tagengine.train(notices(80), method=method)
     assert len(model.extractor.accepted) < len(model.extractor.templates)
     assert share_right(model, notices(30, 1)) == 1
 

@@ -24,7 +24,7 @@ from tagengine.task import Task
 _PLENTY_OF_TOKENS, _PLENTY_OF_CORRECTED_TOKENS = 10_000, 50_000
 """With more than this, features seen only once add size and no accuracy. Corrections need them for longer."""
 
-_MAX_FIRMNESS = 4
+_MAX_FIRMNESS = 7
 _RECALL_BIASES = np.linspace(-2, 2, 9)
 
 
