@@ -23,6 +23,6 @@ class Rows(list[list[str]]):
 def measure() -> str:
     os.environ["TAGSTREAM_FAULTS"] = "long"
     rows = Rows()
-    if pytest.main([str(SUITE), "--verbose", "--tb=short"], plugins=[rows]):
+    if pytest.main([str(SUITE), "--verbose", "--tb=short", "--timeout=1200"], plugins=[rows]):
         sys.exit("A scenario failed, so nothing was written.")
     return table(["Fault", "Outcome", "Time", "Peak memory"], rows)

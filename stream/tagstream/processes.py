@@ -1,18 +1,12 @@
-"""Starting quickly, and starting child processes that never outlive this one."""
+"""Starting quickly, and on the right number of cores."""
 
 from __future__ import annotations
 
 import gc
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from concurrent.futures import ProcessPoolExecutor
 
 
 @contextmanager
@@ -39,24 +33,3 @@ def without(module: str) -> Iterator[None]:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def pool(size: int, niceness: int = 0) -> ProcessPoolExecutor:
-    from concurrent.futures import ProcessPoolExecutor  # here, since most commands start no process
-    from multiprocessing import get_context
-
-    return ProcessPoolExecutor(size, get_context("spawn"), _prepare, (niceness,))
-
-
-def _prepare(niceness: int) -> None:
-    from multiprocessing import parent_process
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.nice(niceness)
-
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()

@@ -11,11 +11,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from tagengine.documents import Document
-from tagstream import processes
+from tagstream.pool import Killed, Pool
 
 BATCH_DOCUMENTS = 1024
 BATCH_CHARACTERS = 128_000
@@ -38,7 +38,7 @@ def map_batches(
                 running.append(crew.submit(batch))
             if not batch or running[0].done() or len(running) > 2 * jobs:
                 yield running.popleft().result()
-    except BrokenExecutor:
+    except Killed:
         raise OSError("A tagging process was killed. If memory ran out, give fewer --jobs.") from None
     finally:
         crew.close()
@@ -51,7 +51,7 @@ class _Crew(Generic[Result]):
 
     def __init__(self, work: Callable[[list[Document]], Result], jobs: int) -> None:
         self._work, self._jobs = work, jobs
-        self._pool: Executor | None = None
+        self._pool: Pool | None = None
         self._warming: list[Future[Result]] = []
         self._busy = 0.0
 
@@ -59,7 +59,7 @@ class _Crew(Generic[Result]):
         if self._pool and any(each.done() for each in self._warming):
             return self._pool.submit(self._work, batch)
         if not self._pool and self._jobs > 1 and self._busy >= SECONDS_ALONE:
-            self._pool = processes.pool(self._jobs)
+            self._pool = Pool(self._jobs)
             self._warming = [self._pool.submit(self._work, batch[:1]) for _ in range(self._jobs)]
         began, done = time.perf_counter(), Future[Result]()
         done.set_result(self._work(batch))
@@ -69,7 +69,7 @@ class _Crew(Generic[Result]):
 
     def close(self) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            self._pool.close()
 
 
 def _is_full(documents: int, characters: int) -> bool:
