@@ -7,16 +7,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import pytest
 from deploy.kafka import broker
+from tests.needs import tool
 
 
 def classpath():
     """Weka's jars, fetched on first use."""
-    if missing := broker.missing_tools():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
-            f"Weka needs {' and '.join(missing)}"
-        )
+    tool("java"), tool("mvn")
     return str(broker.jars("Weka", Path(__file__).with_suffix(".pom")) / "*")
 
 

@@ -6,6 +6,7 @@ import argparse
 import base64
 import hashlib
 import os
+import random
 import shutil
 import signal
 import socket
@@ -15,7 +16,8 @@ import tempfile
 import time
 import uuid
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -23,19 +25,24 @@ HERE = Path(__file__).parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tagstream"
 START_TIMEOUT = 90
 
+# Below those that the system hands out, so that none is taken before its server starts, or while it restarts.
+_UNTRIED_PORTS = iter(random.sample(range(20_000, 32_000), 12_000))
+
 
 class BrokerError(RuntimeError):
     pass
 
 
-def missing_tools() -> list[str]:
-    return [tool for tool in ("java", "mvn") if shutil.which(tool) is None]
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
 
 
 def free_ports(count: int) -> list[int]:
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [server.getsockname()[1] for server in held]
+    return list(islice(filter(is_free, _UNTRIED_PORTS), count))
 
 
 def run(*command: str | Path) -> None:
@@ -77,10 +84,8 @@ class Broker:
         self._scram_users = scram_users
 
     def start(self) -> None:
-        try:
-            socket.create_server(("127.0.0.1", self.port)).close()
-        except OSError as error:
-            raise BrokerError(f"Cannot listen on port {self.port}: {error.strerror}") from None
+        if not is_free(self.port):
+            raise BrokerError(f"Cannot listen on port {self.port}.")
         config = self._write_config()
         java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{jars()}/*"]
         if not (self.folder / "data" / "meta.properties").exists():
@@ -135,7 +140,7 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=9092)
     parser.add_argument("--data-dir", type=Path, help="keep topics here (default: discard them on exit)")
     arguments = parser.parse_args()
-    if missing := missing_tools():
+    if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
         sys.exit(f"A local Kafka needs Java 17 and Maven. Not found: {', '.join(missing)}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

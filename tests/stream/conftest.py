@@ -1,10 +1,10 @@
-import os
 import signal
 import subprocess
 from contextlib import closing
 
 import pytest
-from deploy.kafka.broker import Broker, free_ports, missing_tools
+from deploy.kafka.broker import Broker, free_ports
+from tests.needs import tool
 from tests.stream.kafka.harness import PASSWORD, Site
 
 from tagstream.kafka.rights import ROLES
@@ -29,10 +29,7 @@ def certificates(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def ports():
-    if missing := missing_tools():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
-            f"Kafka needs {' and '.join(missing)}"
-        )
+    tool("java"), tool("mvn")
     return dict(zip(["PLAINTEXT", "SSL", "SASL_SSL"], free_ports(3), strict=True))
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 import pytest
 from deploy.kafka.broker import free_ports
 from tests.examples import marked
+from tests.needs import tool
 
 from tagengine import tasks
 from tagengine.formats import read_examples
@@ -92,8 +92,8 @@ def test_the_commands_of_a_page(page, files, tmp_path, request):
         *(name for name in PROGRAMS if re.search(rf"\b{name} ", commands)),
         *["pandoc"] * (".docx" in commands),
     ]
-    if missing := [name for name in needed if not shutil.which(name)]:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {', '.join(missing)}")
+    for name in needed:
+        tool(name)
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(content)

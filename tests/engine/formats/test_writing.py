@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import jsonschema
@@ -10,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
+from tests.needs import tool
 
 import tagengine
 from tagengine import Task
@@ -136,8 +136,7 @@ def test_a_corpus_is_valid_csl_that_pandoc_cites(dev, csl_schema, tmp_path):
     path = tmp_path / "works.json"
     path.write_bytes(WRITERS["csl"].document(dev["citations"]))
     csl_schema.validate(json.loads(path.read_bytes()))
-    if not shutil.which("pandoc"):
-        pytest.skip("needs pandoc")
+    tool("pandoc")
     command = ["pandoc", "--citeproc", "--bibliography", path]
     page = subprocess.run(command, input=b"---\nnocite: '@*'\n---\n", capture_output=True, check=True).stdout
     assert page.count(b'class="csl-entry"') == len(dev["citations"])

@@ -8,9 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 import yaml
 from deploy.kafka.broker import free_ports
+from tests.needs import tool
 from tests.stream.kafka.harness import PASSWORD, until
 
 ROOT = Path(__file__).parents[3]
@@ -22,14 +22,6 @@ ALERTS = {
     for rule in group["rules"]
 }
 DASHBOARD = json.loads((DEPLOY / "grafana/dashboards/tagstream.json").read_text())
-
-
-def lacking(program):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {program}")
-
-
-def tool(name):
-    return shutil.which(name) or lacking(name)
 
 
 def promtool(*arguments, input=None):

@@ -4,7 +4,8 @@ import subprocess
 import pytest
 import yaml
 from click.testing import CliRunner
-from tests.stream.deploy.deployment import ALERTS, DEPLOY, ROOT, SERVICES, lacking, promtool
+from tests.needs import lacking
+from tests.stream.deploy.deployment import ALERTS, DEPLOY, ROOT, SERVICES, promtool
 
 from tagstream.cli import main
 from tagstream.web.access import read_tokens

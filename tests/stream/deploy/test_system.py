@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 from tests.examples import marked
-from tests.stream.deploy.deployment import ALERTS, DASHBOARD, ROOT, Stack, promtool, tool
+from tests.needs import tool
+from tests.stream.deploy.deployment import ALERTS, DASHBOARD, ROOT, Stack, promtool
 from tests.stream.kafka.harness import PASSWORD, until
 from tests.stream.web.harness import Client, message
 

@@ -1,9 +1,8 @@
-import os
-import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from tests.needs import tool
 
 FLAGS = [
     "--disable-gpu",
@@ -20,8 +19,7 @@ expect.set_options(timeout=30_000)
 # Playwright keeps an event loop running in this thread, so it must end before other tests call asyncio.run.
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+    chromium = tool("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
 
