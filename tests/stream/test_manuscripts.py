@@ -14,6 +14,7 @@ from tagstream.embedded.store import SqliteStore
 from tagstream.learning import candidates
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import LiveModels
+from tagstream.learning.review import Sampler
 from tagstream.learning.trainer import Trainer
 from tagstream.settings import Intake
 from tagstream.tagging import tag_messages
@@ -106,6 +107,32 @@ def test_a_corrected_message_corrects_its_items(ledger, models):
         stray = {"start": PAPER.index("Ref"), "end": PAPER.index("[1]"), "label": "title"}
         refused = client.send("/v1/feedback", message | {"spans": [stray]})
         assert refused.refusal == (422, "invalid_correction") and b"within one item" in refused.body
+
+
+def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(ledger, models):
+    ids = ["paper", "other"]
+    papers = [{"id": id, "task": "manuscript", "text": PAPER.replace("Berg", id.title())} for id in ids]
+    tagged = tag_messages([json.dumps(each).encode() for each in papers], models, "manuscript", Intake())
+    ledger.queue.append(Sampler(audit_share=1).choose(tagged[:1]))
+    with serving(ledger.store, models, Settings(port=0, review_rate=0)) as address:
+        client = Client(address)
+        client("/v1/feedback", client("/v1/review/claim", {"task": "citations"})["item"])
+        client("/v1/feedback", [json.loads(each.message) for each in tagged])
+        assert client("/v1/feedback/withdraw", {"id": "other"}) == {"withdrawn": 2}
+    exported = run("feedback export").stdout
+    assert [json.loads(line)["manuscript"] for line in exported.splitlines()] == ["paper"] * 2
+
+    assert "paper: erased 3 corrections and 2 review items." in run("forget paper").stdout
+    run(f"feedback {saved(exported)}")  # a replay cannot bring it back
+    stored = b"".join(path.read_bytes() for path in Path("tagstream-data").iterdir())
+    assert b"Other A, Okafor" in stored and b"Paper A, Okafor" not in stored
+
+
+def test_a_jats_article_is_erased_by_its_doi(ledger):
+    doi = '<front><article-id pub-id-type="doi">10.1000/x</article-id>'
+    tagged = run(f"tag manuscript {saved(ARTICLE.replace('<front>', doi))}").stdout
+    run(f"feedback {saved(tagged.replace('doubtful', 'checked'))} --unchanged")
+    assert "10.1000/x: erased 2 corrections" in run("forget 10.1000/x").stdout
 
 
 def test_it_is_served_only_with_both_tasks(models):

@@ -41,6 +41,8 @@ class Edit(NamedTuple):
     task: str
     example: Example
     unusable: Unusable | None
+    article: str = ""
+    """Its DOI or other id, if it has one."""
 
 
 def read(source: Source) -> Iterator[Edit]:
@@ -52,7 +54,9 @@ def read(source: Source) -> Iterator[Edit]:
     ids = items.ids((task, each.text) for task, each in found)
     for element, (task, each), id in zip(elements, found, ids, strict=True):
         each.id = f"{article.strip()}#{id}".removeprefix("#")
-        yield Edit(markup.line(element), _name(element), task, each, _unusable(element, each))
+        yield Edit(
+            markup.line(element), _name(element), task, each, _unusable(element, each), article.strip()
+        )
     for element in root.iter("{*}element-citation", "{*}nlm-citation"):
         if not jats_reading.has_mixed_twin(element):
             yield Edit(markup.line(element), _name(element), "citations", Example("", []), Unusable.NO_TEXT)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import click
@@ -7,7 +8,7 @@ import click
 from tagstream.cli.display.terminal import counted, printable
 from tagstream.cli.options.ledger import opened_ledger
 from tagstream.cli.options.stores import Place, models_option, store_options
-from tagstream.kafka.topics import TOPICS
+from tagstream.kafka import topics
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.registry import Registry
 from tagstream.learning.trainer import Trainer
@@ -21,7 +22,8 @@ from tagstream.settings import Cluster
 def command(place: Place, model_names: Sequence[str], ids: tuple[str, ...]) -> None:
     """Erase documents from the corrections and the review queue, and from the models that learned them.
 
-    Here alone a pin or a wait for approval gives way. If interrupted, run it again.
+    A manuscript's id covers its items. Here alone a pin or a wait for approval gives way.
+    If interrupted, run it again.
     """
     with opened_ledger(place, model_names) as ledger:
         for line in _forget(ledger, ids):
@@ -33,9 +35,12 @@ def command(place: Place, model_names: Sequence[str], ids: tuple[str, ...]) -> N
 def _forget(ledger: Ledger, ids: Sequence[str]) -> Iterator[str]:
     registry = ledger.registry
     before, kept = registry.releases.catch_up().states, _kept(registry)
-    queued = [item.id for item in ledger.queue.catch_up().items.values()]
+    queued = Counter(
+        id for item in ledger.queue.catch_up().items.values() for id in {item.id, item.manuscript}
+    )
+    erased = Counter(id for correction in ledger.forget(*ids) for id in correction.ids)
     for id in dict.fromkeys(ids):
-        corrections, items = len(ledger.forget(id)), queued.count(id)
+        corrections, items = erased[id], queued[id]
         if corrections or items:
             yield f"{id}: erased {counted(corrections, 'correction')} and {counted(items, 'review item')}."
         else:
@@ -63,9 +68,7 @@ def _kept(registry: Registry) -> set[tuple[str, str]]:
 
 def _still_held(cluster: Cluster) -> Iterator[str]:
     yield "These topics may still hold the text. With the settings of `tagstream topics`, it goes:"
-    retained = {cluster.topic(role): topic for role, topic in TOPICS.items()}
-    retained |= dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"])
-    for name, topic in retained.items():
+    for name, topic in topics.named(cluster).items():
         if topic.compacted:
             yield f"  {name}: at the broker's next compaction"
         elif topic.retention_days:

@@ -35,10 +35,17 @@ class Correction(Stored, frozen=True, tag="correction"):
     author: str
     time: int
     audit: Audit | None = None
+    manuscript: str | None = None
+    """The id of the manuscript that this is an item of."""
 
     @property
     def revision(self) -> str:
-        return digest(self.task, self.id, self.text, self.spans, self.labels, self.author, self.time)
+        return digest(self.task, *self.ids, self.text, self.spans, self.labels, self.author, self.time)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """Those by which it can be withdrawn or erased."""
+        return (self.id,) if self.manuscript in (None, self.id) else (self.id, str(self.manuscript))
 
     def example(self) -> Example:
         spans = [Span(start, end, label, self.text[start:end]) for start, end, label in self.spans]
@@ -52,6 +59,7 @@ class Correction(Stored, frozen=True, tag="correction"):
             "text": self.text,
             "spans": [{"start": start, "end": end, "label": label} for start, end, label in self.spans],
             **({} if self.labels is None else {"labels": self.labels}),
+            **({} if self.manuscript is None else {"manuscript": self.manuscript}),
             "author": self.author,
             "timestamp": self.time,
         }
@@ -71,7 +79,7 @@ class Withdrawal(Stored, frozen=True, tag="withdrawal"):
         return (
             self.since <= correction.time <= self.until
             and self.task in (None, correction.task)
-            and self.id in (None, correction.id)
+            and self.id in (None, *correction.ids)
             and self.author in (None, correction.author)
         )
 
@@ -106,7 +114,8 @@ class Corrections(Fold[Correction | Withdrawal | Erased]):
             case Correction() if key not in self.kept:
                 withdrawn = min((at for at, _ in self.withdrawals_of(entry)), default=math.inf)
                 self.kept[key] = Kept(entry, position, withdrawn)
-                self.revisions[entry.id].add(key)
+                for id in entry.ids:
+                    self.revisions[id].add(key)
             case Withdrawal():
                 self.withdrawals[entry.id].append((position, entry))
                 for revision in self.kept if entry.id is None else self.revisions.get(entry.id, ()):
@@ -115,10 +124,11 @@ class Corrections(Fold[Correction | Withdrawal | Erased]):
             case Erased():
                 self.erased[key] = entry
                 if gone := self.kept.pop(key, None):
-                    self.revisions[gone.correction.id].discard(key)
+                    for id in gone.correction.ids:
+                        self.revisions[id].discard(key)
 
     def withdrawals_of(self, correction: Correction) -> Iterator[tuple[int, Withdrawal]]:
-        candidates = (*self.withdrawals.get(None, ()), *self.withdrawals.get(correction.id, ()))
+        candidates = (each for id in (None, *correction.ids) for each in self.withdrawals.get(id, ()))
         return ((position, each) for position, each in candidates if each.covers(correction))
 
     def is_forgotten(self, correction: Correction) -> bool:
@@ -137,7 +147,9 @@ class Corrections(Fold[Correction | Withdrawal | Erased]):
     def is_corrected(self, task: str, id: str) -> bool:
         with self.lock:
             revisions = (self.kept[revision] for revision in self.revisions.get(id, ()))
-            return any(kept.correction.task == task and kept.withdrawn == math.inf for kept in revisions)
+            return any(
+                (each.task, each.id, withdrawn) == (task, id, math.inf) for each, _, withdrawn in revisions
+            )
 
     def withdrawn_between(self, task: str, horizon: int, seen: int) -> bool:
         """Whether a correction that arrived by `horizon` was withdrawn after position `seen`."""

@@ -26,6 +26,7 @@ _MILLISECONDS_SINCE_1973 = 10**11  # anything smaller was surely meant as second
 
 class _Origin(msgspec.Struct):
     task: str | None = None
+    manuscript: str | int | None = None
     author: Annotated[str, msgspec.Meta(max_length=200)] | None = None
     timestamp: Annotated[int, msgspec.Meta(ge=_MILLISECONDS_SINCE_1973)] | datetime | None = None
 
@@ -48,6 +49,7 @@ def read_corrections(
         origin = msgspec.to_builtins(msgspec.convert(record, _Origin))
     except (InputError, msgspec.ValidationError) as error:
         raise Rejection(Reason.INVALID_CORRECTION, f"{error}.", _id_of(record)) from None
+    origin["manuscript"] = _id_of(record) or default_id(manuscript.NAME, jsonl.example(record).text)
     return [
         read_correction(as_message(example, origin | {"task": name}), tasks, time, author)
         for name, example in items
@@ -55,10 +57,12 @@ def read_corrections(
 
 
 def as_message(example: Example, origin: Mapping[str, Any]) -> bytes:
-    """Feedback with whatever `origin` says of its task, author, time and items."""
+    """Feedback with whatever `origin` says of its task, author, time, manuscript and items."""
     spans = [{"start": span.start, "end": span.end, "label": span.label} for span in example.spans]
     labels = None if example.labels is None else sorted(example.labels)
-    own = {key: origin[key] for key in ("task", "author", "timestamp", "items") if key in origin}
+    own = {
+        key: origin[key] for key in ("task", "author", "timestamp", "manuscript", "items") if key in origin
+    }
     try:
         return orjson.dumps({"id": example.id, "text": example.text, "spans": spans, "labels": labels, **own})
     except orjson.JSONEncodeError as error:
@@ -101,6 +105,7 @@ def read_correction(
         labels=None if example.labels is None else tuple(sorted(example.labels)),
         author=origin.author or author,
         time=time,
+        manuscript=str(origin.manuscript) if origin.manuscript not in (None, "") else None,
     )
 
 

@@ -90,15 +90,21 @@ class Ledger:
         """Now, or the time of the latest correction (of one document) if its sender's clock was ahead."""
         with self.corrections.lock:
             kept = self.corrections.catch_up().kept.values()
-            return max([now(), *(each.correction.time for each in kept if id in (None, each.correction.id))])
+            return max(
+                [now(), *(each.correction.time for each in kept if id in (None, *each.correction.ids))]
+            )
 
-    def forget(self, id: str) -> list[Correction]:
-        """Erases a document's text, and returns its corrections. `Trainer.round` then sees to the models."""
-        self.withdraw(Withdrawal(id=id, until=self.present(id), erases=True))
+    def forget(self, *ids: str) -> list[Correction]:
+        """Erases documents' text, or manuscripts' items, and returns the corrections that held it.
+
+        `Trainer.round` then sees to the models.
+        """
+        for id in ids:
+            self.withdraw(Withdrawal(id=id, until=self.present(id), erases=True))
         with self.corrections.lock:
-            erased = [self.corrections.kept[key].correction for key in self.corrections.revisions.get(id, ())]
+            revisions = {revision for id in ids for revision in self.corrections.revisions.get(id, ())}
+            erased = [self.corrections.kept[revision].correction for revision in revisions]
         self.corrections.erase_forgotten()
-        tasks = {*self.registry.tasks(), *(item.task for item in list(self.queue.catch_up().items.values()))}
-        self.queue.append({key_of(task, id): None for task in tasks})
+        self.queue.erase(ids)
         self.store.tidy()
         return erased

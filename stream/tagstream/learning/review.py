@@ -5,10 +5,8 @@ from __future__ import annotations
 import random
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-
-import msgspec
 
 from tagengine import Span
 from tagengine.results import Result
@@ -36,6 +34,7 @@ class Item(Stored, frozen=True, tag="item"):
     confidence: float
     audit: bool
     time: int
+    manuscript: str | None = None
 
 
 class Claim(Stored, frozen=True, tag="claim"):
@@ -62,6 +61,7 @@ class Sampler:
     def choose(self, documents: Sequence[Tagged]) -> dict[str, Item]:
         """A manuscript is reviewed item by item."""
         results = [part for document in documents for part in document.result.parts]
+        manuscripts = {id(item.result): each.id for each in documents for item in each.result.items or ()}
         drawn = [result for result in results if random.random() < self.audit_share]
         doubtful = sorted(
             (each for each in results if each.confidence < DOUBTFUL), key=lambda each: each.confidence
@@ -70,7 +70,8 @@ class Sampler:
         for audit, candidates in ((True, drawn), (False, doubtful[: int(self.per_minute) + 1])):
             for result in candidates:
                 if len(result.document.text) <= MAX_ITEM_LENGTH and self._allows(result.task.name, audit):
-                    items.setdefault(key_of(result.task.name, result.id), _item(result, audit))
+                    item = _item(result, audit, manuscripts.get(id(result)))
+                    items.setdefault(key_of(item.task, item.id), item)
         for item in items.values():
             metrics.REVIEW_SAMPLES.labels(item.task, metrics.review_kind(item.audit)).inc()
         return items
@@ -85,14 +86,7 @@ class Sampler:
         return left >= 1
 
 
-class _Shown(msgspec.Struct):
-    """Leaves `meta` undecoded: it may hold any JSON, such as 1e999."""
-
-    model: str
-    text: str
-
-
-def _item(result: Result, audit: bool) -> Item:
+def _item(result: Result, audit: bool, manuscript: str | None) -> Item:
     return Item(
         task=result.task.name,
         id=result.id,
@@ -102,6 +96,7 @@ def _item(result: Result, audit: bool) -> Item:
         confidence=result.confidence,
         audit=audit,
         time=now(),
+        manuscript=manuscript,
     )
 
 
@@ -166,27 +161,41 @@ class Queue(Fold[Item | Claim]):
             audit_turn = self._handed % AUDIT_EVERY == AUDIT_EVERY - 1
             keys = self.waiting(task, audit_turn) + self.waiting(task, not audit_turn)
             for key in sorted(keys, key=lambda key: self._holder(key) != reviewer):
-                if (
-                    self._holder(key) in (None, reviewer)
-                    and reviewer not in self._skipped.get(key, ())
-                    and key not in besides
-                ):
-                    self.append({digest(key, reviewer): Claim(item=key, reviewer=reviewer, time=now())})
-                    if self._holder(key) == reviewer and key in self.items:
-                        self._handed += 1
-                        return self.items[key]
+                is_free = self._holder(key) in (None, reviewer) and reviewer not in self._skipped.get(key, ())
+                if is_free and key not in besides and self._claim(key, reviewer) and key in self.items:
+                    self._handed += 1
+                    return self.items[key]
         return None
 
     def hold(self, reviewer: str, task: str, id: str) -> bool:
         """Renews a claim, or takes back a skipped document. False if someone else has it."""
-        key = key_of(task, id)
-        self.append({digest(key, reviewer): Claim(item=key, reviewer=reviewer, time=now())})
-        return self._holder(key) == reviewer
+        return self._claim(key_of(task, id), reviewer)
 
     def skip(self, reviewer: str, task: str, id: str) -> None:
-        key = key_of(task, id)
-        self.append({digest(key, reviewer): Claim(item=key, reviewer=reviewer, time=now(), skipped=True)})
+        self._claim(key_of(task, id), reviewer, skipped=True)
+
+    def erase(self, ids: Collection[str]) -> None:
+        """Searches the whole log, which still holds the items that were trimmed from the queue."""
+        self.append(dict.fromkeys(_Search(self.store, ids).catch_up().keys))
+
+    def _claim(self, key: str, reviewer: str, skipped: bool = False) -> bool:
+        self.append({digest(key, reviewer): Claim(item=key, reviewer=reviewer, time=now(), skipped=skipped)})
+        return self._holder(key) == reviewer
 
     def _holder(self, key: str) -> str | None:
         claim = self._claims.get(key)
         return claim.reviewer if claim and now() < claim.time + CLAIM_MS else None
+
+
+class _Search(Fold[Item | Claim]):
+    """The keys of the items that have one of some ids, or come from a manuscript that has."""
+
+    log, entry_type = Queue.log, Queue.entry_type
+
+    def __init__(self, store: Store, ids: Collection[str]) -> None:
+        super().__init__(store)
+        self.ids, self.keys = set(ids), set[str]()
+
+    def apply(self, position: int, key: str, entry: Item | Claim | None) -> None:
+        if isinstance(entry, Item) and self.ids & {entry.id, entry.manuscript}:
+            self.keys.add(key)

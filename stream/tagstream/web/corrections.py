@@ -38,6 +38,7 @@ class FeedbackMessage(msgspec.Struct):
     labels: list[str] | None = None
     author: str | None = None
     timestamp: Moment | None = None
+    manuscript: str | int | None = None
 
 
 class Accepted(msgspec.Struct):
@@ -48,7 +49,7 @@ class Accepted(msgspec.Struct):
 
 
 class AcceptedItems(Accepted):
-    """A manuscript is corrected, and withdrawn, item by item."""
+    """A manuscript is corrected item by item."""
 
     items: list[Accepted]
 

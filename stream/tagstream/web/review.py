@@ -40,6 +40,7 @@ class ReviewItem(Reference):
     spans: list[Span]
     confidence: float
     audit: bool
+    manuscript: str | None
 
 
 class Claimed(msgspec.Struct):
