@@ -9,6 +9,8 @@ from typing import Any
 
 MAX_TEXT_LENGTH = 1_000_000
 
+Range = tuple[int, int]
+
 
 @dataclass(slots=True)
 class Span:

@@ -10,6 +10,8 @@ from pathlib import Path
 from tagengine.documents import MAX_TEXT_LENGTH
 from tagengine.errors import InputError
 
+RETRAIN_EVERY = 60.0
+
 
 @dataclass(frozen=True)
 class Security:

@@ -26,9 +26,9 @@ PARSER_OPTIONS: dict[str, Any] = {
     "remove_pis": True,
 }
 
-_FORBIDDEN = r"\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
-_SPECIAL_IN_TEXT = re.compile(rf"[&<>\r{_FORBIDDEN}]")
-_SPECIAL_IN_ATTRIBUTE = re.compile(rf'[&<>\r\n\t"{_FORBIDDEN}]')
+FORBIDDEN = r"\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
+_SPECIAL_IN_TEXT = re.compile(rf"[&<>\r{FORBIDDEN}]")
+_SPECIAL_IN_ATTRIBUTE = re.compile(rf'[&<>\r\n\t"{FORBIDDEN}]')
 _REFERENCES = {
     "&": "&amp;",
     "<": "&lt;",

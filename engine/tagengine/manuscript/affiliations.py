@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from unicodedata import normalize
 
+from tagengine.documents import Range
 from tagengine.manuscript.cues import MAX_ITEM_LENGTH, ORGANISATION, is_prose
-from tagengine.manuscript.lines import Line, Range
+from tagengine.manuscript.lines import Line
 from tagengine.values.places import country_code
 
 _RAISED = "⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿ"
@@ -131,9 +133,6 @@ def _parts(text: str, start: int, end: int) -> Iterator[Range]:
     return pairwise([*cuts, end])
 
 
-_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿ", "0123456789abcdefghijklmn", "[]()^. \t")
-
-
 def _rank(marker: str) -> int:
-    sign = marker.translate(_LOWERED).strip()
+    sign = normalize("NFKC", marker).strip().strip("[]()^.")
     return int(sign) if sign.isdecimal() else ord(sign[0])

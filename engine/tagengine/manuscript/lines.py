@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-Range = tuple[int, int]
-
 
 class Line(NamedTuple):
     text: str

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from unicodedata import normalize
 
+from tagengine.documents import Range
 from tagengine.manuscript.cues import AUTHOR, LOOSE_AUTHOR, YEAR
-from tagengine.manuscript.lines import Line, Range
+from tagengine.manuscript.lines import Line
 
 MARKER = re.compile(
     r"(?:[\[［] ?(?P<bracket>\d{1,4}) ?[\]］]\.?|\((?P<round>\d{1,4})\)|(?P<half>\d{1,4})\)"
@@ -70,7 +72,7 @@ def _numbered(lines: Sequence[Line]) -> list[int]:
     markers = [(position, match) for position, match in markers if match.lastgroup == style]
     if style in ("key", "bullet"):
         return [position for position, _ in markers]
-    numbers = [int(match[style].translate(_LOWERED)) for _, match in markers]
+    numbers = [int(normalize("NFKC", match[style])) for _, match in markers]
     starts, last = [0], numbers[0]
     for (position, match), number, following in zip(
         markers[1:], numbers[1:], [*numbers[2:], 0], strict=False
@@ -88,9 +90,6 @@ def _numbered(lines: Sequence[Line]) -> list[int]:
         sum(bool(AUTHOR.match(line.text)) for line in lines) if numbers[0] != 1 or len(starts) == 1 else 0
     )
     return starts if authors < len(starts) + (numbers[0] == 1) else []
-
-
-_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
 def _indented(lines: Sequence[Line]) -> list[int]:

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
+from tagengine.documents import Range
 from tagengine.manuscript import affiliations, cues, lists
-from tagengine.manuscript.lines import AFFILIATIONS, REFERENCES, Line, Range, headings, lines_of
+from tagengine.manuscript.lines import AFFILIATIONS, REFERENCES, Line, headings, lines_of
 
 _MAX_FRONT_LINES = 500
 _FIRST = re.compile(r"[\[(]?1[\]).\s]")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-Range = tuple[int, int]
+from tagengine.documents import Range
 
 _SEPARATOR = re.compile(
     r"(?=[aeuyAи等&.…(,，;；、/·])"  # only for speed: how the rest can begin

@@ -14,7 +14,7 @@ from tagengine.formats import Hints, Split, source
 from tagstream.cli.correction_files import read_feedback
 from tagstream.cli.display.terminal import counted, moment, print_table, say
 from tagstream.cli.options.files import files_argument, input_options, split_option
-from tagstream.cli.options.ledger import GroupWithDefault, author_option, check_task, ledger_options
+from tagstream.cli.options.ledger import GroupWithDefault, author_option, ledger_options
 from tagstream.cli.options.service import Command
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
@@ -52,7 +52,7 @@ def send(
 
     Bad records are reported and the others are sent; the exit status is then 1.
     """
-    check_task(ledger, None if task == manuscript.NAME else task)
+    ledger.registry.check_task(None if task == manuscript.NAME else task)
     tasks, began = ledger.registry.tasks(), now()
     corrections: dict[tuple[str, str, int], Correction] = {}
     problems: list[InputError] = []
@@ -115,7 +115,7 @@ def _selection(
     until: int | None,
 ) -> list[Withdrawal]:
     """Never reaches past the present, or a withdrawal would cover corrections that are yet to be made."""
-    check_task(ledger, task)
+    ledger.registry.check_task(task)
     if since is not None and until is not None and since > until:
         raise click.UsageError("--since is later than --until.")
     whole = [

@@ -18,10 +18,10 @@ from tagstream.cli.display.terminal import printable, say
 from tagstream.cli.options.ledger import (
     GroupWithDefault,
     author_option,
-    check_task,
     ledger_options,
     opened_ledger,
 )
+from tagstream.cli.options.service import Seconds
 from tagstream.cli.options.stores import Place, models_option, store_options
 from tagstream.cli.options.training import out_option
 from tagstream.learning.ledger import Ledger
@@ -44,7 +44,7 @@ def command() -> None:
 @ledger_options
 def list_(ledger: Ledger, task: str | None, as_json: bool) -> None:
     """Show the live model of TASK or of every task, and each decision with its scores and reason."""
-    check_task(ledger, task)
+    ledger.registry.check_task(task)
     names = [task] if task else list(ledger.registry.tasks())
     if as_json:
         click.echo(
@@ -162,7 +162,7 @@ def unpin(ledger: Ledger, task: str, author: str) -> None:
 @command.command()
 @task_argument
 @click.option("--wait", is_flag=True, help="Wait for the decision, and print it.")
-@click.option("--timeout", type=click.FloatRange(min=0), default=300, metavar="SECONDS", help="For --wait.")
+@click.option("--timeout", type=Seconds(0), default=300, help="For --wait.")
 @author_option
 @ledger_options
 def retrain(ledger: Ledger, task: str, wait: bool, timeout: float, author: str) -> None:

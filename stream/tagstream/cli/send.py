@@ -2,27 +2,22 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Sequence
-from typing import get_args
 
 import click
 
 from tagengine import manuscript, tasks
 from tagengine.formats import Hints, Split, read_documents
 from tagstream.cli.display.terminal import counted
-from tagstream.cli.options.files import input_options
+from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
 from tagstream.settings import Cluster
 
 
 @click.command("send")
-@click.argument("files", nargs=-1, metavar="[FILE]...")
+@files_argument
 @option("--task", help="The task of documents that name none; by default, the worker's.")
-@option(
-    "--split",
-    type=click.Choice(get_args(Split)),
-    help="How plain text divides into documents; by default as a bundled --task says, or else by lines.",
-)
+@split_option
 @input_options
 @cluster_options
 def command(
@@ -34,6 +29,6 @@ def command(
         split, hints = split or bundled.split, hints.about(bundled.root)
     elif task == manuscript.NAME:
         split = split or "none"
-    documents = read_documents(files or ["-"], split, hints)
+    documents = read_documents(files, split, hints)
     sent = transfer.send(cluster, (dataclasses.replace(each, task=each.task or task) for each in documents))
     click.echo(f"Sent {counted(sent, 'document')} to {cluster.topic('documents')}.", err=True)

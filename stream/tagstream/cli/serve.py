@@ -13,7 +13,14 @@ import click
 
 from tagengine.errors import InputError
 from tagstream import logs
-from tagstream.cli.options.service import log_level_option, option, review_rate_option
+from tagstream.cli.options.service import (
+    FILE,
+    log_level_option,
+    option,
+    retrain_every_option,
+    review_rate_option,
+    shutdown_timeout_option,
+)
 from tagstream.cli.options.stores import Place, load_models, models_option, store_options
 from tagstream.kafka import rights, topics
 from tagstream.kafka.observer import observing
@@ -27,13 +34,7 @@ log = logging.getLogger(__name__)
 @click.command("serve")
 @option("--host", default=Settings.host, help="Any address but loopback needs tokens.")
 @option("--port", type=click.IntRange(0, 65535), default=Settings.port, help="0 takes any free port.")
-@option(
-    "--retrain-every",
-    type=click.FloatRange(0, min_open=True),
-    metavar="SECONDS",
-    default=Settings.retrain_every,
-    help="How often to learn from new corrections. With a broker, `tagstream trainer` does that.",
-)
+@retrain_every_option
 @models_option
 @option("--task", help="The task of messages that name none; by default, the first model's.")
 @review_rate_option
@@ -42,18 +43,8 @@ log = logging.getLogger(__name__)
     metavar="NAME:ROLE:SECRET[,...]",
     help="ROLE is reviewer or admin. Prefer the variable: other users can see arguments.",
 )
-@option(
-    "--tokens-file",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="More of them, one a line.",
-)
-@option(
-    "--shutdown-timeout",
-    type=click.FloatRange(min=1),
-    metavar="SECONDS",
-    default=Settings.shutdown_timeout,
-    help="Deadline to stop.",
-)
+@option("--tokens-file", type=FILE, help="More of them, one a line.")
+@shutdown_timeout_option
 @option("--group", help="The workers' consumer group, whose lag is charted, instead of PREFIX + 'workers'.")
 @log_level_option
 @store_options

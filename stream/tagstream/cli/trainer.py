@@ -8,9 +8,14 @@ from functools import partial
 
 import click
 
-from tagengine.errors import InputError
 from tagstream import health, logs
-from tagstream.cli.options.service import cluster_options, log_level_option, option, process_options
+from tagstream.cli.options.service import (
+    cluster_options,
+    log_level_option,
+    option,
+    process_options,
+    retrain_every_option,
+)
 from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import service
 from tagstream.kafka.backlog import await_commits
@@ -28,13 +33,7 @@ log = logging.getLogger(__name__)
 @click.command("trainer")
 @models_option
 @option("--task", help="The task of corrections that name none; by default, they are rejected.")
-@option(
-    "--retrain-every",
-    type=click.FloatRange(min=0, min_open=True),
-    default=60,
-    metavar="SECONDS",
-    help="How often to look for something new to learn.",
-)
+@retrain_every_option
 @option("--group", help="The consumer group, instead of PREFIX + 'trainers'.")
 @log_level_option
 @process_options
@@ -53,9 +52,8 @@ def command(
     group = group or f"{cluster.prefix}trainers"
     store = click.get_current_context().with_resource(closing(KafkaStore(cluster)))
     ledger = Ledger(store, load_models(model_names))
+    ledger.registry.check_task(task)
     tasks = list(ledger.registry.tasks())
-    if task not in (None, *tasks):
-        raise InputError(f"No task is called '{task}'. The tasks are: {', '.join(tasks)}.")
     watchdog = Watchdog(process.stall_timeout, process.shutdown_timeout)
     port = health.serve(process.host, process.port, watchdog).server_port
     logs.configure(log_level)

@@ -58,11 +58,14 @@ class Registry:
         }
         return {name: model.task for name, model in self.starting.items()} | released
 
+    def check_task(self, task: str | None) -> None:
+        if task is not None and task not in (tasks := self.tasks()):
+            raise InputError(f"No task is called {task!r}. The tasks are: {', '.join(tasks)}.")
+
     def state(self, task: str) -> State:
         """Publishes the task's starting model first if need be, so that an upgrade cannot change its base."""
         if task not in self.releases.catch_up().states:
-            if task not in self.starting:
-                raise InputError(f"No task is called {task!r}. The tasks are: {', '.join(self.tasks())}.")
+            self.check_task(task)
             model = self.starting[task]
             lineage = self._based_on(model, self._put(_definition_of(model)))
             self.releases.propose(

@@ -9,14 +9,14 @@ import msgspec
 from aiohttp import web
 from lxml import etree
 
-from tagengine.formats import xml
+from tagengine.formats import inline, xml
 from tagstream.web.errors import Refusal
 
 MEDIA_TYPES = {"json": "application/json", "xml": "application/xml", "jsonl": "application/x-ndjson"}
 """The formats that can hold any record, a rejection included."""
 
 _ACCEPTED = {media: name for name, media in MEDIA_TYPES.items()} | {"text/xml": "xml", "*/*": "json"}
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOT_XML = re.compile(f"[{inline.FORBIDDEN}]")
 
 
 def wanted(request: web.Request) -> str:

@@ -19,6 +19,7 @@ from aiohttp import web
 from tagengine import InputError, Model
 from tagstream.learning.review import Sampler
 from tagstream.learning.store import Store
+from tagstream.settings import RETRAIN_EVERY, Process
 from tagstream.tagging import choose_default_task
 from tagstream.traffic import Traffic
 from tagstream.web.access import Token, is_loopback
@@ -33,10 +34,10 @@ class Settings:
     port: int = 8000
     tokens: tuple[Token, ...] = ()
     task: str | None = None
-    retrain_every: float = 60
+    retrain_every: float = RETRAIN_EVERY
     review_rate: float = Sampler.per_minute
     audit_share: float = Sampler.audit_share
-    shutdown_timeout: float = 15
+    shutdown_timeout: float = Process.shutdown_timeout
 
     def __post_init__(self) -> None:
         if not (self.tokens or is_loopback(self.host)):

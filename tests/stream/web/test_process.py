@@ -41,6 +41,13 @@ def test_acknowledged_corrections_survive_sigkill_and_are_learned(arguments, mod
     assert SECRETS["root"] not in log and corrections[0]["spans"][0]["text"] not in log
 
 
+@pytest.mark.parametrize("seconds", ["nan", "inf", "1e300", "0"])
+def test_seconds_that_no_timer_takes_are_refused(seconds):
+    for option in "--retrain-every", "--shutdown-timeout", "--connect-timeout":
+        result = CliRunner().invoke(main, ["serve", f"{option}={seconds}"], catch_exceptions=False)
+        assert result.exit_code == 2 and option in result.stderr
+
+
 def test_a_start_that_cannot_work_says_why(arguments, monkeypatch):
     monkeypatch.setattr("tagstream.logs.configure", lambda level: None)
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from tagengine.errors import InputError
 from tagstream.cli.options.service import Command, option
 from tagstream.cli.options.stores import Place, load_models, models_option, store_options
 from tagstream.learning.ledger import Ledger
@@ -52,8 +51,3 @@ def _user() -> str:
 author_option = option(
     "--author", default=_user, metavar="NAME", help="Who is recorded; the OS user if unset."
 )
-
-
-def check_task(ledger: Ledger, task: str | None) -> None:
-    if task is not None and task not in (tasks := ledger.registry.tasks()):
-        raise InputError(f"No task is called {task!r}. The tasks are: {', '.join(tasks)}.")

@@ -14,13 +14,22 @@ import click
 from tagengine.documents import MAX_TEXT_LENGTH
 from tagstream.kafka.topics import TOPICS
 from tagstream.learning.review import Sampler
-from tagstream.settings import Cluster, Intake, Process, Security
+from tagstream.settings import RETRAIN_EVERY, Cluster, Intake, Process, Security
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_SECONDS = {"type": click.FloatRange(min=1), "metavar": "SECONDS"}
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not (seconds := super().convert(value, param, ctx)) <= 10**9:  # no timer takes more, or nan
+            self.fail(f"{value} is not a number of seconds that can be waited.", param, ctx)
+        return seconds
+
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _MECHANISMS = click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], case_sensitive=False)
 
 
@@ -85,12 +94,15 @@ CLUSTER_OPTIONS = (
         help="Instead of PREFIX + 'feedback'. If repeated, a trainer reads them all; others use the first.",
     ),
     option(
-        "--connect-timeout", default=Cluster.connect_timeout, help="Wait for a broker to start.", **_SECONDS
+        "--connect-timeout",
+        default=Cluster.connect_timeout,
+        help="Wait for a broker to start.",
+        type=Seconds(1),
     ),
     option("--tls/--no-tls", default=None, help="On by default once a CA, certificate or user is set."),
-    option("--tls-ca", type=_FILE, help="PEM certificates to trust instead of the system's."),
-    option("--tls-cert", type=_FILE, help="PEM client certificate, for mutual TLS."),
-    option("--tls-key", type=_FILE, help="Its PEM key, if in a separate file."),
+    option("--tls-ca", type=FILE, help="PEM certificates to trust instead of the system's."),
+    option("--tls-cert", type=FILE, help="PEM client certificate, for mutual TLS."),
+    option("--tls-key", type=FILE, help="Its PEM key, if in a separate file."),
     option("--tls-key-password", help="Prefer the variable: other users can see arguments."),
     option("--sasl-mechanism", type=_MECHANISMS, default=Security.sasl_mechanism),
     option("--sasl-username"),
@@ -110,13 +122,26 @@ review_rate_option = option(
     help="The most documents of each task to copy for review in a minute; 0 for none.",
 )
 
+retrain_every_option = option(
+    "--retrain-every",
+    type=Seconds(0, min_open=True),
+    default=RETRAIN_EVERY,
+    help="How often to learn from new corrections. With a broker, only `tagstream trainer` does.",
+)
+
+shutdown_timeout_option = option(
+    "--shutdown-timeout", type=Seconds(1), default=Process.shutdown_timeout, help="Deadline to stop."
+)
+
 process_options = bundle(
     "process",
     functools.partial(_take, Process),
     option("--host", default=Process.host, help="Address for /metrics, /healthz and /readyz."),
     option("--port", type=click.IntRange(0, 65535), help="Their port; by default the first free from 9464."),
-    option("--stall-timeout", default=Process.stall_timeout, help="Exit if stuck this long.", **_SECONDS),
-    option("--shutdown-timeout", default=Process.shutdown_timeout, help="Deadline to stop.", **_SECONDS),
+    option(
+        "--stall-timeout", default=Process.stall_timeout, help="Exit if stuck this long.", type=Seconds(1)
+    ),
+    shutdown_timeout_option,
 )
 
 intake_options = bundle(
