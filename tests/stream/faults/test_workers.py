@@ -53,8 +53,6 @@ def test_workers_are_killed_frozen_stopped_and_added(site, report):
                 workers.append(site.worker(*OPTIONS))
             (stopped := workers.pop(0)).process.terminate()
             assert stopped.process.wait(DEADLINE) == 0
-            if LONG:
-                workers.append(site.worker(*OPTIONS))
         settle()
     until(lambda: is_drained(site))
     report(
