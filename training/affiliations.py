@@ -6,8 +6,11 @@ several in one string, and author notes that are no affiliation at all.
 
 from __future__ import annotations
 
+import re
+import tomllib
 from pathlib import Path
 from random import Random
+from string import ascii_uppercase, digits
 
 from training.markup import filled, joined, wrapped
 
@@ -15,46 +18,14 @@ from tagengine import Example, tasks
 from tagengine.formats import read_examples
 from tagengine.task import LEXICONS
 
-INVENTED, JOINED, NOTES, WRAPPED = 600, 150, 180, 100
+INVENTED, JOINED, NOTES, WRAPPED = 2000, 150, 180, 100
 
-SUBJECTS = (
-    "Medicine", "Public Health", "Economics", "Computer Science", "Nursing", "Earth Sciences", "Law",
-    "Linguistics", "Agriculture", "Surgery", "Civil Engineering", "Psychology", "Marine Biology",
-    "Education", "Applied Mathematics", "Pharmacy", "History", "Materials Science",
+PLACES = tomllib.loads(Path(__file__).with_name("affiliation_places.toml").read_text("utf-8"))
+_SIGNS = {"#": digits, "@": ascii_uppercase}
+CONTACTS = (
+    ". {mail}", ". {mail}.", ". Electronic address: {mail}.", "; e-mail: {mail}", " ({mail})",
+    ". Email: {mail}", ", {mail}", ". Tel.: +44 20 7946 0018; E-mail: {mail}",
 )  # fmt: skip
-COUNTRIES = (
-    "Vietnam", "Nigeria", "Brazil", "Indonesia", "Pakistan", "Kenya", "Chile", "Poland", "Egypt", "Georgia",
-    "Mexico", "Thailand", "Ghana", "Colombia", "Bangladesh", "Malaysia", "Czech Republic", "South Africa",
-    "Turkey", "Iran", "Argentina", "China", "India", "Japan", "Jordan", "Peru", "Serbia",
-)  # fmt: skip
-STATES = [
-    "Georgia", "Georgia", "Georgia",
-    "Washington", "New York", "New Mexico", "Indiana", "Virginia", "Texas", "Ohio", "Colorado",
-    "Maryland", "GA", "CA", "IN", "DE", "MA",
-]  # fmt: skip
-DEPARTMENTS = (
-    "Department of {s}", "Faculty of {s}", "School of {s}", "Institute of {s}", "Division of {s}",
-    "Dept. of {s}", "Centre for {s}", "College of {s}",
-)  # fmt: skip
-INSTITUTIONS = (
-    "University of {c}", "{c} University", "{c} Institute of Technology", "{c} General Hospital",
-    "{c} Medical Center", "{n} National University", "National University of {n}", "{n} Academy of {s}",
-    "Bank of {n}", "{n} Institute of {s}", "{n} University of Science and Technology", "Universidad de {c}",
-    "Université de {c}", "Universität {c}",
-)  # fmt: skip
-ADDRESSES = (
-    "{city}, {country}",
-    "{city} {postcode}, {country}",
-    "{postcode} {city}, {country}",
-    "{city}, {postcode}, {country}",
-    "{country}",
-)
-US_ADDRESSES = (
-    "{city}, {region} {postcode}, {country}",
-    "{city}, {region}, {country}",
-    "{city}, {region} {postcode}",
-    "{city}, {region}",
-)
 AUTHOR_NOTES = (
     "{who} contributed equally.", "{who} contributed equally to {what}.",
     "{who} jointly supervised {what}.", "{who} share first authorship.",
@@ -73,7 +44,7 @@ def examples(reference: Path) -> list[Example]:
     chance = Random(0)
     real = list(read_examples([reference / "corpora" / "affiliations" / "train.jsonl"]))
     cities = [name for name in (LEXICONS / "cities.txt").read_text("utf-8").splitlines() if name.isalpha()]
-    invented = [_affiliation(chance.choice(cities), chance) for _ in range(INVENTED)]
+    invented = [_affiliation(cities, chance) for _ in range(INVENTED)]
     ending_in_a_country = [
         each
         for each in real + invented
@@ -93,32 +64,47 @@ def examples(reference: Path) -> list[Example]:
     ]
 
 
-def _affiliation(city: str, chance: Random) -> Example:
-    in_us, nation, subject = chance.random() < 0.25, chance.choice(COUNTRIES), chance.choice(SUBJECTS)
-    region = chance.choice(STATES)
-    if (region if in_us else nation) == "Georgia":  # only the city tells the state from the country
-        city = chance.choice(["Atlanta", "Athens", "Augusta", "Savannah"] if in_us else ["Tbilisi", "Batumi"])
+def _affiliation(cities: list[str], chance: Random) -> Example:
+    [country] = chance.choices(PLACES["countries"], [each.get("share", 1) for each in PLACES["countries"]])
+    choices = PLACES["default"] | {"places": cities} | country
+    city, _, region = chance.choice(choices["places"]).partition("/")
+    nation = chance.choice(choices["names"])
+
+    def part(kind: str, share: float = 1) -> str:
+        form = re.sub("[#@]", lambda sign: chance.choice(_SIGNS[sign[0]]), chance.choice(choices[kind]))
+        subject, person = chance.choice(choices["subjects"]), chance.choice(choices["people"])
+        return form.format(s=subject, p=person, c=city, r=region, n=nation) * (chance.random() < share)
+
     fields = {
         "marker": chance.choice(
-            ["", "", str(chance.randint(1, 12)), chance.choice("abcde"), chance.choice("¹²³⁴⁵⁶ᵃᵇᶜᵈ")]
+            ["", "", "", str(chance.randint(1, 12)), chance.choice("abcdefg"), chance.choice("¹²³⁴⁵⁶ᵃᵇᶜᵈ")]
         ),
-        "department": chance.choice(["", *DEPARTMENTS]).format(s=chance.choice(SUBJECTS)),
-        "institution": chance.choice(INSTITUTIONS).format(c=city, n=region if in_us else nation, s=subject),
-        "postcode": str(
-            chance.randint(10000, 99999) if in_us else chance.randint(1000, 10 ** chance.randint(4, 6) - 1)
-        ),
+        "laboratory": part("laboratories", 0.12),
+        "department": part("departments", 0.8),
+        "institution": part("institutions"),
+        "street": part("streets", 0.4),
+        "pobox": part("boxes", 0.2),
+        "postcode": part("postcodes"),
         "city": city,
         "region": region,
-        "country": chance.choice(["USA", "United States"]) if in_us else nation,
+        "country": nation,
+        "mail": _mail(chance),
     }
-    glued = not fields["marker"].isascii() and chance.random() < 0.8
-    template = (
-        "⟨{marker}"
-        + " " * (not glued)
-        + "⟩⟨{department}, ⟩{institution}, "
-        + chance.choice(US_ADDRESSES if in_us else ADDRESSES)
-    )
-    return filled(template + chance.choice(["", "", "."]), fields, tasks.find("affiliations").labels)
+    units = "⟨{laboratory}, ⟩⟨{department}, ⟩{institution}, "
+    template = [
+        chance.choice(["⟨{marker}⟩", "⟨{marker} ⟩"]),
+        units if chance.random() < 0.85 else "{institution}, ⟨{department}, ⟩⟨{laboratory}, ⟩",
+        chance.choice(choices["addresses"]),
+        chance.choice(["", "", "", "", ".", ".", chance.choice(CONTACTS)]),
+    ]
+    return filled("".join(template), fields, tasks.find("affiliations").labels)
+
+
+def _mail(chance: Random) -> str:
+    name, place = (chance.choice(PLACES["default"]["people"]).lower() for _ in range(2))
+    user = chance.choice(["{}", "j.{}", "a{}", "{}_m", "{}82", "maria.{}"]).format(name)
+    host = chance.choice(["{}.edu", "med.{}-u.ac.jp", "{}.com", "uni-{}.de", "{}.edu.cn"]).format(place)
+    return f"{user}@{host}"
 
 
 def _note(chance: Random) -> Example:
@@ -128,7 +114,7 @@ def _note(chance: Random) -> Example:
             ["These authors", "Both authors", "The authors", "The first two authors", "A.B. and C.D."]
         ),
         "what": chance.choice(["this study", "the work", "this article", "the manuscript", "this paper"]),
-        "mail": chance.choice(["j.doe@example.edu", "office@lab.example.org"]),
+        "mail": _mail(chance),
         "day": str(chance.randint(10, 28)),
     }
     return filled("⟨{marker} ⟩" + chance.choice(AUTHOR_NOTES), fields, ["marker"])

@@ -19,7 +19,7 @@ from tagengine import Example, tasks
 from tagengine.formats import read_examples
 from tagengine.values.citations import values
 
-RESTYLED, IN_EACH_SCRIPT, PREPRINTS, WRAPPED = 2200, 70, 120, 500
+RESTYLED, IN_EACH_SCRIPT, PREPRINTS, WRAPPED = 2800, 70, 120, 500
 SCRIPTS = tomllib.loads(Path(__file__).with_name("citation_scripts.toml").read_text("utf-8"))
 
 STYLES = tomllib.loads(Path(__file__).with_name("citation_styles.toml").read_text("utf-8"))
@@ -29,7 +29,8 @@ ISSUES = (
 )  # fmt: skip
 ENDINGS = (
     " doi:{doi}", " doi: {doi}.", " https://doi.org/{doi}", " doi: {doi}. PMID: {pubnum}.",
-    " PMID: {pubnum}", " DOI {doi}",
+    " PMID: {pubnum}", " DOI {doi}", " [CrossRef] [PubMed]", " [PubMed] [Google Scholar]",
+    " PubMed PMID: {pubnum}.",
 )  # fmt: skip
 PREPRINT_STYLES = (
     "{author}, {title}, {pubnum}.",
@@ -132,7 +133,7 @@ def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict
     )
     if chance.random() < 0.2:
         group = "".join(filter(str.isupper, group))
-    issue = chance.choice(["", "{n}", "{n}", "{n}", chance.choice(ISSUES)])
+    issue = chance.choice(["", "{n}", "{n}", "{n}", "{weekly}", chance.choice(ISSUES)])
     journal, year = (
         "".join(filter(str.isalpha, work["journal"].lower()))[: chance.randint(3, 9)],
         work["year"],
@@ -145,7 +146,9 @@ def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict
     return {
         "author": group if chance.random() < 0.1 else _names(work["authors"][:5], name, joint),
         "date": str(year),
-        "issue": issue.format(n=chance.randint(1, 12), m=chance.randint(1, 4)),
+        "issue": issue.format(
+            n=chance.randint(1, 12), m=chance.randint(1, 4), weekly=chance.randint(4000, 10400)
+        ),
         "pages": chance.choice("-–").join(filter(None, [work["first_page"], work.get("last_page")])),
         "doi": f"10.{chance.randint(1001, 5999)}/{chance.choice(suffixes)}",
         "pubnum": str(chance.randint(10**6, 4 * 10**7)),

@@ -20,7 +20,7 @@ MAX_LABELS = 200
 LEXICONS = Path(__file__).parent / "tasks" / "lexicons"
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
-Tokenizer = Literal["fine", "thesis", "words", "commas"]
+Tokenizer = Literal["fine", "cased", "thesis", "words", "commas"]
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):

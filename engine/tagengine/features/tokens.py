@@ -67,7 +67,8 @@ def fold(character: str) -> str:
 _CHARACTERS = np.zeros(0x110000, np.uint32)
 
 # What a kind of character does in a tokenizer. Any other role is a run: equal neighbours form one token.
-SKIP, ALONE, ATTACH, BRIDGE, LETTERS, DIGITS = range(6)
+# CAPITALS go on into LETTERS, but not the reverse.
+SKIP, ALONE, ATTACH, BRIDGE, LETTERS, DIGITS, CAPITALS = range(7)
 
 
 def _roles(default: int, **roles: int) -> Array:
@@ -78,6 +79,7 @@ def _roles(default: int, **roles: int) -> Array:
 _WORD = dict.fromkeys(["UPPER", "LOWER", "CASELESS"], LETTERS)
 TOKENIZERS = {
     "fine": _roles(ALONE, **_WORD, DIGIT=DIGITS),
+    "cased": _roles(ALONE, **_WORD | {"UPPER": CAPITALS}, DIGIT=DIGITS),
     "thesis": _roles(ALONE, **_WORD, DIGIT=LETTERS, DOT=LETTERS, UNDERSCORE=LETTERS),
     "words": _roles(LETTERS, COMMA=SKIP, DOT=SKIP, STOP=SKIP, UNSPACED=ALONE),
     "commas": _roles(LETTERS, COMMA=SKIP, SPACE=BRIDGE, NEWLINE=BRIDGE),
@@ -187,7 +189,9 @@ def _split(kinds: Array, offsets: Array, roles: Array) -> tuple[Array, Array, Ar
             if role == SKIP:
                 running = SKIP
             elif role != BRIDGE:
-                if running == SKIP or not (role == ATTACH or role == running != ALONE):
+                if running == CAPITALS and role == LETTERS:
+                    running = role
+                elif running == SKIP or not (role == ATTACH or role == running != ALONE):
                     starts[count] = at
                     count += 1
                     running = role

@@ -19,6 +19,11 @@ def words(text, tokenizer):
         ("fine", "ᵃDept ²Lab", ["ᵃ", "Dept", "²", "Lab"]),
         ("fine", "\u0301a", ["\u0301", "a"]),
         (
+            "cased",
+            "aDept of McGill, CNRS2 E\u0301cole",
+            ["a", "Dept", "of", "Mc", "Gill", ",", "CNRS", "2", "E\u0301cole"],
+        ),
+        (
             "thesis",
             "PHP/ASP john_doe@x.com (3rd)",
             ["PHP", "/", "ASP", "john_doe", "@", "x.com", "(", "3rd", ")"],

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from tests.examples import marked
 
 import tagengine
 from tagengine import Document, values
@@ -44,3 +45,24 @@ def test_every_case_gives_its_spans_and_values(reference, task):
             if found.get(name) != value
         ]
     assert cases and not wrong, wrong
+
+
+@pytest.mark.parametrize(
+    ("task", "markup"),
+    [
+        ("affiliations", "[institution|Emory University], [city|Atlanta], [region|Georgia]"),
+        ("affiliations", "[institution|Ilia State University], [city|Tbilisi], [country|Georgia]"),
+        ("affiliations", "[marker|b][institution|Fudan University], [country|China]"),
+        ("affiliations", "[institution|Kyoto University], [country|Japan]. x@kuhp.kyoto-u.ac.jp."),
+        ("affiliations", "[institution|Henan University], [city|Kaifeng], [region|Henan], [country|China]"),
+        (
+            "citations",
+            "[author|Ng J]. [title|Sepsis in children]. "
+            "[journal|Lancet]. [date|2015];[volume|386]([issue|9995]):[pages|801-12].",
+        ),
+    ],
+)
+def test_everyday_traps(task, markup):
+    example = marked(markup)
+    [found] = tagengine.load(task).tag([example.text])
+    assert [(span.label, span.text) for span in found] == [(span.label, span.text) for span in example.spans]
