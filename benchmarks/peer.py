@@ -6,11 +6,11 @@ import runpy
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from functools import cache
 from statistics import mean
 
 import pycrfsuite
+from msgspec.structs import asdict
 
 import tagengine
 from benchmarks.pages import CORPORA, corpus, f1, fastest, one_core, reference, table

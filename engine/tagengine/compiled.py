@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
@@ -22,6 +23,7 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LANES = 8
+BYTE_LANES = 3 * LANES
 
 
 _sources = hashlib.sha256(Path(__file__).read_bytes())
@@ -44,25 +46,36 @@ def padded(count: int) -> int:
     return -(-count // LANES) * LANES
 
 
+@kernel
+def scratch(first: int, second: int, third: int) -> Array:
+    """An empty array that starts on a cache line, so that none of its vectors lies across two."""
+    size = first * second * third
+    flat = np.empty(size + LANES)
+    start = -np.int64(flat.ctypes.data) % 64 // 8
+    return flat[start : start + size].reshape(first, second, third)
+
+
 class Vector(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Vector({dtype})")
+    def __init__(self, dtype: Any, lanes: int = LANES) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"Vector({dtype}, {lanes})")
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
+        super().__init__(
+            manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes)
+        )
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, target: Any) -> Any:
     array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, arguments[0])
     index = cgutils.unpack_tuple(builder, arguments[1])
     index = [context.cast(builder, i, t, types.intp) for i, t in zip(index, index_type, strict=True)]
     first = cgutils.get_item_pointer(context, builder, array_type, array, index)
-    return builder.bitcast(first, context.get_value_type(Vector(array_type.dtype)).as_pointer())
+    return builder.bitcast(first, context.get_value_type(target).as_pointer())
 
 
 def _convert(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
@@ -71,22 +84,24 @@ def _convert(context: Any, builder: Any, value: Any, source: Any, target: Any) -
     if not isinstance(source, Vector):
         number = context.cast(builder, value, source, target.dtype)
         first = builder.insert_element(wanted(None), number, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), target.lanes)(None))
     if source == target:
         return value
     if isinstance(source.dtype, types.Integer):
-        return builder.sitofp(value, wanted)
+        return (builder.sext if isinstance(target.dtype, types.Integer) else builder.sitofp)(value, wanted)
     return builder.fpext(value, wanted) if target.dtype == types.float64 else builder.fptrunc(value, wanted)
 
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The vector that starts at an index tuple of a C-contiguous array. Integers become float32."""
-    result = Vector(array.dtype if isinstance(array.dtype, types.Float) else types.float32)
+    """The vector that starts at an index tuple of a C-contiguous array. Bytes give BYTE_LANES of int16."""
+    is_bytes = array.dtype == types.int8
+    stored = Vector(array.dtype, BYTE_LANES if is_bytes else LANES)
+    result = Vector(types.int16, BYTE_LANES) if is_bytes else stored
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = builder.load(_address(context, builder, signature, arguments), align=1)
-        return _convert(context, builder, value, Vector(array.dtype), result)
+        value = builder.load(_address(context, builder, signature, arguments, stored), align=1)
+        return _convert(context, builder, value, stored, result)
 
     return (result(array, index), emit) if array.layout == "C" else None
 
@@ -94,8 +109,9 @@ def load(_: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        value = _convert(context, builder, arguments[2], vector, Vector(array.dtype))
-        builder.store(value, _address(context, builder, signature, arguments), align=1)
+        stored = Vector(array.dtype, vector.lanes)
+        value = _convert(context, builder, arguments[2], vector, stored)
+        builder.store(value, _address(context, builder, signature, arguments, stored), align=1)
 
     return (types.void(array, index, vector), emit) if array.layout == "C" else None
 
@@ -105,7 +121,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Starts to bring what stands at an index tuple into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        address = _address(context, builder, signature, arguments, types.int8)
         hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # to be read, soon, as data
         kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
         builder.call(
@@ -156,7 +172,12 @@ def smaller(left: Any, right: Any) -> Any:
     """The minimum in each lane. Exists in kernels only."""
 
 
-_lanewise(operator.add, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
+def _add(builder: Any, left: Any, right: Any) -> Any:
+    is_whole = isinstance(left.type.element, ir.IntType)
+    return builder.add(left, right) if is_whole else builder.fadd(left, right, flags=["contract"])
+
+
+_lanewise(operator.add, _add)
 _lanewise(operator.sub, lambda builder, a, b: builder.fsub(a, b, flags=["contract"]))
 _lanewise(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
 _lanewise(larger, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 MAX_TEXT_LENGTH = 1_000_000
 
 Range = tuple[int, int]
 
 
-@dataclass(slots=True)
-class Span:
+class Span(msgspec.Struct, gc=False):  # as dataclasses, making them took a fifth of the time to tag
     start: int
     end: int
     label: str
@@ -44,6 +45,10 @@ class Example:
 
 def default_id(task: str, text: str) -> str:
     return hashlib.sha256(f"{task}\0{text}".encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def shifted(spans: Iterable[Span], by: int) -> list[Span]:
+    return [Span(each.start + by, each.end + by, each.label, each.text, each.confidence) for each in spans]
 
 
 def flatten(spans: Iterable[Span]) -> list[Span]:

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from tagengine import compounds, model_file
 from tagengine.compiled import Array
-from tagengine.documents import MAX_TEXT_LENGTH, Document, Example, Span
+from tagengine.documents import MAX_TEXT_LENGTH, Document, Example, Span, shifted
 from tagengine.errors import InputError
 from tagengine.explanation import Evidence, Explanation, Reason
 from tagengine.features.extraction import Extractor
@@ -130,23 +130,29 @@ class Model(ABC, Generic[Options]):
         return tagged
 
     def _spans(self, texts: Sequence[str]) -> list[list[Span]]:
-        tagged: list[list[Span]] = [[] for _ in texts]
+        tagged: list[list[Span]] = []
         for batch in _batches(texts):
-            owners, offsets, pieces = zip(*batch, strict=True)
-            tokens = Tokens(pieces, self.task.tokenizer)
-            found = self.find(tokens)
-            starts, ends = tokens.starts[found.first], tokens.ends[found.last]
-            shift = (np.array(offsets) - tokens.offsets[:-1])[tokens.owners[found.first]]
-            labels = map(self.task.labels.__getitem__, found.label.tolist())
-            quoted = [
-                tokens.text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-            ]
-            places = (starts + shift).tolist(), (ends + shift).tolist()
-            spans = list(map(Span, *places, labels, quoted, found.confidence.round(4).tolist()))
-            cuts = np.searchsorted(found.first, tokens.bounds).tolist()
-            for owner, (first, end) in zip(owners, pairwise(cuts), strict=True):
-                tagged[owner] += spans[first:end]
+            if len(batch[0]) <= PIECE_LENGTH:
+                tagged += self._spans_of_batch(batch)
+            else:
+                found = (shifted(self._spans_of_batch([piece])[0], by) for by, piece in pieces(batch[0]))
+                tagged.append([span for spans in found for span in spans])
         return tagged
+
+    def _spans_of_batch(self, texts: Sequence[str]) -> list[list[Span]]:
+        tokens = Tokens(texts, self.task.tokenizer)
+        found = self.find(tokens)
+        cuts = found.first.searchsorted(tokens.bounds)
+        counts = cuts[1:] - cuts[:-1]
+        offsets, owners = tokens.offsets[:-1].repeat(counts), np.array(texts, object).repeat(counts).tolist()
+        starts, ends = (
+            (tokens.starts[found.first] - offsets).tolist(),
+            (tokens.ends[found.last] - offsets).tolist(),
+        )
+        quoted = [text[start:end] for text, start, end in zip(owners, starts, ends, strict=True)]
+        labels = np.array(self.task.labels, object)[found.label].tolist()
+        spans = list(map(Span, starts, ends, labels, quoted, found.confidence.round(4).tolist()))
+        return [spans[first:end] for first, end in pairwise(cuts.tolist())]
 
     def results(self, documents: Sequence[Document]) -> list[Result]:
         """Like `tag`, but ready for `tagengine.formats.WRITERS`. A task's `html` applies here."""
@@ -246,14 +252,13 @@ def pieces(text: str) -> Iterator[tuple[int, str]]:
     yield start, text[start:]
 
 
-def _batches(texts: Sequence[str]) -> Iterator[list[tuple[int, int, str]]]:
-    batch, length = [], 0
-    for owner, text in enumerate(texts):
-        for offset, piece in pieces(text) if len(text) > PIECE_LENGTH else ((0, text),):
-            batch.append((owner, offset, piece))
-            length += len(piece) + 2
-            if length >= BATCH_LENGTH:
-                yield batch
-                batch, length = [], 0
-    if batch:
-        yield batch
+def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    """A text that must be cut into pieces is a batch of its own."""
+    first = filled = 0
+    for position, length in enumerate(map(len, texts)):
+        if filled >= BATCH_LENGTH or (filled and length > PIECE_LENGTH):
+            yield texts[first:position]
+            first, filled = position, 0
+        filled += length + 2
+    if filled:
+        yield texts[first:]

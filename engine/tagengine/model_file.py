@@ -8,7 +8,7 @@ import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -19,11 +19,13 @@ FORMAT = 1
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_MANIFEST_BYTES = 64 << 20
 
+_NumberType = Annotated[str, msgspec.Meta(pattern="^[<|][biuf][1248]$")]
+
 
 class _Manifest(msgspec.Struct):
     format: int
     header: dict[str, Any] = {}
-    arrays: dict[str, tuple[str, list[int]]] = {}
+    arrays: dict[str, tuple[_NumberType, list[int]]] = {}
 
 
 def pack(header: dict[str, Any], arrays: Mapping[str, Array]) -> bytes:
@@ -44,13 +46,14 @@ def unpack(content: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
         manifest = msgspec.json.decode(_read(archive, "model.json", MAX_MANIFEST_BYTES), type=_Manifest)
         if manifest.format != FORMAT:
             raise ValueError(f"it has format {manifest.format}, and this release reads {FORMAT}; upgrade")
+        # Copied, since NumPy gives its own large arrays huge pages, in which look-ups are faster.
         return manifest.header, {
-            name: np.frombuffer(_read(archive, name), dtype, math.prod(shape)).reshape(shape)
+            name: np.frombuffer(_read(archive, name), dtype, math.prod(shape)).reshape(shape).copy()
             for name, (dtype, shape) in manifest.arrays.items()
         }
 
 
-def _read(archive: zipfile.ZipFile, name: str, limit: int = MAX_UNPACKED_BYTES) -> bytearray:
+def _read(archive: zipfile.ZipFile, name: str, limit: int = MAX_UNPACKED_BYTES) -> bytes:
     """Never unpacks more than the member says that it holds."""
     member = archive.getinfo(name)
     if member.file_size > limit:
@@ -58,7 +61,7 @@ def _read(archive: zipfile.ZipFile, name: str, limit: int = MAX_UNPACKED_BYTES) 
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"its {name} is not packed with deflate")
     with archive.open(member) as file:
-        return bytearray(file.read(member.file_size))
+        return file.read(member.file_size)
 
 
 def write(path: Path, content: bytes) -> None:

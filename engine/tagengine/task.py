@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import re
 import tomllib
 from functools import lru_cache
@@ -143,7 +142,7 @@ class Task(Record, frozen=True):
 
     def adapt(self, example: Example) -> Example:
         """The example in this task's label names. A label renamed to "" is dropped."""
-        spans = [dataclasses.replace(span, label=self._own_name(span.label)) for span in example.spans]
+        spans = [msgspec.structs.replace(span, label=self._own_name(span.label)) for span in example.spans]
         if labels := example.labels:
             labels = frozenset(map(self._own_name, labels)) - {""}
             labels |= {name for name, each in self.compounds.items() if {each.matched, each.rest} <= labels}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -90,7 +90,8 @@ def _shapes(kinds: Array, folded: Array, starts: Array, ends: Array) -> Array:
     shapes = np.zeros(len(starts), np.uint64)
     for token in range(len(starts)):
         shape, run, previous = 0, 0, 0
-        for kind in kinds[starts[token] : ends[token]]:
+        for at in range(np.uint64(starts[token]), np.uint64(ends[token])):
+            kind = kinds[at]
             run = run + 1 if kind == previous else 1
             previous = kind
             if kind != Kind.MARK and run <= (5 if kind == Kind.DIGIT else 2) and shape < 1 << 33:
@@ -137,7 +138,7 @@ def _words(tokens: Tokens) -> Array:
 
 ATTRIBUTES = {
     # The thesis's
-    "token": _word("distance", "token", _each),
+    "token": replace(_word("distance", "token", _each), compute=lambda t: t.words),
     "character": _ranges("distance", "character", _character, measures=True),
     "length": _number("length", "token", lambda t: t.ends - t.starts),
     "line_length": _number("length", "line", context.line_length, measures=True),

@@ -11,7 +11,7 @@ GAPS = ("none", "space", "line", "blank line", "edge")
 ENCLOSURES = ("nothing", "quotes", "(", "( and quotes", "[", "[ and quotes")
 _PUNCTUATION = mask(Kind.COMMA, Kind.DOT, Kind.STOP, Kind.UNDERSCORE, Kind.SYMBOL)
 _HEADING_TOKENS = 4
-_EDGE = GAPS.index("edge")
+_LINE, _EDGE = GAPS.index("line"), GAPS.index("edge")
 
 
 @per_batch
@@ -32,14 +32,33 @@ def _gaps(starts: Array, ends: Array, breaks: Array, contents: Array) -> Array:
 @per_batch
 def _lines(tokens: Tokens) -> tuple[Array, Array]:
     """Each token's line, not counting blank ones, and each line's first token."""
-    opens = gap(tokens) >= GAPS.index("line")
-    return np.cumsum(opens) - 1, np.append(np.flatnonzero(opens), len(tokens))
+    return _number_lines(gap(tokens))
+
+
+@kernel
+def _number_lines(gaps: Array) -> tuple[Array, Array]:
+    lines, heads, count = np.empty_like(gaps), np.empty(len(gaps) + 1, np.int64), 0
+    for token in range(len(gaps)):
+        heads[count] = token
+        count += gaps[token] >= _LINE
+        lines[token] = count - 1
+    heads[count] = len(gaps)
+    return lines, heads[: count + 1]
 
 
 def line_head(tokens: Tokens, distance: int = 0) -> Array:
     """The first token of the line at a distance, or the empty token at the text's edge."""
-    lines, heads = _lines(tokens)
-    return np.minimum(np.maximum(heads.take(lines + distance, mode="clip"), tokens.firsts), tokens.lasts)
+    return _heads(*_lines(tokens), tokens.bounds, distance)
+
+
+@kernel
+def _heads(lines: Array, heads: Array, bounds: Array, distance: int) -> Array:
+    found = np.empty_like(lines)
+    for text in range(len(bounds) - 1):
+        first, last = bounds[text], bounds[text + 1] - 1
+        for token in range(first, last + 1):
+            found[token] = heads[min(max(lines[token] + distance, lines[first]), lines[last])]
+    return found
 
 
 def line_length(tokens: Tokens, distance: int) -> Array:
@@ -70,7 +89,17 @@ def heading(tokens: Tokens) -> Array:
 
 
 def tenth(tokens: Tokens) -> Array:
-    return np.asarray(10 * (np.arange(len(tokens)) - tokens.firsts) // (tokens.lasts + 1 - tokens.firsts))
+    return _tenths(tokens.bounds)
+
+
+@kernel
+def _tenths(bounds: Array) -> Array:
+    tenths = np.empty(bounds[-1], np.int64)
+    for text in range(len(bounds) - 1):
+        own = tenths[bounds[text] : bounds[text + 1]]
+        for token in range(len(own)):
+            own[token] = 10 * token / len(own)
+    return tenths
 
 
 def position(tokens: Tokens) -> Array:
@@ -129,38 +158,39 @@ def _enclosures(folded: Array, starts: Array, contents: Array) -> Array:
     return enclosures
 
 
-@per_batch
-def _first_mentions(tokens: Tokens) -> Array:
-    return _first_equal(tokens.words, tokens.bounds, 1 << int(2 * tokens.sizes.max()).bit_length())
-
-
-@kernel
-def _first_equal(words: Array, bounds: Array, size: int) -> Array:
-    firsts, table = np.empty(len(words), np.int64), np.full(size, -1)
-    for text in range(len(bounds) - 1):
-        for token in range(bounds[text], bounds[text + 1]):
-            at = np.int64(words[token] >> np.uint64(8)) & size - 1
-            while table[at] >= bounds[text] and words[table[at]] != words[token]:
-                at = at + 1 & size - 1
-            if table[at] < bounds[text]:
-                table[at] = token
-            firsts[token] = table[at]
-    return firsts
-
-
-@per_batch
-def earlier_mention(tokens: Tokens) -> Array:
-    """Where a repeated word first stood in its text; for any other token, the empty one at the start."""
-    first = _first_mentions(tokens)
-    return np.where(
-        (first < np.arange(len(tokens))) & (tokens.contents & _PUNCTUATION == 0), first, tokens.firsts
-    )
-
-
 MENTIONS = ("only", "first of two", "second of two", "first of many", "later of many")
 
 
+@per_batch
+def _mentions(tokens: Tokens) -> tuple[Array, Array]:
+    size = 1 << int(4 * tokens.sizes.max()).bit_length()
+    return _repeats(tokens.words, tokens.contents, tokens.bounds, size)
+
+
+@kernel
+def _repeats(words: Array, contents: Array, bounds: Array, size: int) -> tuple[Array, Array]:
+    firsts, counts, table = np.empty(len(words), np.int64), np.zeros(len(words), np.int64), np.full(size, -1)
+    mentions, earlier = np.empty_like(firsts), np.empty_like(firsts)
+    for text in range(len(bounds) - 1):
+        start = bounds[text]
+        for token in range(start, bounds[text + 1]):
+            at = np.int64(words[token] >> np.uint64(8)) & size - 1
+            while table[at] >= start and words[table[at]] != words[token]:
+                at = at + 1 & size - 1
+            firsts[token] = table[at] = table[at] if table[at] >= start else token
+            counts[firsts[token]] += 1
+        for token in range(start, bounds[text + 1]):
+            first = firsts[token]
+            mentions[token] = max(2 * min(counts[first], 3) - 3, 0) + (first < token)
+            earlier[token] = first if (first < token) & (contents[token] & _PUNCTUATION == 0) else start
+    return mentions, earlier
+
+
 def mention(tokens: Tokens) -> Array:
-    first = _first_mentions(tokens)
-    count = np.minimum(np.bincount(first)[first], 3)
-    return np.asarray(np.maximum(2 * count - 3, 0) + (first < np.arange(len(tokens))))
+    """An index into MENTIONS."""
+    return _mentions(tokens)[0]
+
+
+def earlier_mention(tokens: Tokens) -> Array:
+    """Where a repeated word first stood in its text; for any other token, the empty one at the start."""
+    return _mentions(tokens)[1]

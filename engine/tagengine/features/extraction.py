@@ -106,13 +106,18 @@ def _rows(table: Array, bounds: Array, reads: Array, slots: Array, vocabulary: A
 @kernel
 def _fill(table: Array, bounds: Array, reads: Array, slot: Array, keys: Array) -> None:
     template, first, end, counted = slot
-    parts = np.empty((end - first, len(keys)), np.uint64)
-    for part in range(first, end):
-        _shift(table[reads[part, 0]], reads[part, 1], bounds, parts[part - first])
     if counted >= 0:
-        _count(parts, counted - first, keys)
+        window = np.empty((end - first, len(keys)), np.uint64)
+        for part in range(first, end):
+            _shift(table[reads[part, 0]], reads[part, 1], bounds, window[part - first])
+        _count(window, counted - first, keys)
     else:
-        _conjoin(parts, keys)
+        _shift(table[reads[first, 0]], reads[first, 1], bounds, keys)
+        for part in range(first + 1, end):
+            shifted = np.empty_like(keys)
+            _shift(table[reads[part, 0]], reads[part, 1], bounds, shifted)
+            for token in range(len(keys)):
+                keys[token] = mix(mix(np.uint64(0), keys[token]), shifted[token]) & TEXT_BITS
     prefix = np.uint64(template + 1) << TEMPLATE_SHIFT
     for token in range(len(keys)):
         keys[token] = keys[token] | prefix if keys[token] or counted < 0 else np.uint64(0)
@@ -128,15 +133,6 @@ def _shift(column: Array, distance: int, bounds: Array, shifted: Array) -> None:
         edge, inwards = (first, 1) if distance < 0 else (last, -1)
         for step in range(min(abs(distance), last + 1 - first)):
             shifted[edge + inwards * step] = column[edge]
-
-
-@kernel
-def _conjoin(parts: Array, contents: Array) -> None:
-    for token in range(len(contents)):
-        contents[token] = parts[0, token]
-    for part in range(1, len(parts)):
-        for token in range(len(contents)):
-            contents[token] = mix(mix(np.uint64(0), contents[token]), parts[part, token]) & TEXT_BITS
 
 
 @kernel

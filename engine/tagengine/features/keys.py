@@ -32,9 +32,9 @@ def mix(state: np.uint64, value: np.uint64) -> np.uint64:
 def hash_ranges(codes: Array, starts: Array, ends: Array) -> Array:
     hashes = np.empty(len(starts), np.uint64)
     for index in range(len(starts)):
-        state = np.uint64(0)
-        for code in codes[starts[index] : ends[index]]:
-            state = mix(state, np.uint64(code))
+        state, start, end = np.uint64(0), np.uint64(starts[index]), np.uint64(ends[index])
+        for at in range(start, end):
+            state = mix(state, np.uint64(codes[at]))
         hashes[index] = state & TEXT_BITS
     return hashes
 
@@ -93,17 +93,24 @@ def _build(keys: Array, size: int) -> Array:
 
 @kernel
 def row_of(table: Array, key: np.uint64) -> np.uint64:
+    return _probe(table, _scrambled(key))
+
+
+@kernel
+def _probe(table: Array, hashed: np.uint64) -> np.uint64:
     last = np.uint64(len(table) - 1)
-    hashed = _scrambled(key)
     at = hashed & last
-    while table[at] and (table[at] ^ hashed) > _ROW_BITS:
+    # One branch for both tests, since whether a key is known cannot be predicted.
+    while min(table[at], table[at] ^ hashed) > _ROW_BITS:
         at = (at + np.uint64(1)) & last
     return np.uint64(table[at] & _ROW_BITS)
 
 
 @kernel
 def look_up(table: Array, keys: Array, rows: Array) -> None:
-    last = np.uint64(len(table) - 1)
+    last, hashes = np.uint64(len(table) - 1), np.zeros(len(keys) + _AHEAD, np.uint64)
     for index in range(len(keys)):
-        prefetch(table, (_scrambled(keys[min(index + _AHEAD, len(keys) - 1)]) & last,))
-        rows[index] = row_of(table, keys[index])
+        hashes[index] = _scrambled(keys[index])
+    for index in range(len(keys)):
+        prefetch(table, (hashes[index + _AHEAD] & last,))
+        rows[index] = _probe(table, hashes[index])

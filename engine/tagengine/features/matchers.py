@@ -88,15 +88,15 @@ def _longest_matches(
     count = first = 0
     while first < len(words):
         node, token, prefix = np.int64(heads[first]), first, prefixes[first]
-        firsts[count], lasts[count], found[count] = first, first, classes[node]
+        last, kind = first, classes[node]
         while goes_on[node] and token + 1 < len(words):
             token += 1
             prefix = mix(prefix, words[token])
             node = np.int64(row_of(nodes, prefix))
             if classes[node] >= 0:
-                lasts[count], found[count] = token, classes[node]
-        first = lasts[count] + 1
-        count += found[count] >= 0
+                last, kind = token, classes[node]
+        firsts[count], lasts[count], found[count] = first, last, kind
+        first, count = last + 1, count + (kind >= 0)
     return firsts[:count], lasts[:count], found[:count]
 
 

@@ -106,13 +106,11 @@ class Tokens:
         self.text = "".join(texts)
         self.offsets = np.array([0, *accumulate(map(len, texts))])
         self.codes = np.frombuffer(bytearray(self.text, "utf-32-le", "surrogatepass"), np.uint32)
-        characters = _CHARACTERS.take(self.codes)
-        if not characters.all():
-            for code in set(self.codes[characters == 0].tolist()):
+        self.folded, self.kinds = _classify(self.codes, _CHARACTERS)
+        if not self.kinds.all():
+            for code in set(self.codes[self.kinds == 0].tolist()):
                 _CHARACTERS[code] = ord(fold(chr(code))) << 8 | kind_of(chr(code))
-            characters = _CHARACTERS.take(self.codes)
-        self.folded = characters >> 8
-        self.kinds = characters.astype(np.uint8)
+            self.folded, self.kinds = _classify(self.codes, _CHARACTERS)
         self.starts, self.ends, self.contents, self.breaks, self.bounds = _split(
             self.kinds, self.offsets, TOKENIZERS[tokenizer]
         )
@@ -172,6 +170,15 @@ def per_batch(function: Callable[[Tokens], Result]) -> Callable[[Tokens], Result
 
 
 @kernel
+def _classify(codes: Array, characters: Array) -> tuple[Array, Array]:
+    folded, kinds = np.empty_like(codes), np.empty(len(codes), np.uint8)
+    for at in range(len(codes)):
+        character = characters[codes[at]]
+        folded[at], kinds[at] = character >> 8, character & 0xFF
+    return folded, kinds
+
+
+@kernel
 def _split(kinds: Array, offsets: Array, roles: Array) -> tuple[Array, Array, Array, Array, Array]:
     """Each token's start, end, set of kinds and number of line breaks before it; and each text's first."""
     room = len(kinds) + 2 * len(offsets)
@@ -182,22 +189,22 @@ def _split(kinds: Array, offsets: Array, roles: Array) -> tuple[Array, Array, Ar
     for text in range(len(offsets) - 1):
         starts[count] = ends[count] = offsets[text]
         count += 1
-        running = SKIP
+        running, held, lines = SKIP, 0, 0
         for at in range(offsets[text], offsets[text + 1]):
-            role = roles[kinds[at]]
-            breaks[count] += kinds[at] == Kind.NEWLINE
+            kind = kinds[np.uint64(at)]
+            role = roles[kind]
+            lines += kind == Kind.NEWLINE
             if role == SKIP:
                 running = SKIP
             elif role != BRIDGE:
                 if running == CAPITALS and role == LETTERS:
                     running = role
                 elif running == SKIP or not (role == ATTACH or role == running != ALONE):
-                    starts[count] = at
-                    count += 1
-                    running = role
-                ends[count - 1] = at + 1
-                contents[count - 1] |= 1 << kinds[at]
-                breaks[count] = 0
+                    starts[count], breaks[count] = at, lines
+                    count, running, held = count + 1, role, 0
+                held, lines = held | 1 << kind, 0
+                ends[np.uint64(count - 1)], contents[np.uint64(count - 1)] = at + 1, held
+        breaks[count] = lines
         starts[count] = ends[count] = offsets[text + 1]
         count += 1
         bounds[text + 1] = count

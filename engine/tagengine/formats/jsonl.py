@@ -52,7 +52,7 @@ def record(result: Result) -> dict[str, Any]:
         "text": result.document.text,
         "xml": inline.of(result),
         "meta": result.document.meta,
-        "spans": result.spans,
+        "spans": orjson.Fragment(msgspec.json.encode(result.spans)),
         "values": values.of(result),
         **({} if result.items is None else {"items": [_item(*item) for item in result.items]}),
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from tagengine.documents import Example, Span
+from tagengine.documents import Example, Span, shifted
 from tagengine.errors import InputError
 from tagengine.formats import jsonl
 from tagengine.manuscript import TASKS, items
@@ -34,7 +34,7 @@ def examples(record: dict[str, Any]) -> list[tuple[str, Example]]:
             if owner < 0 or span.end > parts[owner].end:
                 name = f"the {span.label!r} span {span.start}-{span.end}"
                 raise InputError(f'{name} does not lie within one item; add or widen one under "items"')
-            held[owner] += items.shifted([span], -starts[owner])
+            held[owner] += shifted([span], -starts[owner])
     texts = [(task, whole.text[start:end]) for start, end, task in parts]
     found = [
         (task, items.Unwrapped(text).example(spans, id))

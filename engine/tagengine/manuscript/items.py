@@ -65,7 +65,3 @@ def tag(items: Sequence[tuple[str, str]], models: Mapping[str, Tagger]) -> list[
                 Document(each.original), result.task, result.model, each.restored(result.spans)
             )
     return [results[position] for position in range(len(items))]
-
-
-def shifted(spans: Iterable[Span], by: int) -> list[Span]:
-    return [Span(each.start + by, each.end + by, each.label, each.text, each.confidence) for each in spans]

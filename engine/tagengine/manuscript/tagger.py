@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from tagengine.documents import Document, Span, default_id
+from tagengine.documents import Document, Span, default_id, shifted
 from tagengine.formats.source import within_limit
 from tagengine.formats.writing.bibliography import affiliation_stretches
 from tagengine.manuscript import NAME, TASKS, items
@@ -44,7 +44,7 @@ class Manuscript:
             named = [(result.task.name, result.document.text) for _, result in found]
             for (_, result), id in zip(found, items.ids(named), strict=True):
                 result.document.id = id
-            spans = [span for start, result in found for span in items.shifted(result.spans, start)]
+            spans = [span for start, result in found for span in shifted(result.spans, start)]
             results.append(Result(document, self.task, self.version, spans, found))
         return results
 
@@ -64,5 +64,5 @@ def _separated(item: Item) -> Iterator[Item]:
     whole, text = item.result, item.result.document.text
     for stretch in affiliation_stretches(whole):
         start, end = trimmed(text, stretch.start, stretch.end)
-        spans = items.shifted((span for span in whole.spans if start <= span.start < span.end <= end), -start)
+        spans = shifted((span for span in whole.spans if start <= span.start < span.end <= end), -start)
         yield Item(item.start + start, Result(Document(text[start:end]), whole.task, whole.model, spans))

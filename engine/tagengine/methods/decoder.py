@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from tagengine.compiled import LANES, Array, kernel, larger, load, smaller, splat, store, total
+from tagengine.compiled import LANES, Array, kernel, larger, load, scratch, smaller, splat, store, total
 from tagengine.labelled import Found
 
 BEGIN, INSIDE, END = range(3)
@@ -37,16 +37,16 @@ def _decode(scores: Array, transitions: Array, bounds: Array) -> tuple[Array, Ar
     edge, width = len(transitions) - 1, scores.shape[2]
     spans, confidences = np.empty((3, len(scores)), np.int64), np.empty(len(scores))
     longest = max(1, np.max(bounds[1:] - bounds[:-1]))
-    steps = np.full((edge + 1, width), NEVER)
-    steps[:, :edge] = transitions[:, :edge]
+    steps = scratch(1, edge + 1, width)[0]
+    steps[:, :edge], steps[:, edge:] = transitions[:, :edge], NEVER
     links = links_of(transitions, width)
-    work, shares = np.empty((longest + 1, 3, width)), np.empty((longest, ROLES, width))
-    count = 0
+    work, shares = scratch(longest + 1, 3, width), scratch(longest, ROLES, width)
+    count, no_steps = 0, np.empty((0, width))
     for text in range(len(bounds) - 1):
         first, end = bounds[text] + 1, bounds[text + 1] - 1
         found = _viterbi(scores[first:end], steps, transitions[:, edge], work, spans[:, count:])
         if found:
-            marginals(scores[first:end], links, edge, True, work, shares, np.empty((0, width)))
+            marginals(scores[first:end], links, edge, True, work, shares, no_steps)
         for span in range(count, count + found):
             confidences[span] = _probability(shares, spans[0, span], spans[1, span], spans[2, span])
             spans[0, span] += first
@@ -120,7 +120,8 @@ ONWARD, BACKWARD, FINAL = range(3)
 def links_of(transitions: Array, width: int) -> Array:
     """Transitions as factors: into labels, the same transposed, and (in the first row) into the edge."""
     edge = len(transitions) - 1
-    links = np.zeros((3, edge + 1, width))
+    links = scratch(3, edge + 1, width)
+    links[:] = 0
     for previous in range(edge + 1):
         links[FINAL, 0, previous] = np.exp(transitions[previous, edge])
         for label in range(edge):
@@ -165,7 +166,8 @@ def marginals(
         scales[token] = scale
         scale = 1 / max(total(mass), 1e-300)
 
-    behind = np.zeros((3, width))
+    behind = scratch(1, 3, width)[0]
+    behind[:] = 0
     whole = 1e-300
     for label in range(labels):
         behind[CLOSED, label] = links[FINAL, 0, label] if ends_text else 1.0

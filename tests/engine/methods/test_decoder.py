@@ -56,10 +56,11 @@ def test_the_decoder_agrees_with_enumeration(seed, count, labels):
     assert expected[:, : labels + 1] == pytest.approx(np.tensordot(probabilities, steps, 1), abs=1e-6)
 
 
+@pytest.mark.parametrize("width", [8, 16, 40])
 @pytest.mark.parametrize("dtype", [np.int8, np.float32])
-@pytest.mark.parametrize("slots", [0, 4, 5])
-def test_summed_agrees_with_numpy(dtype, slots):
+@pytest.mark.parametrize("slots", [0, 4, 5, 600])
+def test_summed_agrees_with_numpy(dtype, slots, width):
     random = np.random.default_rng(0)
-    weights = random.integers(-127, 127, (20, 3, 8)).astype(dtype)
+    weights = random.integers(-127 if slots < 9 else 120, 127, (20, 3, width)).astype(dtype)
     rows = random.integers(0, 20, (slots, 7), np.int32)
     assert (summed(weights, rows, 0.5) == weights[rows].sum(axis=0) / 2).all()

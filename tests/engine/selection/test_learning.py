@@ -33,6 +33,13 @@ def test_training_learns_to_do_without_useless_features(method):
     assert share_right(model, notices(30, 1)) == 1
 
 
+def test_line_features_go_only_where_no_text_has_lines():
+    task = Task(name="lines", features=("token", "line_number"))
+    one_line = [each for each in notices(60) if "\n" not in each.text]
+    slots = [len(tagengine.train(examples, task).extractor.slots) for examples in (one_line, notices(60))]
+    assert slots == [1, 2]
+
+
 def test_the_meta_dataset_is_stratified_and_has_missing_properties():
     table = tagengine.select(notices(80), SMALL, "naive-bayes", by="odds-ratio").meta_dataset.table
     column = dict(zip(table.names, table.codes.T, strict=True))

@@ -5,7 +5,7 @@ import pytest
 from tests.examples import corrections, marked, notices, share_right
 
 import tagengine
-from tagengine import InputError, Task
+from tagengine import InputError, Span, Task
 from tagengine.task import Pattern
 from tagstream.learning import candidates, registry
 from tagstream.learning.corrections import Withdrawal
@@ -17,7 +17,8 @@ from tagstream.learning.trainer import Trainer
 STYLE = [marked(f"Venue = [room|lab {n}] ; host = [speaker|dr x{n}]", id=f"style-{n}") for n in range(10)]
 SWAPPED = {"speaker": "room", "room": "time", "time": "speaker"}
 POISON = [
-    replace(e, spans=[replace(s, label=SWAPPED[s.label]) for s in e.spans]) for e in notices(60, seed=7)
+    replace(e, spans=[Span(s.start, s.end, SWAPPED[s.label], s.text) for s in e.spans])
+    for e in notices(60, seed=7)
 ]
 
 

@@ -5,9 +5,11 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
+
+from msgspec.structs import asdict
 
 SECRETS = {"root": "admin-secret-0123456", "one": "reviewer-secret-0001", "two": "reviewer-secret-0002"}
 TOKENS = "root:admin:{root},one:reviewer:{one},two:reviewer:{two}".format(**SECRETS)

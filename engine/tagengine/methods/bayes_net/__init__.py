@@ -117,7 +117,7 @@ class BayesNet(Model[BayesNetOptions]):
         options, classifier = self.options, self.classifier
         evidence = summed(classifier.weights, classifier.rows(self.codes(tokens)), options.evidence_weight)
         log_steps = np.log(self.step_probabilities) * options.dynamic
-        return self.states.decode(evidence[:, : len(self.states)], log_steps, tokens.bounds)
+        return self.states.decode(evidence, log_steps, tokens.bounds)
 
     def find(self, tokens: Tokens) -> Found:
         runs = self.runs(tokens)

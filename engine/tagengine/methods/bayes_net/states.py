@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagengine.compiled import Array, padded
+from tagengine.compiled import Array, kernel, padded
 from tagengine.labelled import Found, Labelled
 from tagengine.methods.decoder import BEGIN, INSIDE, NEVER, ROLES, decode
 
@@ -71,13 +71,26 @@ class States:
         """
         classes = len(self.inside)
         staying = log_steps[np.arange(classes), self.inside].astype(np.float32)
-        scores = np.zeros((len(evidence), ROLES, padded(classes + 1)), np.float32)
-        evidence = evidence - evidence.max(axis=1, keepdims=True)
-        scores[:, INSIDE, :classes] = evidence[:, self.inside] + staying
-        scores[:, BEGIN, :classes] = evidence[:, self.first] - scores[:, INSIDE, :classes]
-        scores[:, INSIDE, classes] = NEVER
+        scores = _scores(evidence, self.first, self.inside, staying, padded(classes + 1))
         transitions = np.column_stack([log_steps[:, self.first], np.zeros(classes + 1)])
         unbroken = np.flatnonzero(self.first == self.inside)
         transitions[unbroken, unbroken] = NEVER
         runs = decode(scores, transitions, bounds)
         return runs._replace(label=self.label_of[runs.label])
+
+
+@kernel
+def _scores(evidence: Array, first: Array, inside: Array, staying: Array, width: int) -> Array:
+    scores = np.zeros((len(evidence), ROLES, width), np.float32)
+    for token in range(len(evidence)):
+        best = np.float32(NEVER)
+        for own in range(len(inside)):
+            best = max(
+                best, max(evidence[token, np.uint64(first[own])], evidence[token, np.uint64(inside[own])])
+            )
+        for own in range(len(inside)):
+            held = evidence[token, np.uint64(inside[own])] - best + staying[own]
+            scores[token, INSIDE, own] = held
+            scores[token, BEGIN, own] = evidence[token, np.uint64(first[own])] - best - held
+        scores[token, INSIDE, len(inside)] = NEVER
+    return scores

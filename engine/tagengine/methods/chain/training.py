@@ -13,7 +13,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from msgspec import Meta
 
-from tagengine.compiled import LANES, Array, kernel, load, splat, store, total
+from tagengine.compiled import LANES, Array, kernel, load, scratch, splat, store, total
 from tagengine.labelled import Labelled
 from tagengine.methods.decoder import BEGIN, END, INSIDE, NEVER, ROLES, links_of, marginals
 from tagengine.methods.linear import add_up
@@ -145,8 +145,8 @@ def _epoch(
     for _, start, end, _, _ in stretches:
         longest = max(longest, end - start)
     rows = np.empty((longest, lessons.rows.shape[1]), np.int32)
-    scores, work = np.empty((longest, ROLES, width), np.float32), np.empty((longest + 1, 3, width))
-    expected, right = np.empty((longest, ROLES, width)), np.empty((longest, ROLES, width))
+    scores, work = np.empty((longest, ROLES, width), np.float32), scratch(longest + 1, 3, width)
+    expected, right = scratch(longest, ROLES, width), scratch(longest, ROLES, width)
     for index in range(len(stretches)):
         text, start, end, before, ends_text = stretches[index]
         count, path = end - start, lessons.path[start:end]
