@@ -19,6 +19,7 @@ from tagstream.pool import Killed, Pool
 
 BATCH_DOCUMENTS = 1024
 BATCH_CHARACTERS = 128_000
+SECONDS_TO_FILL = 0.03
 SECONDS_ALONE = 0.7
 """About what a process takes to start. Input that has kept this one busy for less does not earn any."""
 
@@ -32,8 +33,7 @@ def map_batches(
     inbox, crew = _Inbox(documents), _Crew(work, jobs)
     running: deque[Future[Result]] = deque()
     try:
-        # Input is waited for only when no answer is owed.
-        while (batch := inbox.take(wait=not running)) or running:
+        while (batch := inbox.take(owing=bool(running))) or running:
             if batch:
                 running.append(crew.submit(batch))
             if not batch or running[0].done() or len(running) > 2 * jobs:
@@ -87,9 +87,13 @@ class _Inbox:
         self._changed = threading.Condition()
         threading.Thread(target=self._read, args=[documents], daemon=True).start()
 
-    def take(self, wait: bool) -> list[Document]:
+    def take(self, owing: bool) -> list[Document]:
+        """While an answer is owed, this waits only a moment, in which a file fills a batch."""
         with self._changed:
-            self._changed.wait_for(lambda: self._batch or self._finished or not wait)
+            if owing:
+                self._changed.wait_for(lambda: self._finished or not self._has_room(), SECONDS_TO_FILL)
+            else:
+                self._changed.wait_for(lambda: self._finished or self._batch)
             batch, self._batch, self._characters = self._batch, [], 0
             self._changed.notify()
             return batch

@@ -4,9 +4,11 @@ import functools
 import itertools
 import multiprocessing
 import operator
+import os
 import threading
 
 import pytest
+from tests.stream.kafka.harness import until
 
 from tagengine.documents import Document
 from tagengine.errors import InputError
@@ -35,6 +37,22 @@ def test_a_large_input_moves_to_other_processes_in_order(monkeypatch):
         (set(multiprocessing.active_children()) - before).pop().kill()
         with pytest.raises(OSError, match="fewer --jobs"):
             collections.deque(answers, 0)
+
+
+def meet_another(folder, batch):
+    """Whether two processes have been at work at once. Batches that warm a process up do not count."""
+    if multiprocessing.parent_process() and len(batch) > 1:
+        (folder / str(os.getpid())).touch()
+        return until(lambda: len(list(folder.iterdir())) > 1, 30)
+    return False
+
+
+def test_the_other_processes_work_at_once(monkeypatch, tmp_path):
+    monkeypatch.setattr(batches, "SECONDS_ALONE", 1e-9)
+    monkeypatch.setattr(batches, "SECONDS_TO_FILL", 30)
+    endless = itertools.repeat(Document("a" * (BATCH_CHARACTERS // 2)))
+    with contextlib.closing(map_batches(functools.partial(meet_another, tmp_path), endless, 2)) as answers:
+        assert any(answers)
 
 
 def test_a_document_is_answered_before_the_next_arrives():
