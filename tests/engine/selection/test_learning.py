@@ -35,8 +35,8 @@ def test_training_learns_to_do_without_useless_features(method):
 
 def test_line_features_go_only_where_no_text_has_lines():
     task = Task(name="lines", features=("token", "line_number"))
-    one_line = [each for each in notices(60) if "\n" not in each.text]
-    slots = [len(tagengine.train(examples, task).extractor.slots) for examples in (one_line, notices(60))]
+    one_line = [each for each in notices(200) if "\n" not in each.text]
+    slots = [len(tagengine.train(examples, task).extractor.slots) for examples in (one_line, notices(200))]
     assert slots == [1, 2]
 
 
