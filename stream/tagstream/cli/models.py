@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 import msgspec
-import orjson
 from msgspec.structs import replace
 
 import tagengine
@@ -26,6 +25,7 @@ from tagstream.cli.options.stores import Place, models_option, store_options
 from tagstream.cli.options.training import out_option
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.releases import Release, Releases
+from tagstream.learning.standing import decision, standings
 
 POLL_SECONDS = 0.2
 
@@ -45,15 +45,13 @@ def command() -> None:
 def list_(ledger: Ledger, task: str | None, as_json: bool) -> None:
     """Show the live model of TASK or of every task, and each decision with its scores and reason."""
     ledger.registry.check_task(task)
-    names = [task] if task else list(ledger.registry.tasks())
+    found = [each for each in standings(ledger).values() if task in (None, each.task)]
     if as_json:
-        click.echo(
-            orjson.dumps([history.summary(ledger, name) for name in names], option=orjson.OPT_INDENT_2)
-        )
+        click.echo(msgspec.json.format(msgspec.json.encode(found)))
         return
-    for number, name in enumerate(names):
+    for number, standing in enumerate(found):
         click.echo("\n" if number else "", nl=False)
-        history.show(ledger, name)
+        history.show(standing)
 
 
 @command.command()
@@ -172,7 +170,7 @@ def retrain(ledger: Ledger, task: str, wait: bool, timeout: float, author: str) 
     if wait:
         for release in _decisions(ledger.registry.releases, request, timeout):
             model = f" {release.lineage.model.name}" if release.lineage else ""
-            click.echo(printable(f"{release.action}{model}: {history.explained(release)}"))
+            click.echo(printable(f"{release.action}{model}: {history.explained(decision(release))}"))
 
 
 def _decisions(releases: Releases, request: Release, timeout: float) -> list[Release]:

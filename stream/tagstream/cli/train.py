@@ -62,6 +62,8 @@ def command(
         examples, task, method, features=decision_list, options=options, seed=seed, progress=progress_bar
     )
     model.save(out)
+    if model.method == "rules" and not any(cue.label for cue in task.cues.values()):
+        click.echo("The task has no pattern or lexicon with a label, so these rules find nothing.", err=True)
     click.echo(
         f"Wrote {out}: {model.method} model {model.version}, from {len(examples):,} examples.", err=True
     )

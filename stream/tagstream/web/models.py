@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
 from collections.abc import Callable
 
 import msgspec
 
-from tagstream.learning.gate import Comparison
 from tagstream.learning.registry import Registry
-from tagstream.learning.releases import Action, Release
+from tagstream.learning.releases import Release
+from tagstream.learning.standing import Decision, Standing, decision, standings
 from tagstream.web.endpoint import Call, Endpoint
 
 MAX_HISTORY = 200
@@ -18,41 +17,11 @@ MAX_HISTORY = 200
 log = logging.getLogger(__name__)
 
 
-class Decision(msgspec.Struct):
-    action: Action
-    by: str
-    reason: str
-    timestamp: int
-    model: str | None
-    corrections: int | None
-    comparisons: tuple[Comparison, ...]
-    seconds: float
-
-
-class Accuracy(msgspec.Struct):
-    """On randomly sampled documents, each scored before it was learned from. In percent."""
-
-    documents: int
-    precision: float
-    recall: float
-    f1: float
-
-
-class TaskModels(msgspec.Struct):
+class TaskModels(Standing, kw_only=True):
     """`live` answers requests. `released` differs from it only if that model cannot be loaded."""
 
-    labels: tuple[str, ...]
-    method: str | None
-    live: str | None
     released: str | None
-    pinned: bool
-    waiting: str | None
-    requested: bool
-    kept: list[str]
-    corrections: int
-    learned: int
-    audited: dict[str, Accuracy]
-    history: list[Decision]
+    method: str | None
     decision_list: str | None
 
 
@@ -66,35 +35,21 @@ class Nothing(msgspec.Struct, forbid_unknown_fields=True):
 
 def models(call: Call) -> dict[str, TaskModels]:
     """Each task's labels, live model, accuracy and decisions, oldest first."""
-    ledger, registry = call.service.ledger, call.service.ledger.registry
-    with registry.releases.lock:
-        tasks, states, history = registry.tasks(), registry.releases.states, list(registry.releases.history)
+    found = standings(call.service.ledger)
     call.service.refresh()  # so that no promotion is reported before it serves
-    audits, counts = ledger.audits(), Counter(each.task for each in ledger.corrections.live())
 
-    def describe(name: str) -> TaskModels:
-        model, state = call.service.live.models.get(name), states.get(name)
+    def served(standing: Standing) -> TaskModels:
+        model = call.service.live.models.get(standing.task)
+        released = standing.live if standing.history else None
+        standing.live, standing.history = model.version if model else None, standing.history[-MAX_HISTORY:]
         return TaskModels(
-            labels=tasks[name].labels,
+            **msgspec.structs.asdict(standing),
+            released=released,
             method=model.method if model else None,
-            live=model.version if model else None,
-            released=state.live.model.name if state else None,
-            pinned=bool(state and state.pinned),
-            waiting=state.waiting.model.name if state and state.waiting else None,
-            requested=bool(state and state.requested),
-            kept=list(dict.fromkeys(each.model.name for each in registry.kept(name, state))) if state else [],
-            corrections=counts[name],
-            learned=state.live.corrections if state else 0,
-            audited={
-                version: Accuracy(documents, score.precision, score.recall, score.f1)
-                for (task, version), (documents, score) in audits.items()
-                if task == name
-            },
-            history=[*map(_decision, [each for each in history if each.task == name][-MAX_HISTORY:])],
             decision_list=str(model.decision_list) if model else None,
         )
 
-    return {name: describe(name) for name in tasks}
+    return {name: served(standing) for name, standing in found.items()}
 
 
 def retrain(call: Call) -> Decision:
@@ -129,21 +84,7 @@ def _act(call: Call, command: Callable[..., Release], *arguments: str | None) ->
     release = command(call.service.ledger.registry, task, call.caller.name, *arguments)
     log.info("Decided", extra={"task": task, "action": release.action, "by": release.by})
     call.service.refresh()
-    return _decision(release)
-
-
-def _decision(release: Release) -> Decision:
-    lineage = release.lineage
-    return Decision(
-        action=release.action,
-        by=release.by,
-        reason=release.reason,
-        timestamp=release.time,
-        model=lineage.model.name if lineage and release.action != "define" else None,
-        corrections=lineage.corrections if lineage else None,
-        comparisons=release.comparisons,
-        seconds=release.seconds,
-    )
+    return decision(release)
 
 
 _COMMANDS = {retrain: None, approve: Version, rollback: Version, pin: Version, unpin: None}

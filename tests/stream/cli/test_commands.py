@@ -116,7 +116,8 @@ def test_a_model_splits_its_input_as_its_examples_were_split(tmp_path):
 
 
 def test_rules_need_no_examples():
-    run("train", "--task", "citations", "--method", "rules", "--out", "m")
+    assert "find nothing" in run("train", "--task=citations", "--method=rules", "--out=m").stderr
+    assert "find nothing" not in run("train", "--task=postings", "--method=rules", "--out=m").stderr
     assert tagengine.load("m").method == "rules"
 
 
