@@ -6,6 +6,7 @@ that it has few of, and broken into lines.
 
 from __future__ import annotations
 
+import calendar
 import re
 import tomllib
 from pathlib import Path
@@ -19,7 +20,7 @@ from tagengine import Example, tasks
 from tagengine.formats import read_examples
 from tagengine.values.citations import values
 
-RESTYLED, IN_EACH_SCRIPT, PREPRINTS, WRAPPED = 2800, 70, 120, 500
+RESTYLED, IN_EACH_SCRIPT, PREPRINTS, WEB_PAGES, WRAPPED = 2800, 70, 120, 120, 500
 SCRIPTS = tomllib.loads(Path(__file__).with_name("citation_scripts.toml").read_text("utf-8"))
 
 STYLES = tomllib.loads(Path(__file__).with_name("citation_styles.toml").read_text("utf-8"))
@@ -36,6 +37,12 @@ PREPRINT_STYLES = (
     "{author}, {title}, {pubnum}.",
     "{author}. {title}. {pubnum}, {date}.",
     "{author}. ({date}). {title}. arXiv preprint {pubnum}.",
+)
+WEB_STYLES = (
+    "{author}. {title}. {url} {note}.",
+    "{author} ({date}) {title}. {url}. {note}",
+    "{author}. {title}. {date}. Available from: {url} [{note}].",
+    "{author}, {title}, {url} ({note}).",
 )
 GROUP_SCOPES = [
     "National", "European", "American", "World", "British", "International", "Royal", "Canadian",
@@ -101,6 +108,10 @@ def examples(reference: Path) -> list[Example]:
         number = f"arXiv:{chance.randint(15, 24)}0{chance.randint(1, 9)}.{chance.randint(1, 19999):05}"
         fields = _fields(work, name, joint, chance) | {"pubnum": number}
         restyled.append(filled(chance.choice(PREPRINT_STYLES), fields, labels))
+    for work in chance.sample(articles, WEB_PAGES):
+        name, joint, *_ = chance.choice(list(STYLES.values())).values()
+        fields = _fields(work, name, joint, chance) | _on_the_web(work["title"], chance)
+        restyled.append(filled(chance.choice(WEB_STYLES), fields, labels))
     for script in list(SCRIPTS.values()) * IN_EACH_SCRIPT:
         fields = _fields(chance.choice(articles), "", "", chance) | _in_script(script, chance)
         restyled.append(filled(chance.choice(script["templates"]), fields, labels))
@@ -109,6 +120,20 @@ def examples(reference: Path) -> list[Example]:
         *restyled,
         *(wrapped(example, chance) for example in chance.sample(real + restyled, WRAPPED)),
     ]
+
+
+def _on_the_web(title: str, chance: Random) -> dict[str, str]:
+    host, *path = re.findall("[a-z]{4,}", f"{title.lower()} news")[: chance.randint(2, 4)]
+    day, month, year = (
+        chance.randint(1, 28),
+        chance.choice(calendar.month_name[1:]),
+        chance.randint(2005, 2025),
+    )
+    date = chance.choice([f"{day} {month} {year}", f"{month} {day}, {year}", f"on {day} {month[:3]} {year}"])
+    return {
+        "url": f"https://www.{host}.{chance.choice(['org', 'gov', 'int'])}/{chance.choice('/-').join(path)}",
+        "note": f"{chance.choice(['Accessed', 'Accessed', 'accessed', 'Retrieved', 'Last accessed'])} {date}",
+    }
 
 
 def _in_script(script: dict[str, Any], chance: Random) -> dict[str, str]:

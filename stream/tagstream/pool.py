@@ -10,9 +10,9 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -34,7 +34,7 @@ class Pool:
         self._children = []
         for _ in range(size):
             ours, theirs = context.Pipe()
-            with theirs:
+            with theirs, _deaf_to_interrupts():
                 self._children.append(context.Process(target=_serve, args=(theirs, niceness), daemon=True))
                 self._children[-1].start()
             self._idle.put(ours)
@@ -64,8 +64,20 @@ class Pool:
         self._callers.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """A child started meanwhile stays so from its first instruction: Ctrl-C is for its parent to handle."""
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it would unblock the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _serve(pipe: Connection, niceness: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(niceness)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):

@@ -116,7 +116,8 @@ def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(ledger, models):
     ledger.queue.append(Sampler(audit_share=1).choose(tagged[:1]))
     with serving(ledger.store, models, Settings(port=0, review_rate=0)) as address:
         client = Client(address)
-        client("/v1/feedback", client("/v1/review/claim", {"task": "citations"})["item"])
+        item = client("/v1/review/claim", {"task": "citations"})["item"]
+        client("/v1/feedback", {key: item[key] for key in ("id", "task", "text", "spans")})
         client("/v1/feedback", [json.loads(each.message) for each in tagged])
         assert client("/v1/feedback/withdraw", {"id": "other"}) == {"withdrawn": 2}
     exported = run("feedback export").stdout
@@ -126,6 +127,17 @@ def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(ledger, models):
     run(f"feedback {saved(exported)}")  # a replay cannot bring it back
     stored = b"".join(path.read_bytes() for path in Path("tagstream-data").iterdir())
     assert b"Other A, Okafor" in stored and b"Paper A, Okafor" not in stored
+
+
+@pytest.mark.parametrize("format", ["jsonl", "jats"])
+def test_manuscripts_that_share_their_items_are_erased_apart(ledger, format):
+    for name in "a.txt", "b.txt":
+        Path(name).write_text(PAPER)
+    tagged = run(f"tag manuscript a.txt b.txt --format {format}").stdout
+    Path("tagged").write_text(tagged.replace("doubtful", "checked"))
+    assert "Sent 4 corrections" in run("feedback tagged --unchanged").stderr
+    assert "b.txt: erased 2 corrections" in run("forget b.txt").stdout
+    assert [each.manuscript for each in ledger.corrections.catch_up().live()] == ["a.txt"] * 2
 
 
 def test_a_jats_article_is_erased_by_its_doi(ledger):

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import time
@@ -24,6 +25,14 @@ def test_results_and_errors_come_from_other_processes():
         with pytest.raises(ValueError, match="no number"):
             pool.submit(int, "no number").result(60)
         assert [pool.submit(int, "7").result(60) for _ in range(2)] == [7, 7]
+
+
+def test_an_interrupt_does_not_reach_a_process_that_is_still_starting():
+    before = set(multiprocessing.active_children())
+    with closing(Pool(1)) as pool:
+        [child] = set(multiprocessing.active_children()) - before
+        os.kill(child.pid, signal.SIGINT)
+        assert pool.submit(os.getpid).result(60) == child.pid
 
 
 def test_a_process_killed_partway_through_its_answer_is_noticed():

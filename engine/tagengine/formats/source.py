@@ -5,6 +5,7 @@ from __future__ import annotations
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from codecs import BOM_UTF8
@@ -28,6 +29,9 @@ MAX_INFLATION = 200
 OPENING_LENGTH = 1 << 16
 STANDARD_INPUT = "standard input"
 NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
+
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_UTF16 = re.compile("\0?(?:[^\0]\0){3}")  # without a byte order mark, it passes for UTF-8
 
 Raw = TypeVar("Raw")
 Parsed = TypeVar("Parsed")
@@ -96,10 +100,8 @@ class Source:
             for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_LENGTH + 1), ""), 1):
                 if len(line) > MAX_RECORD_LENGTH:
                     raise self.error(number, f"the line is longer than {MAX_RECORD_LENGTH:,} characters")
-                try:
-                    line.encode()
-                except UnicodeEncodeError:
-                    raise self.error(number, NOT_UTF8) from None
+                if (not line.isascii() and _BAD_BYTE.search(line)) or (number == 1 and _UTF16.match(line)):
+                    raise self.error(number, NOT_UTF8)
                 yield number, line
 
     def parse(self, parser: Callable[[Raw], Parsed], records: Iterable[tuple[int, Raw]]) -> Iterator[Parsed]:

@@ -41,8 +41,8 @@ class Edit(NamedTuple):
     task: str
     example: Example
     unusable: Unusable | None
-    article: str = ""
-    """Its DOI or other id, if it has one."""
+    manuscript: str | None = None
+    """The article's own id, else that of the item's sub-article, else the file's name."""
 
 
 def read(source: Source) -> Iterator[Edit]:
@@ -51,12 +51,15 @@ def read(source: Source) -> Iterator[Edit]:
     elements = list(root.iter(*(f"{{*}}{name}" for name in TASKS)))
     found = [(TASKS[markup.name(element)], example(element)) for element in elements]
     article = root.findtext(".//{*}article-id[@pub-id-type='doi']") or root.findtext(".//{*}article-id") or ""
-    ids = items.ids((task, each.text) for task, each in found)
+    article, ids = article.strip(), items.ids((task, each.text) for task, each in found)
     for element, (task, each), id in zip(elements, found, ids, strict=True):
-        each.id = f"{article.strip()}#{id}".removeprefix("#")
-        yield Edit(
-            markup.line(element), _name(element), task, each, _unusable(element, each), article.strip()
+        each.id = f"{article}#{id}".removeprefix("#")
+        whole = (
+            article
+            or next((up.get("id") for up in element.iterancestors("{*}sub-article")), None)
+            or source.id
         )
+        yield Edit(markup.line(element), _name(element), task, each, _unusable(element, each), whole)
     for element in root.iter("{*}element-citation", "{*}nlm-citation"):
         if not jats_reading.has_mixed_twin(element):
             yield Edit(markup.line(element), _name(element), "citations", Example("", []), Unusable.NO_TEXT)

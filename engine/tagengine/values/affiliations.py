@@ -12,8 +12,12 @@ from tagengine.values.text import mended
 
 ORGANISATIONS = frozenset({"institution", "department", "laboratory"})
 _PLACES = frozenset({"city", "region", "country", "postcode"})
-# "Georgia" alone is as often the US state, so the country needs one of its cities or four-digit postcodes.
-_IN_THE_CAUCASUS = re.compile(r"(?i)\b(?:T'?bilisi|Batumi|Kutaisi|Rustavi|Gori|Telavi|Zugdidi|Republic of)\b")
+# Names that several places share, and what the address must show for each to mean its ISO country.
+_SHARED_NAMES = {
+    "georgia": re.compile(r"(?i)\b(?:T'?bilisi|Batumi|Kutaisi|Rustavi|Gori|Telavi|Zugdidi|Republic of)\b"),
+    "congo": re.compile(r"(?i)Brazzaville|Pointe.Noire"),
+    "korea": re.compile(r"(?is)^(?!.*(?:Pyongyang|Democratic))"),
+}
 
 
 def groups(text: str, spans: Sequence[Span]) -> list[list[Span]]:
@@ -60,7 +64,10 @@ def _affiliation(text: str, spans: Sequence[Span]) -> dict[str, Any]:
         elif span.label == "country" or span.label not in found:
             found[span.label] = value
     code = country_code(found.get("country", ""))
-    may_be_the_state = lookup_form(found.get("country", "")) == "georgia" and not (
-        _IN_THE_CAUCASUS.search(text, found["start"], found["end"]) or len(found.get("postcode", "")) == 4
+    name = lookup_form(found.get("country", ""))
+    is_sure = (
+        name not in _SHARED_NAMES
+        or _SHARED_NAMES[name].search(text[found["start"] : found["end"] + len(", Democratic")])
+        or (name == "georgia" and len(found.get("postcode", "")) == 4)
     )
-    return found | ({"country_code": code} if code and not may_be_the_state else {})
+    return found | ({"country_code": code} if code and is_sure else {})

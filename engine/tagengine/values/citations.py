@@ -18,6 +18,7 @@ _PEOPLE = {"author": "authors", "collaboration": "authors", "editor": "editors"}
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d(?!\d)")
 _PAGE = r"[A-Za-z]{0,3}\d{1,9}(?:[A-Za-z]|\.e\d{1,3})?|[ivxlc]{1,8}"
 _PAGES = re.compile(rf"(?:pp?\. ?)?({_PAGE})(?: ?[-‐‑‒–—―−~～]{{1,3}} ?({_PAGE}))?(?: ?ff?)?\.?")
+_AFTER_URL = re.compile(r"(?i)[.,;]?\s[(\[]?(?:last |date )?(?:accessed|retrieved|visited|viewed|cited)\b")
 _PAGE_COUNT = re.compile(r"\d+ ?(?:с|pp?|pages)\b(?![.\s]*\d)")  # a book's length: "248 с."
 
 
@@ -35,7 +36,7 @@ def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
         elif span.label == "pages" and "first_page" not in found and not _PAGE_COUNT.match(text, span.start):
             found |= pages(field)
         elif span.label == "url":
-            found.setdefault("url", "".join(field.split()))
+            found.setdefault("url", "".join(_AFTER_URL.split(field)[0].split()))
     for identifier in identifiers.find(text):
         found.setdefault(identifier.kind, identifier.value)
     return found

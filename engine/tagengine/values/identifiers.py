@@ -26,6 +26,11 @@ _PMID = re.compile(
     rf"(?i:pmid|pubmed(?: id)?|pubmed\.ncbi\.nlm\.nih\.gov)[\s:=/#]{{0,5}}"
     rf"(\d{{1,9}}+(?:{_BREAK}\d{{1,7}}+(?![.)]\s++\w))?)"
 )
+# What a link adds to its DOI: a query or fragment; and at a publisher's, a version, a view or a file type.
+_QUERY = re.compile(r"[?#&]\w")
+_VIEW = re.compile(
+    r"(?:(?<=\d{6})v\d\d?)?(?:[./+](?:abstract|full|fulltext|long|short|meta|e?pdf|html?|summary))*+/?$"
+)
 _CLOSERS = {")": "(", "]": "[", ">": "<", "}": "{"}
 
 
@@ -41,7 +46,7 @@ def find(text: str) -> list[Identifier]:
     found, lowered = [], text.lower()
     reached = 0
     while "10" in text and (match := _DOI_START.search(text, reached)):
-        reached = _doi_end(text, match.end())
+        reached = _without_link(text, match.start(), _doi_end(text, match.end()))
         value = unquote("".join(text[match.start() : reached].split()))
         if re.match(r"10\.\d{4,9}/.", value):
             found.append(Identifier("doi", value, match.start(), reached))
@@ -56,6 +61,14 @@ def find(text: str) -> list[Identifier]:
             end = match.end(1) if value != pieces[0] else match.start(1) + len(value)
             found.append(Identifier("pmid", value, match.start(1), end))
     return sorted(found, key=lambda identifier: identifier.start)
+
+
+def _without_link(text: str, start: int, end: int) -> int:
+    if not text.endswith(("/", "="), 0, start):
+        return end
+    end = query.start() if (query := _QUERY.search(text, start, end)) else end
+    view = None if text.endswith("doi.org/", 0, start) else _VIEW.search(text, start, end)
+    return view.start() if view else end
 
 
 def _doi_end(text: str, start: int) -> int:

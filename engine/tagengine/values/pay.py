@@ -44,16 +44,21 @@ _NUMBER = re.compile(
 )
 _RANGE = re.compile(r"[-–—−~]|\b(?:to|and|bis)\b", re.I)
 _PER = r"(?:/ ?|\b(?:per|an?|each|pro) )"
+_PLAINLY = r"(?<![\w-])(?<!semi )(?<!bi )(?<!paid )"  # "paid monthly" says when, not for how long
 _PERIODS = {
     "hour": rf"{_PER}(?:hour|hr|h|stunde)\b|\bhourly|(?<![a-z])p[./]?h\b",
-    "day": rf"{_PER}(?:day|tag)\b|\bdaily|\bday rate|(?<![a-z])p[./]?d\b",
-    "week": rf"{_PER}(?:week|wk)\b|(?<![\w-])weekly|(?<![a-z])p[./]?w\b",
-    "month": rf"{_PER}(?:month|mo|monat)\b|\bmonthly|\bpcm\b",
+    "day": rf"{_PER}(?:day|tag)\b|{_PLAINLY}daily|\bday rate|(?<![a-z])p[./]?d\b",
+    "week": rf"{_PER}(?:week|wk)\b|{_PLAINLY}weekly|(?<![a-z])p[./]?w\b",
+    "month": rf"{_PER}(?:month|mo|monat)\b|{_PLAINLY}monthly|\bpcm\b",
     "year": rf"{_PER}(?:year|yr|annum|jahr)\b|\bannual(?:ly)?\b|\byearly|(?<![a-z])l?p[./]?a\b",
 }
 _PERIOD = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items())
 _PERIOD_AFTER = rf" ?(?:gross |brutto )?\(?(?:{_PERIOD})(?! (?:bonus|leave))"
 _PERIOD_BEFORE = rf"(?:{_PERIOD})(?: (?:base|gross|salary|pay|rate|wage|range|is|of))*+[: ]*$"
+_BOUND = re.compile(
+    r"\b(?P<not>not? )?(?:(?P<ceiling>up ?to|max(?:imum|\.)?(?: of)?|under|below|less than)"
+    r"|from|starting at|at least|min(?:imum|\.)?(?: of)?|over|above|more than) \S{0,3} ?$"
+)
 _NEARBY = 40
 
 
@@ -77,11 +82,10 @@ def read(text: str, start: int, end: int, dollar: str | None = "USD") -> dict[st
     found: dict[str, Any] = {"min": _plain(low), "max": _plain(high)}
     if len(amounts) == 1:
         lead = (before + pay[: amounts[0].start()]).lower()
-        if re.search(r"\b(?:up ?to|max(?:imum|\.)?(?: of)?) \S{0,3} ?$", lead):
+        bound = _BOUND.search(lead)
+        if bound and bool(bound["ceiling"]) != bool(bound["not"]):
             del found["min"]
-        elif re.search(
-            r"\b(?:from|starting at|at least|min(?:imum|\.)?(?: of)?) \S{0,3} ?$", lead
-        ) or re.match(r"\+(?! ?\w)", pay[amounts[0].end() :] + after):
+        elif bound or re.match(r"\+(?! ?\w)", pay[amounts[0].end() :] + after):
             del found["max"]
     if named := _CURRENCY.search(pay.upper()) or _CURRENCY.match(after.lstrip(" (")):
         found["currency"] = _SIGNS.get(named[0], named[0])

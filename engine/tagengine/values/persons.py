@@ -86,7 +86,7 @@ def split(text: str, start: int, end: int) -> list[Person]:
             persons.append(Person(whole[0], following.words[-1].end, whole, _range(given), suffix))
             at += 1
         elif chunk.names or len(chunk.words) > 1:
-            persons.append(_person(chunk.words))
+            persons.append(_person(_with_late_initials(chunk.words, chunks)))
     return persons
 
 
@@ -168,6 +168,23 @@ def _is_inverted(family: _Chunk, given: _Chunk) -> bool:
         return False
     # "Tudor, Keith" and "García Márquez, Gabriel", but not "Keith Tudor, Mike Worrall".
     return len(family.names) == 1 or (len(given.names) == 1 and given.words[-1].text[-1:].islower())
+
+
+def _with_late_initials(words: list[_Word], chunks: list[_Chunk]) -> list[_Word]:
+    """Particles after initials go with them ("Vries H de"); four capitals are initials among such names."""
+    last = words[-1]
+    if last.text in _PARTICLES and any(word.is_initials for word in words[1:]):
+        return [
+            words[0],
+            *(word._replace(is_initials=word.is_initials or word.text in _PARTICLES) for word in words[1:]),
+        ]
+    if (
+        len(last.text) == 4
+        and last.text.isupper()
+        and any(c.names and c.words[-1].is_initials for c in chunks[:9])
+    ):
+        return [*words[:-1], last._replace(is_initials=len(words) > 1 and not words[0].text.isupper())]
+    return words
 
 
 def _person(words: list[_Word]) -> Person:

@@ -34,6 +34,13 @@ _DURATION = re.compile(
     rf"(?<![\w.,-])({_COUNT})(?: \(\w{{1,6}}\+?\))?(?: ?(?:[-–—]|to|or) ?(?:{_COUNT}|more))?"
     r"(?: ?\+| plus)?[ -]?(year|yr|month)"
 )
+# A ceiling, or the employer's own experience.
+_NOT_ASKED = re.compile(
+    r"(?:\b(?:up to|(?<!no )(?<!not )(?:less|fewer) than|under|not? more than"
+    r"|at most|max(?:imum|\.)?(?: of)?)"
+    r"|(?:\bwe (?:have|bring)|\bwe['’]ve|\bour (?:\w+ ){1,2}(?:has|have|brings?))"
+    r"(?: over| more than| nearly| almost)?) $"
+)
 _LONGEST_CAREER = 40
 
 
@@ -51,7 +58,11 @@ def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
     salaries = (pay.read(text, span.start, span.end, dollar) for span in surest("salary"))
     found["salary"] = next(filter(None, salaries), None)
     # An advert states its main requirement first, and lesser ones after it.
-    years = (_years(words(span)) for span in spans if span.label == "experience")
+    years = (
+        _years(text[max(span.start - 50, 0) : span.start], words(span))
+        for span in spans
+        if span.label == "experience"
+    )
     found["experience_years"] = next((each for each in years if each is not None), None)
     for label, name in _LISTS.items():
         found[name] = list(dict.fromkeys(words(span) for span in spans if span.label == label)) or None
@@ -61,15 +72,15 @@ def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
 def _country(place: str) -> str | None:
     """Only a country that is named: CA may be California, and Georgia is a state too."""
     name = re.split(r"[,(/]| [-–] ", place)[-1].strip(" ).")
-    is_ambiguous = name.casefold() == "georgia" or (len(name) == 2 and name not in ("UK", "US"))
+    is_ambiguous = name.casefold() in ("georgia", "congo") or (len(name) == 2 and name not in ("UK", "US"))
     return None if is_ambiguous else country_code(name)
 
 
-def _years(experience: str) -> int | float | None:
+def _years(before: str, experience: str) -> int | float | None:
     """The least that is asked for."""
     experience = experience.lower()
     match = _DURATION.search(experience)
-    if not match or experience[: match.start()].endswith(("up to ", "less than ", "under ")):
+    if not match or _NOT_ASKED.search(before.lower() + experience[: match.start()]):
         return None
     count = _WORDS.split("|").index(match[1]) if match[1].isalpha() else float(match[1])
     years = round(count / 12, 2) if match[2] == "month" else count

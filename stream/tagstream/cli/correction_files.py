@@ -61,10 +61,10 @@ def _read_edits(feedback: _Feedback, task: str | None, unchanged: bool) -> None:
     edits = [edit for edit in jats_edits.read(feedback) if task in (None, manuscript.NAME, edit.task)]
     if not edits:
         feedback.reject(1, f"this JATS has no <mixed-citation> or <aff>{f' for {task}' if task else ''}")
-    for line, name, own_task, example, unusable, article in edits:
+    for line, name, own_task, example, unusable, whole in edits:
         if unusable is None or (unchanged and unusable is Unusable.UNCHANGED):
             try:
-                feedback.take(as_message(example, {"task": own_task, "manuscript": article}))
+                feedback.take(as_message(example, {"task": own_task, "manuscript": whole}))
             except InputError as error:
                 feedback.reject(line, f"{name}: {error}")
         elif unusable is not Unusable.UNCHANGED:

@@ -54,14 +54,16 @@ def send(
     """
     ledger.registry.check_task(None if task == manuscript.NAME else task)
     tasks, began = ledger.registry.tasks(), now()
-    corrections: dict[tuple[str, str, int], Correction] = {}
+    corrections: dict[tuple[object, ...], Correction] = {}
     problems: list[InputError] = []
 
     def take(message: bytes) -> None:
         if not (task or orjson.loads(message).get("task")):
-            raise InputError(f"the record names no task; give --task ({', '.join(tasks)})")
+            raise InputError(
+                f"the record names no task; give --task ({', '.join([*tasks, manuscript.NAME])})"
+            )
         for correction in read_corrections(message, tasks, began, author, task):
-            corrections[correction.task, correction.id, correction.time] = correction  # the later line wins
+            corrections[correction.task, correction.ids, correction.time] = correction  # the later line wins
 
     if task and task in tasks:
         split, hints = split or tasks[task].split, hints.about(tasks[task].root)

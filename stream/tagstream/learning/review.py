@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from tagengine import Span
 from tagengine.results import Result
 from tagstream import metrics
-from tagstream.learning.corrections import Corrections
+from tagstream.learning.corrections import Correction, Corrections
 from tagstream.learning.store import Fold, Store, Stored, digest, now
 from tagstream.tagging import Tagged
 
@@ -173,6 +175,15 @@ class Queue(Fold[Item | Claim]):
 
     def skip(self, reviewer: str, task: str, id: str) -> None:
         self._claim(key_of(task, id), reviewer, skipped=True)
+
+    def with_manuscripts(self, corrections: Sequence[Correction]) -> list[Correction]:
+        """A correction of a queued item belongs to that item's manuscript, whether or not it says so."""
+        queued = self.catch_up().items
+        items = (queued.get(key_of(each.task, each.id)) for each in corrections)
+        return [
+            replace(each, manuscript=each.manuscript or item.manuscript) if item else each
+            for each, item in zip(corrections, items, strict=True)
+        ]
 
     def erase(self, ids: Collection[str]) -> None:
         """Searches the whole log, which still holds the items that were trimmed from the queue."""

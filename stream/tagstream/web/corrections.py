@@ -101,7 +101,7 @@ def feedback(call: Call) -> web.Response:
         items.append(replies.record(_receipt(call, value, own), format))
     with suppress(Refusal):  # an audit is scored only if its sample came first
         service.save_samples()
-    service.ledger.submit(corrections)
+    service.ledger.submit(service.ledger.queue.with_manuscripts(corrections))
     return replies.in_shape(items, is_batch, format)
 
 

@@ -71,7 +71,10 @@ def test_documents_keep_their_id_task_and_meta(saved):
     ("read", "content", "message"),
     [
         (read_documents, b"fine\nTroms\xf8\n", "line 2: this is not UTF-8"),
-        (read_documents, "fine".encode("utf-16"), "line 1: this is not UTF-8"),
+        *(
+            (read_documents, "fine".encode(f"utf-16{order}"), "line 1: this is not UTF-8")
+            for order in ("", "le", "be")
+        ),
         (read_documents, '{"text": "a"}\n\n{"text": "b\n', "line 3: broken JSON"),
         (read_documents, '{"body": "a"}', "line 1: .*missing required field `text`"),
         (read_documents, '[{"text": "a"},\n3]', "line 2: expected a JSON object"),

@@ -34,6 +34,9 @@ def names(text):
         ("Петров А. В., Сидорова Н. И.", ["Петров/А. В.", "Сидорова/Н. И."]),
         ("王明, 李华", ["王/明", "李/华"]),
         ("Lind-\nqvist P", ["Lindqvist/P"]),
+        ("Vries H de, Berg J van den, de Wit P", ["Vries/H de", "Berg/J van den", "de Wit/P"]),
+        ("Smith JAB, Jones MCDE, Park JH", ["Smith/JAB", "Jones/MCDE", "Park/JH"]),
+        ("Marie ROUX and Paul Blanc", ["ROUX/Marie", "Blanc/Paul"]),
         ("World Health Organization", ["[World Health Organization]"]),
         ("U.S. Food and Drug Administration", ["[U.S. Food and Drug Administration]"]),
         ("Centers for Disease Control and Prevention", ["[Centers for Disease Control and Prevention]"]),
@@ -121,6 +124,19 @@ def test_pages(text, expected):
         ),
         ("arXiv preprint arXiv:2104.\n01234v2, 2021", ["2104.01234v2"]),
         ("[hep-ph/9711363].", ["hep-ph/9711363"]),
+        (
+            "https://link.example.com/content/pdf/10.1007/s11192-020-03690-4.pdf",
+            ["10.1007/s11192-020-03690-4"],
+        ),
+        ("https://example.com/doi/10.1111/jan.12345/abstract.", ["10.1111/jan.12345"]),
+        ("https://example.org/content/10.1101/2020.01.02.123456v3.full.pdf", ["10.1101/2020.01.02.123456"]),
+        ("https://doi.org/10.1111/jan.12345#sec2", ["10.1111/jan.12345"]),
+        (
+            "https://example.org/article?id=10.1371/journal.pone.0012345&type=a",
+            ["10.1371/journal.pone.0012345"],
+        ),
+        ("https://doi.org/10.1002/(SICI)1097<8::AID>3.0.CO;2-#", ["10.1002/(SICI)1097<8::AID>3.0.CO;2-#"]),
+        ("doi:10.1000/report.pdf", ["10.1000/report.pdf"]),
         ("pp. 10.5/7, 2104.01234", []),
     ],
 )
@@ -132,6 +148,11 @@ def test_identifiers(text, expected):
 def test_the_length_of_a_book_is_no_first_page(markup):
     example = marked(markup)
     assert citations.values(example.text, example.spans) == {}
+
+
+def test_a_link_is_mended_but_ends_before_its_date():
+    example = marked("[url|https://example.org/a/\npoverty Accessed 3] May 2022.")
+    assert citations.values(example.text, example.spans) == {"url": "https://example.org/a/poverty"}
 
 
 def test_mending():
@@ -148,12 +169,16 @@ def test_mending_keeps_the_hyphen_before_a_usual_second_half():
     ("markup", "code"),
     [
         ("[institution|A], [city|Atlanta], [country|Georgia]", None),
+        ("[institution|A], [city|Kinshasa], [country|Congo]", None),
+        ("[institution|A], [city|Brazzaville], [country|Congo]", "CG"),
+        ("[institution|A], [country|Korea], Democratic People's Republic of", None),
+        ("[institution|A], [city|Seoul], [country|Korea]", "KR"),
         ("[institution|A], [country|Georgia] [postcode|30322]", None),
         ("[institution|Tbilisi State University], [country|Georgia]", "GE"),
         ("[institution|A], [postcode|4400] [city|Poti], [country|Georgia]", "GE"),
     ],
 )
-def test_georgia_is_the_country_only_on_evidence(markup, code):
+def test_a_shared_name_is_a_country_only_on_evidence(markup, code):
     example = marked(markup)
     [found] = affiliations.values(example.text, example.spans)["affiliations"]
     assert found.get("country_code") == code

@@ -29,6 +29,12 @@ def values(markup):
         ("[£30,000] annual bonus", 30_000, 30_000, "GBP", None),
         ("[£30,000 + £5,000] car", 30_000, 30_000, "GBP", None),
         ("up to [£400 per day]", None, 400, "GBP", "day"),
+        ("[£24,000 paid monthly]", 24_000, 24_000, "GBP", None),
+        ("[$3,000 semi-monthly]", 3000, 3000, "USD", None),
+        ("[$25 an hour, paid weekly]", 25, 25, "USD", "hour"),
+        ("Under [$50,000]", None, 50_000, "USD", None),
+        ("not less than [$50,000]", 50_000, None, "USD", None),
+        ("no more than [$50,000]", None, 50_000, "USD", None),
         ("[from €50k]", 50_000, None, "EUR", None),
         ("[$100k]+", 100_000, None, "USD", None),
         ("[$100k]+equity", 100_000, 100_000, "USD", None),
@@ -94,3 +100,15 @@ def test_the_most_confident_span_gives_a_single_value():
 def test_line_break_hyphens_are_mended():
     found = values("<title>Warehouse Super-\nvisor</title>, <employment_type>full-\ntime</employment_type>")
     assert (found["title"], found["employment_type"]) == ("Warehouse Supervisor", "full-time")
+
+
+@pytest.mark.parametrize(
+    ("lead", "years"),
+    [
+        *((lead, 2) for lead in ("We have over", "Our team has", "Up to", "Less than", "No more than")),
+        *((lead, 5) for lead in ("You have over", "No less than", "We need")),
+    ],
+)
+def test_a_ceiling_or_the_employers_experience_is_no_requirement(lead, years):
+    markup = f"{lead} <experience>5 years</experience>. You need <experience>2 years</experience>."
+    assert values(markup)["experience_years"] == years

@@ -15,8 +15,8 @@ export class Draft {
   }
 
   get feedback() {
-    const { id, task, text, manuscript, items } = this.item;
-    return { id, task, text, manuscript, items, spans: toCodePoints(text, this.spans) };
+    const { id, task, text, items } = this.item;
+    return { id, task, text, items, spans: toCodePoints(text, this.spans) };
   }
 
   get isEdited() {
