@@ -18,9 +18,10 @@ from tagengine import Example, tasks
 from tagengine.formats import read_examples
 from tagengine.task import LEXICONS
 
-INVENTED, JOINED, NOTES, WRAPPED = 2000, 150, 180, 100
+INVENTED, JOINED, NUMBERED, NOTES, WRAPPED = 2000, 150, 150, 180, 100
 
 PLACES = tomllib.loads(Path(__file__).with_name("affiliation_places.toml").read_text("utf-8"))
+LEAD_INS = ("Current address: ", "Present address: ", "From the ", "Now at ", "Also at ")
 _SIGNS = {"#": digits, "@": ascii_uppercase}
 CONTACTS = (
     ". {mail}", ". {mail}.", ". Electronic address: {mail}.", "; e-mail: {mail}", " ({mail})",
@@ -54,6 +55,7 @@ def examples(reference: Path) -> list[Example]:
         joined(chance.sample(ending_in_a_country, 2), chance.choice(["; ", "; ", ". ", ", ", " and ", "\n"]))
         for _ in range(JOINED)
     ]
+    several += [_numbered(cities, chance) for _ in range(NUMBERED)]
     notes = [_note(chance) for _ in range(NOTES)]
     return [
         *real,
@@ -64,7 +66,7 @@ def examples(reference: Path) -> list[Example]:
     ]
 
 
-def _affiliation(cities: list[str], chance: Random) -> Example:
+def _affiliation(cities: list[str], chance: Random, marker: str = "") -> Example:
     [country] = chance.choices(PLACES["countries"], [each.get("share", 1) for each in PLACES["countries"]])
     choices = PLACES["default"] | {"places": cities} | country
     city, _, region = chance.choice(choices["places"]).partition("/")
@@ -76,7 +78,8 @@ def _affiliation(cities: list[str], chance: Random) -> Example:
         return form.format(s=subject, p=person, c=city, r=region, n=nation) * (chance.random() < share)
 
     fields = {
-        "marker": chance.choice(
+        "marker": marker
+        or chance.choice(
             ["", "", "", str(chance.randint(1, 12)), chance.choice("abcdefg"), chance.choice("¹²³⁴⁵⁶ᵃᵇᶜᵈ")]
         ),
         "laboratory": part("laboratories", 0.12),
@@ -90,14 +93,23 @@ def _affiliation(cities: list[str], chance: Random) -> Example:
         "country": nation,
         "mail": _mail(chance),
     }
-    units = "⟨{laboratory}, ⟩⟨{department}, ⟩{institution}, "
     template = [
         chance.choice(["⟨{marker}⟩", "⟨{marker} ⟩"]),
-        units if chance.random() < 0.85 else "{institution}, ⟨{department}, ⟩⟨{laboratory}, ⟩",
+        chance.choice(LEAD_INS) * (chance.random() < 0.03),
+        chance.choice(choices["units"]),
         chance.choice(choices["addresses"]),
-        chance.choice(["", "", "", "", ".", ".", chance.choice(CONTACTS)]),
+        "" if marker else chance.choice(["", "", "", "", ".", ".", chance.choice(CONTACTS)]),
     ]
     return filled("".join(template), fields, tasks.find("affiliations").labels)
+
+
+def _numbered(cities: list[str], chance: Random) -> Example:
+    markers, joint = (
+        chance.choice(["1234", "1234", "abcd", "¹²³⁴"]),
+        chance.choice([", ", "; ", "; ", ". ", " "]),
+    )
+    *others, last = (_affiliation(cities, chance, marker) for marker in markers[: chance.randint(2, 3)])
+    return joined([joined(others, joint), last], chance.choice([joint, " and ", f"{joint}and "]))
 
 
 def _mail(chance: Random) -> str:

@@ -12,6 +12,7 @@ from training import postings
 
 import tagengine
 from tagengine import Model, tasks
+from tagengine.formats import read_examples
 
 METHODS = ("chain", "naive-bayes", "bayes-net")
 MODELS = (
@@ -23,7 +24,11 @@ MODELS = (
 def _train(name: str, method: str, reference: Path) -> Model[Any]:
     if name == "postings":
         return postings.train(reference)
-    return tagengine.train(import_module(f"training.{name}").examples(reference), name, method)
+    # Invented examples are easy, and would make features look idle that real ones need.
+    real = read_examples([reference / "corpora" / name / "train.jsonl"])
+    features = tagengine.select(real, name, method).decision_list
+    examples = import_module(f"training.{name}").examples(reference)
+    return tagengine.train(examples, name, method, features=features)
 
 
 def main(wanted: list[str]) -> None:

@@ -11,6 +11,7 @@ import re
 import tomllib
 from pathlib import Path
 from random import Random
+from string import ascii_uppercase
 from typing import Any
 
 from training.markup import filled, wrapped
@@ -59,7 +60,8 @@ GROUP_KINDS = [
 GROUP_FORMS = (
     "{s} {f} {k}", "{s} {f} {k}", "{s} {k} for {f} and {g}", "Centers for {f} and {g}",
     "{k} for {s} {f}", "Department of {f}",
-    "{s} {k}",
+    "{s} {k}", "{s} {k} for {f} and {g} ({a})", "{s} {f} {k} ({a})", "{a} {f} Study Group",
+    "{a} {y} {f} and {g} Collaborators", "The {a} Trial Investigators",
 )  # fmt: skip
 
 
@@ -155,9 +157,11 @@ def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict
         f=chance.choice(GROUP_FIELDS),
         g=chance.choice(GROUP_FIELDS),
         k=chance.choice(GROUP_KINDS),
+        a="".join(chance.sample(ascii_uppercase, chance.randint(3, 5))),
+        y=chance.randint(2010, 2021),
     )
     if chance.random() < 0.2:
-        group = "".join(filter(str.isupper, group))
+        group = "".join(filter(str.isupper, group))[:5]
     issue = chance.choice(["", "{n}", "{n}", "{n}", "{weekly}", chance.choice(ISSUES)])
     journal, year = (
         "".join(filter(str.isalpha, work["journal"].lower()))[: chance.randint(3, 9)],
@@ -169,7 +173,7 @@ def _fields(work: dict[str, Any], name: str, joint: str, chance: Random) -> dict
         f"s{chance.randint(10000, 49999)}-0{chance.randint(10, 23)}-{chance.randint(1000, 9999)}-x",
     ]
     return {
-        "author": group if chance.random() < 0.1 else _names(work["authors"][:5], name, joint),
+        "author": group if chance.random() < 0.13 else _names(work["authors"][:5], name, joint),
         "date": str(year),
         "issue": issue.format(
             n=chance.randint(1, 12), m=chance.randint(1, 4), weekly=chance.randint(4000, 10400)

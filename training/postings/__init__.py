@@ -19,7 +19,7 @@ from tagengine.formats import inline, read_examples
 from tagengine.selection.decision_list import ALL
 from tagengine.task import LEXICONS
 
-ADVERTS = 2000
+ADVERTS = 2200
 
 RECALL_BIAS = -0.5
 """Chosen on Green's dev split. The fitted one suits generated adverts, and misses much in real ones."""

@@ -23,7 +23,7 @@ def invent_job(say: Grammar) -> None:
 
 def advert(say: Grammar) -> str:
     invent_job(say)
-    [layout] = say.random.choices([_board, _forum, _notice], [6, 3, 1])
+    [layout] = say.random.choices([_board, _forum, _notice, _card], [6, 3, 1, 1])
     return say("{\n|\n\n|\n\n}").join(filter(None, layout(say)))
 
 
@@ -77,6 +77,14 @@ def _notice(say: Grammar) -> list[str]:
     if say.random.random() < 0.4:
         return ["\n".join([say("%title_line"), *_some(say, "%header_line", 4)])]
     return [_paragraph(say, "%hiring", "{%terms|%terms|%aside}", "{%requirement|%apply|%terms|}")]
+
+
+def _card(say: Grammar) -> list[str]:
+    """A job board's summary: bare fields, one a line."""
+    place = say("{%l|%l|%full\n%l|%full, %l|%l\n%full}")
+    terms = [say("{%pay|%pay|%pay + benefits|}"), say("{%e|%e|}")]
+    say.random.shuffle(terms)
+    return ["\n".join(filter(None, [say("%t"), place, *terms, say("{%requirement|%apply|%hiring|}")]))]
 
 
 def _some(say: Grammar, template: str, most: int) -> list[str]:

@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(
     r"|\((?i:eds?|editors?|hrsg|dir)\.?\))"
     r"|(?P<comma>[,，])|[;；、&/·]|(?<![^\s,.])(?:and|AND|und|et|и)(?![^\sA-Z])|(?<=\.\s)[ye](?=\s))"
 )
-_WORD = re.compile(r"[^\W_](?:[\w'’`´\u0300-\u036f]|[-‐]\s*+(?=\w))*+(?:\s?\.)?")
+_WORD = re.compile(r"(?:['’](?=t\s))?[^\W_](?:[\w'’`´\u0300-\u036f]|[-‐]\s*+(?=\w))*+(?:\s?\.)?")
 _PARTICLES = frozenset({
     "van", "von", "de", "der", "den", "del", "della", "di", "da", "das", "do", "dos", "du", "la", "le",
     "el", "al", "ter", "ten", "te", "zu", "zur", "bin", "ibn",
@@ -80,7 +80,8 @@ def split(text: str, start: int, end: int) -> list[Person]:
                 whole = persons.pop().start, whole[1]
             while at < len(chunks) and _goes_on(text, chunks, at, whole[1]):
                 whole, at = (whole[0], chunks[at].words[-1].end), at + 1
-            persons.append(Person(*whole))
+            unclosed = text.startswith(")", whole[1], end) and "(" in text[slice(*whole)]
+            persons.append(Person(whole[0], whole[1] + unclosed))
         elif following and not only_families and _is_inverted(chunk, following):
             given, suffix = _without_suffix(following.words)
             persons.append(Person(whole[0], following.words[-1].end, whole, _range(given), suffix))

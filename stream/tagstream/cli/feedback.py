@@ -55,13 +55,12 @@ def send(
     ledger.registry.check_task(None if task == manuscript.NAME else task)
     tasks, began = ledger.registry.tasks(), now()
     corrections: dict[tuple[object, ...], Correction] = {}
+    names = [*tasks, manuscript.NAME] if set(manuscript.TASKS.values()) <= tasks.keys() else list(tasks)
     problems: list[InputError] = []
 
     def take(message: bytes) -> None:
         if not (task or orjson.loads(message).get("task")):
-            raise InputError(
-                f"the record names no task; give --task ({', '.join([*tasks, manuscript.NAME])})"
-            )
+            raise InputError(f"the record names no task; give --task ({', '.join(names)})")
         for correction in read_corrections(message, tasks, began, author, task):
             corrections[correction.task, correction.ids, correction.time] = correction  # the later line wins
 
