@@ -90,37 +90,42 @@ class Extractor:
 def _keys(table: Array, bounds: Array, reads: Array, slots: Array) -> Array:
     keys = np.empty((len(slots), table.shape[1]), np.uint64)
     for slot in range(len(slots)):
-        _fill(table, bounds, reads, slots[slot], keys[slot])
+        own, prefix, is_counted = keys[slot], _prefix(slots[slot]), slots[slot, 3] >= 0
+        _fill(table, bounds, reads, slots[slot], own)
+        for token in range(len(own)):
+            own[token] = np.uint64(0) if is_counted and not own[token] else prefix | own[token]
     return keys
 
 
 @kernel
 def _rows(table: Array, bounds: Array, reads: Array, slots: Array, vocabulary: Array) -> Array:
-    rows, keys = np.empty((len(slots), table.shape[1]), np.int32), np.empty(table.shape[1], np.uint64)
+    rows, contents = np.empty((len(slots), table.shape[1]), np.int32), np.empty(table.shape[1], np.uint64)
     for slot in range(len(slots)):
-        _fill(table, bounds, reads, slots[slot], keys)
-        look_up(vocabulary, keys, rows[slot])
+        _fill(table, bounds, reads, slots[slot], contents)
+        look_up(vocabulary, _prefix(slots[slot]), contents, rows[slot])
     return rows
 
 
 @kernel
-def _fill(table: Array, bounds: Array, reads: Array, slot: Array, keys: Array) -> None:
-    template, first, end, counted = slot
+def _prefix(slot: Array) -> np.uint64:
+    return np.uint64(slot[0] + 1) << TEMPLATE_SHIFT
+
+
+@kernel
+def _fill(table: Array, bounds: Array, reads: Array, slot: Array, contents: Array) -> None:
+    _, first, end, counted = slot
     if counted >= 0:
-        window = np.empty((end - first, len(keys)), np.uint64)
+        window = np.empty((end - first, len(contents)), np.uint64)
         for part in range(first, end):
             _shift(table[reads[part, 0]], reads[part, 1], bounds, window[part - first])
-        _count(window, counted - first, keys)
+        _count(window, counted - first, contents)
     else:
-        _shift(table[reads[first, 0]], reads[first, 1], bounds, keys)
+        _shift(table[reads[first, 0]], reads[first, 1], bounds, contents)
         for part in range(first + 1, end):
-            shifted = np.empty_like(keys)
+            shifted = np.empty_like(contents)
             _shift(table[reads[part, 0]], reads[part, 1], bounds, shifted)
-            for token in range(len(keys)):
-                keys[token] = mix(mix(np.uint64(0), keys[token]), shifted[token]) & TEXT_BITS
-    prefix = np.uint64(template + 1) << TEMPLATE_SHIFT
-    for token in range(len(keys)):
-        keys[token] = keys[token] | prefix if keys[token] or counted < 0 else np.uint64(0)
+            for token in range(len(contents)):
+                contents[token] = mix(mix(np.uint64(0), contents[token]), shifted[token]) & TEXT_BITS
 
 
 @kernel

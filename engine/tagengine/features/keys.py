@@ -60,7 +60,7 @@ class Vocabulary:
 
     def rows(self, keys: Array) -> Array:
         rows = np.empty(keys.shape, np.int32)
-        look_up(self.table, np.ravel(keys), rows.reshape(-1))
+        look_up(self.table, np.uint64(0), np.ravel(keys), rows.reshape(-1))
         return rows
 
     def extended(self, keys: Array, min_count: int = 1) -> Vocabulary:
@@ -107,10 +107,12 @@ def _probe(table: Array, hashed: np.uint64) -> np.uint64:
 
 
 @kernel
-def look_up(table: Array, keys: Array, rows: Array) -> None:
-    last, hashes = np.uint64(len(table) - 1), np.zeros(len(keys) + _AHEAD, np.uint64)
-    for index in range(len(keys)):
-        hashes[index] = _scrambled(keys[index])
-    for index in range(len(keys)):
+def look_up(table: Array, prefix: np.uint64, contents: Array, rows: Array) -> None:
+    """The rows of the keys `prefix | contents`."""
+    last, hashes = np.uint64(len(table) - 1), np.empty(len(contents) + _AHEAD, np.uint64)
+    hashes[len(contents) :] = 0
+    for index in range(len(contents)):
+        hashes[index] = _scrambled(prefix | contents[index])
+    for index in range(len(contents)):
         prefetch(table, (hashes[index + _AHEAD] & last,))
         rows[index] = _probe(table, hashes[index])

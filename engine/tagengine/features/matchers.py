@@ -84,7 +84,7 @@ def _longest_matches(
     heads, prefixes = np.empty(len(words), np.int32), np.empty_like(words)
     for token in range(len(words)):
         prefixes[token] = mix(np.uint64(0), words[token])
-    look_up(nodes, prefixes, heads)
+    look_up(nodes, np.uint64(0), prefixes, heads)
     count = first = 0
     while first < len(words):
         node, token, prefix = np.int64(heads[first]), first, prefixes[first]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagengine.compiled import Array, kernel, padded
-from tagengine.features.keys import Vocabulary, mix
+from tagengine.features.keys import Vocabulary, look_up, mix
 from tagengine.methods.bayes_net.structure import Parents, has_cycle
 
 
@@ -148,10 +148,7 @@ class Classifier:
 
     def rows(self, codes: Array) -> Array:
         """Terms by rows of data: where the weights are. A code of -1 is a value never seen."""
-        keys = np.empty((len(self.reads), codes.shape[1]), np.uint64)
-        for term, reads in enumerate(self.reads):
-            keys[term] = _hashes(codes, reads, term)
-        return self.vocabulary.rows(keys)
+        return _rows(codes, self.reads, self.vocabulary.table)
 
     def posteriors(self, codes: Array) -> Array:
         scores = np.zeros((codes.shape[1], self.classes))
@@ -159,6 +156,14 @@ class Classifier:
             scores += self.weights[rows, : self.classes]
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+@kernel
+def _rows(codes: Array, reads: Array, vocabulary: Array) -> Array:
+    rows = np.empty((len(reads), codes.shape[1]), np.int32)
+    for term in range(len(reads)):
+        look_up(vocabulary, np.uint64(0), _hashes(codes, reads[term], term), rows[term])
+    return rows
 
 
 @kernel
