@@ -7,13 +7,12 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 from benchmarks.loads import ENVIRONMENT, TAGSTREAM, messages
 from benchmarks.pages import one_core, table
 
 TASKS = ("citations", "affiliations", "postings", "manuscript")
-LARGE = 100_000
+LARGE, ROUNDS = 100_000, 3
 
 
 def seconds(task: str, path: Path, *options: str) -> float:
@@ -28,10 +27,14 @@ def measure() -> str:
         line, large = Path(scratch) / "line.txt", Path(scratch) / "large.jsonl"
         line.write_text("Ng A. On lines. Nature 12, 3-9 (2019).\n")
         large.write_bytes(b"\n".join(messages("citations", LARGE)))
-        with one_core():
-            taken = {task: median([seconds(task, line) for _ in range(4)][1:]) for task in TASKS}
-            alone = seconds("citations", large, "--format=jsonl")
-        together = seconds("citations", large, "--format=jsonl")
+        rounds = []
+        for _ in range(ROUNDS):  # in turn, so that a busy moment of the machine meets no figure every time
+            with one_core():
+                times = [seconds(task, line) for task in TASKS]
+                times.append(seconds("citations", large, "--format=jsonl"))
+            rounds.append([*times, seconds("citations", large, "--format=jsonl")])
+    *lines, alone, together = map(min, zip(*rounds, strict=True))
+    taken = dict(zip(TASKS, lines, strict=True))
     many = f"{LARGE:,} citations to JSON Lines"
     rows = [
         *([f"One line, `{task}`", f"{taken[task]:.2f} s", "under 1.5 s"] for task in TASKS),

@@ -89,7 +89,7 @@ def worst_cases() -> Iterator[list[str]]:
             found[kind].append((large - 10 * small, part, unit))
     for kind, cases in found.items():
         suspects = sorted(cases, key=lambda case: case[0])[-2:]
-        timed = [growth(part, unit, 10 * HOSTILE_LENGTH, 2) for _, part, unit in suspects]
+        timed = [growth(part, unit, 10 * HOSTILE_LENGTH, 5) for _, part, unit in suspects]
         small, large = max(timed, key=lambda pair: pair[1] - 10 * pair[0])
         yield row(f"Hostile characters: {kind.lower()}", 10 * HOSTILE_LENGTH, small, large)
 
