@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import threading
 import traceback
 from datetime import UTC, datetime
 
@@ -45,6 +46,10 @@ class RepeatFilter(logging.Filter):
         return True
 
 
+def _log_thread_failure(failure: threading.ExceptHookArgs) -> None:
+    logging.getLogger(__name__).error("A thread failed", exc_info=failure.exc_value)
+
+
 def configure(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
@@ -52,4 +57,5 @@ def configure(level: str) -> None:
     # Libraries never go below warnings: their debug lines hold message bodies and passwords.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    threading.excepthook = _log_thread_failure
     logging.getLogger("tagstream").setLevel(level.upper())

@@ -1,5 +1,7 @@
 import json
 import logging
+import subprocess
+import sys
 
 from tagstream.logs import REPEAT_SECONDS, JsonFormatter, RepeatFilter
 
@@ -14,6 +16,16 @@ def test_an_exception_is_logged_without_its_message(caplog):
         line
     ).items()
     assert "someone" not in line
+
+
+def test_a_thread_that_fails_is_logged_in_the_same_way():
+    program = """
+import threading, tagstream.logs
+tagstream.logs.configure("info")
+threading.Thread(target=int, args=["someone's text"]).start()
+"""
+    log = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert json.loads(log)["error"] == "ValueError" and "someone" not in log
 
 
 def test_a_repeated_warning_is_held_back_for_a_while():

@@ -8,7 +8,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from typing import Any
 
-import orjson
+import msgspec
 
 import tagengine
 from tagengine import Example, InputError, Span, tasks
@@ -28,10 +28,10 @@ class Story:
     def call(self, path: str, body: object = None) -> Any:
         with closing(HTTPConnection(self.address.removeprefix("http://"))) as connection:
             connection.request(
-                "GET" if body is None else "POST", path, None if body is None else orjson.dumps(body)
+                "GET" if body is None else "POST", path, None if body is None else msgspec.json.encode(body)
             )
             response = connection.getresponse()
-            reply = orjson.loads(response.read())
+            reply = msgspec.json.decode(response.read())
         if response.status >= 400:
             raise InputError(f"{path}: {reply['detail']}")
         return reply

@@ -6,9 +6,11 @@ message here holds a run of records from one partition, of bounded size, at the 
 
 from __future__ import annotations
 
+import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,6 +90,11 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             together = [record for records in fetched.values() for record in records]
             return {partition: [Batch(records, together)] for partition, records in fetched.items()}
         return {partition: list(_batches(records)) for partition, records in fetched.items()}
+
+    async def on_thread_stop(self) -> None:
+        # With the broker away, aiokafka cancels a fetch that waits to retry, and trips over that itself.
+        with suppress(asyncio.CancelledError):
+            await super().on_thread_stop()
 
     async def seek_to_committed(self) -> Mapping[TP, int]:
         # Faust drops what it fetched during a rebalance, and rewinds only partitions that have a commit.
