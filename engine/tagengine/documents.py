@@ -14,7 +14,7 @@ MAX_TEXT_LENGTH = 1_000_000
 Range = tuple[int, int]
 
 
-class Span(msgspec.Struct, gc=False):  # as dataclasses, making them took a fifth of the time to tag
+class Span(msgspec.Struct, gc=False):  # tagging makes many, and a dataclass is slow to make
     start: int
     end: int
     label: str

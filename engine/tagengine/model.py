@@ -253,7 +253,7 @@ def pieces(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    """A text that must be cut into pieces is a batch of its own."""
+    """A text that must be cut into pieces is a batch of its own, since it is longer than a batch."""
     first = filled = 0
     for position, length in enumerate(map(len, texts)):
         if filled >= BATCH_LENGTH or (filled and length > PIECE_LENGTH):

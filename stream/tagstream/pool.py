@@ -67,7 +67,7 @@ class Pool:
 @contextmanager
 def _deaf_to_interrupts() -> Iterator[None]:
     """A child started meanwhile stays so from its first instruction: Ctrl-C is for its parent to handle."""
-    from multiprocessing import resource_tracker
+    from multiprocessing import resource_tracker  # here, since most commands start no process
 
     resource_tracker.ensure_running()  # starting it would unblock the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])

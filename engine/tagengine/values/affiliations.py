@@ -65,9 +65,10 @@ def _affiliation(text: str, spans: Sequence[Span]) -> dict[str, Any]:
             found[span.label] = value
     code = country_code(found.get("country", ""))
     name = lookup_form(found.get("country", ""))
+    inverted = ", Democratic" * text.startswith(", Democratic", found["end"])  # ISO's own word order
     is_sure = (
         name not in _SHARED_NAMES
-        or _SHARED_NAMES[name].search(text[found["start"] : found["end"] + len(", Democratic")])
+        or _SHARED_NAMES[name].search(text[found["start"] : found["end"]] + inverted)
         or (name == "georgia" and len(found.get("postcode", "")) == 4)
     )
     return found | ({"country_code": code} if code and is_sure else {})

@@ -66,6 +66,7 @@ class Registry:
         """Publishes the task's starting model first if need be, so that an upgrade cannot change its base."""
         if task not in self.releases.catch_up().states:
             self.check_task(task)
+        if task not in self.releases.states:  # the check reads on, and may have found it just published
             model = self.starting[task]
             lineage = self._based_on(model, self._put(_definition_of(model)))
             self.releases.propose(

@@ -171,6 +171,7 @@ def test_mending_keeps_the_hyphen_before_a_usual_second_half():
     ("markup", "code"),
     [
         ("[institution|A], [city|Atlanta], [country|Georgia]", None),
+        ("[institution|A], [country|Georgia]; Tbilisi", None),
         ("[institution|A], [city|Kinshasa], [country|Congo]", None),
         ("[institution|A], [city|Brazzaville], [country|Congo]", "CG"),
         ("[institution|A], [country|Korea], Democratic People's Republic of", None),
