@@ -16,7 +16,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from tagengine import compounds, model_file
+from tagengine import compounds, memory, model_file
 from tagengine.compiled import Array
 from tagengine.documents import MAX_TEXT_LENGTH, Document, Example, Span, shifted
 from tagengine.errors import InputError
@@ -25,6 +25,7 @@ from tagengine.features.extraction import Extractor
 from tagengine.features.keys import TEXT_BITS, Vocabulary, templates_of
 from tagengine.features.tokens import LETTER, Tokens
 from tagengine.labelled import Found, Labelled
+from tagengine.memory import Memory
 from tagengine.progress import Progress, silently
 from tagengine.results import Result
 from tagengine.selection.decision_list import ALL, DecisionList
@@ -58,6 +59,7 @@ class Model(ABC, Generic[Options]):
         self.task = task
         self.decision_list = decision_list
         self.arrays = arrays
+        self._memory = Memory.stored(arrays, task)
         try:
             self.options = msgspec.convert(task.options, self.options_type, strict=False)
         except msgspec.ValidationError as error:
@@ -111,20 +113,40 @@ class Model(ABC, Generic[Options]):
     ) -> Self:
         """A new model that has also learned `examples`, under this one's features and decision list.
 
-        A `task` gives it further labels and new XML names.
+        A `task` gives it further labels and new XML names. It no longer remembers the examples' texts.
         """
         merged = self.task
         if task:
             labels = tuple(dict.fromkeys(self.task.labels + task.labels))
             merged = replace(self.task, labels=labels, root=task.root, elements=task.elements)
         data = Labelled(list(examples), merged)
-        return type(self)(merged, self.decision_list, self.learn(data, merged, seed, progress))
+        arrays = dict(self._without(memory.PREFIX).learn(data, merged, seed, progress))
+        if self._memory:
+            arrays |= self._memory.without(example.text for example in data.examples).arrays()
+        return type(self)(merged, self.decision_list, arrays)
+
+    def remembering(self, examples: Iterable[Example]) -> Self:
+        """This model, but tagging exactly these texts as the examples do. It stores their hashes alone."""
+        remembered = Memory.of(list(examples), self.task, self._memory)
+        return type(self)(self.task, self.decision_list, {**self.arrays, **remembered.arrays()})
+
+    def _without(self, *prefixes: str) -> Self:
+        """A method tells by its arrays whether it is blank, so it must learn with no others."""
+        own = {name: array for name, array in self.arrays.items() if not name.startswith(prefixes)}
+        return self if len(own) == len(self.arrays) else type(self)(self.task, self.decision_list, own)
 
     def tag(self, texts: Iterable[str]) -> list[list[Span]]:
-        """The spans of each text, in text order."""
-        if isinstance(texts, str):
-            raise TypeError("tag takes a list of texts; for one text, use tag([text])[0]")
-        tagged = self._spans(list(texts))
+        """The spans of each text, in text order: as corrected if it is remembered, else as predicted."""
+        texts = _listed(texts)
+        tagged = self.predict(texts)
+        if self._memory:
+            for position, correction in self._memory.recall(texts, self.task):
+                tagged[position] = correction.completed(tagged[position])
+        return tagged
+
+    def predict(self, texts: Iterable[str]) -> list[list[Span]]:
+        """Like `tag`, but as if no text were remembered."""
+        tagged = self._spans(_listed(texts))
         if self.task.compounds:
             return [[part for span in spans for part in compounds.parts(span, self.task)] for spans in tagged]
         return tagged
@@ -170,11 +192,17 @@ class Model(ABC, Generic[Options]):
         spans, reasons = self._spans([text])[0], list[list[Reason]]()
         for _, piece in pieces(text):
             reasons += self.reasons(Tokens([piece], self.task.tokenizer), limit)
-        return [
+        explained = [
             Explanation(part, why)
             for span, why in zip(spans, reasons, strict=True)
             for part in compounds.parts(span, self.task)
         ]
+        for _, correction in self._memory.recall([text], self.task) if self._memory else ():
+            whys = {each.span.start: each.reasons for each in explained}
+            whys |= {span.start: [memory.REASON] for span in correction.spans}
+            spans = correction.completed(each.span for each in explained)
+            explained = [Explanation(span, whys[span.start]) for span in spans]
+        return explained
 
     def reasons(self, tokens: Tokens, limit: int) -> Iterator[list[Reason]]:
         extractor, rules = self.extractor, self.decision_list.rules
@@ -250,6 +278,12 @@ def pieces(text: str) -> Iterator[tuple[int, str]]:
         yield start, text[start:end]
         start = end
     yield start, text[start:]
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise TypeError("tag takes a list of texts; for one text, use tag([text])[0]")
+    return list(texts)
 
 
 def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:

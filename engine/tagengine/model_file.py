@@ -15,7 +15,9 @@ import numpy as np
 
 from tagengine.compiled import Array
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 may hold arrays beside the method's own, which a reader of format 1 would silently ignore."""
+
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_MANIFEST_BYTES = 64 << 20
 
@@ -44,8 +46,10 @@ def unpack(content: bytes) -> tuple[dict[str, Any], dict[str, Array]]:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MiB")
         manifest = msgspec.json.decode(_read(archive, "model.json", MAX_MANIFEST_BYTES), type=_Manifest)
-        if manifest.format != FORMAT:
-            raise ValueError(f"it has format {manifest.format}, and this release reads {FORMAT}; upgrade")
+        if not 1 <= manifest.format <= FORMAT:
+            raise ValueError(
+                f"it has format {manifest.format}, and this release reads 1 to {FORMAT}; upgrade"
+            )
         # Copied, since NumPy gives its own large arrays huge pages, in which look-ups are faster.
         return manifest.header, {
             name: np.frombuffer(_read(archive, name), dtype, math.prod(shape)).reshape(shape).copy()
