@@ -16,7 +16,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from tagengine import compounds, memory, model_file
+from tagengine import compounds, kept_rules, memory, model_file
 from tagengine.compiled import Array
 from tagengine.documents import MAX_TEXT_LENGTH, Document, Example, Span, shifted
 from tagengine.errors import InputError
@@ -24,6 +24,7 @@ from tagengine.explanation import Evidence, Explanation, Reason
 from tagengine.features.extraction import Extractor
 from tagengine.features.keys import TEXT_BITS, Vocabulary, templates_of
 from tagengine.features.tokens import LETTER, Tokens
+from tagengine.kept_rules import KeptRules
 from tagengine.labelled import Found, Labelled
 from tagengine.memory import Memory
 from tagengine.progress import Progress, silently
@@ -60,6 +61,7 @@ class Model(ABC, Generic[Options]):
         self.decision_list = decision_list
         self.arrays = arrays
         self._memory = Memory.stored(arrays, task)
+        self._kept_rules = KeptRules.stored(arrays, task)
         try:
             self.options = msgspec.convert(task.options, self.options_type, strict=False)
         except msgspec.ValidationError as error:
@@ -120,7 +122,9 @@ class Model(ABC, Generic[Options]):
             labels = tuple(dict.fromkeys(self.task.labels + task.labels))
             merged = replace(self.task, labels=labels, root=task.root, elements=task.elements)
         data = Labelled(list(examples), merged)
-        arrays = dict(self._without(memory.PREFIX).learn(data, merged, seed, progress))
+        arrays = dict(self._without(memory.PREFIX, kept_rules.PREFIX).learn(data, merged, seed, progress))
+        if self._kept_rules:
+            arrays |= self._kept_rules.judged(data, merged).arrays()
         if self._memory:
             arrays |= self._memory.without(example.text for example in data.examples).arrays()
         return type(self)(merged, self.decision_list, arrays)
@@ -129,6 +133,11 @@ class Model(ABC, Generic[Options]):
         """This model, but tagging exactly these texts as the examples do. It stores their hashes alone."""
         remembered = Memory.of(list(examples), self.task, self._memory)
         return type(self)(self.task, self.decision_list, {**self.arrays, **remembered.arrays()})
+
+    def keeping_rules(self, examples: Iterable[Example]) -> Self:
+        """This model, also finding what its task's rules find, except where the examples contradict them."""
+        kept = KeptRules(self.task).judged(Labelled(list(examples), self.task), self.task)
+        return type(self)(self.task, self.decision_list, {**self.arrays, **kept.arrays()})
 
     def _without(self, *prefixes: str) -> Self:
         """A method tells by its arrays whether it is blank, so it must learn with no others."""
@@ -164,6 +173,8 @@ class Model(ABC, Generic[Options]):
     def _spans_of_batch(self, texts: Sequence[str]) -> list[list[Span]]:
         tokens = Tokens(texts, self.task.tokenizer)
         found = self.find(tokens)
+        if self._kept_rules:
+            found, _ = self._kept_rules.applied(tokens, found)
         cuts = found.first.searchsorted(tokens.bounds)
         counts = cuts[1:] - cuts[:-1]
         offsets, owners = tokens.offsets[:-1].repeat(counts), np.array(texts, object).repeat(counts).tolist()
@@ -191,7 +202,7 @@ class Model(ABC, Generic[Options]):
         """The spans of a text, each with its weightiest reasons."""
         spans, reasons = self._spans([text])[0], list[list[Reason]]()
         for _, piece in pieces(text):
-            reasons += self.reasons(Tokens([piece], self.task.tokenizer), limit)
+            reasons += self._reasons_with_rules(Tokens([piece], self.task.tokenizer), limit)
         explained = [
             Explanation(part, why)
             for span, why in zip(spans, reasons, strict=True)
@@ -203,6 +214,17 @@ class Model(ABC, Generic[Options]):
             spans = correction.completed(each.span for each in explained)
             explained = [Explanation(span, whys[span.start]) for span in spans]
         return explained
+
+    def _reasons_with_rules(self, tokens: Tokens, limit: int) -> Iterable[list[Reason]]:
+        if not self._kept_rules:
+            return self.reasons(tokens, limit)
+        learned = self.find(tokens)
+        own = dict(zip(learned.first, self.reasons(tokens, limit), strict=True))
+        found, rules = self._kept_rules.applied(tokens, learned)
+        return [
+            own[first] if rule < 0 else [self._kept_rules.reason(rule, label)]
+            for first, label, rule in zip(found.first, found.label, rules, strict=True)
+        ]
 
     def reasons(self, tokens: Tokens, limit: int) -> Iterator[list[Reason]]:
         extractor, rules = self.extractor, self.decision_list.rules

@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.compiled import Array
 from tagengine.explanation import Reason
 from tagengine.features.extraction import matcher
 from tagengine.features.matchers import Matcher
 from tagengine.features.tokens import Tokens
 from tagengine.labelled import Found, Labelled
 from tagengine.model import Model
+from tagengine.overlaps import without_overlaps
 from tagengine.progress import Progress
 from tagengine.task import Record, Task
 
@@ -56,18 +57,3 @@ class Rules(Model[Record]):
             matches.append(Found(first, last, np.full(len(first), label), np.full(len(first), confidence)))
         found = Found(*map(np.concatenate, zip(*matches, strict=True)))
         return without_overlaps(found, np.lexsort((found.first - found.last, -found.confidence)))
-
-
-def without_overlaps(found: Found, best_first: Array) -> Found:
-    kept = best_first[_first_come(found.first[best_first], found.last[best_first])]
-    return found.where(kept[np.argsort(found.first[kept])])
-
-
-@kernel
-def _first_come(firsts: Array, lasts: Array) -> Array:
-    taken = np.zeros(lasts.max() + 1 if len(lasts) else 0, np.bool_)
-    kept = np.zeros(len(firsts), np.bool_)
-    for span in range(len(firsts)):
-        if not taken[firsts[span] : lasts[span] + 1].any():
-            taken[firsts[span] : lasts[span] + 1] = kept[span] = True
-    return kept

@@ -37,7 +37,8 @@ ODD = [
 
 @pytest.fixture(scope="module", params=METHODS)
 def model(request):
-    return tagengine.train(notices(12), TASK, request.param, features=ALL).remembering(notices(2, seed=1))
+    trained = tagengine.train(notices(12), TASK, request.param, features=ALL)
+    return trained.keeping_rules(notices(12)).remembering(notices(2, seed=1))
 
 
 def places(node):

@@ -11,7 +11,7 @@ from tagengine.features.keys import row_of
 from tagengine.features.tokens import Tokens
 from tagengine.labelled import Found
 from tagengine.methods.naive_bayes.counts import Counts, filler_key
-from tagengine.methods.rules import without_overlaps
+from tagengine.overlaps import without_overlaps
 
 TOP_TAGS = 3
 VIRTUAL_EXAMPLES = 0.5
