@@ -9,16 +9,15 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from tagengine.documents import Example, default_id
+from tagengine.documents import Example
 from tagengine.formats.reading import jats_reading, markup, safe_xml
 from tagengine.formats.source import Source
 from tagengine.formats.writing import jats
+from tagengine.formats.writing.jats_seal import SEAL, fingerprint
 from tagengine.manuscript import items
 from tagengine.manuscript.jats_cells import ASIDES
 
 TASKS = {"mixed-citation": "citations", "aff": "affiliations"}
-SEAL = "tagstream"
-"""A processing instruction in each tagged item: its fingerprint, and the flag if it was given one."""
 
 [(FLAG_ATTRIBUTE, FLAG)] = jats.DOUBTFUL.items()
 
@@ -81,13 +80,6 @@ def is_tagged(item: Example) -> bool:
     return any(span.label not in _INCIDENTAL for span in item.spans)
 
 
-def fingerprint(item: Example) -> str:
-    """Of the fields alone, and blind to white space, which editors re-indent."""
-    return default_id(SEAL, "\0".join(f"{span.label}\0{''.join(span.text.split())}" for span in item.spans))[
-        :8
-    ]
-
-
 def seal_of(element: etree._Element) -> list[str]:
     seals = (
         each for each in element.iter(etree.ProcessingInstruction) if getattr(each, "target", "") == SEAL
@@ -99,7 +91,7 @@ def _unusable(element: etree._Element, item: Example) -> Unusable | None:
     seal, flagged = seal_of(element), FLAG in element.get(FLAG_ATTRIBUTE, "").split()
     if not is_tagged(item):
         return Unusable.UNTAGGED
-    if seal and fingerprint(item) not in seal:
+    if seal and fingerprint(item.text, markup.bounds(item)) not in seal:
         return None
     if flagged:
         return Unusable.FLAGGED

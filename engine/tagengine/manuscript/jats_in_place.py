@@ -11,22 +11,13 @@ from typing import NamedTuple
 from lxml import etree
 
 from tagengine import manuscript
-from tagengine.formats.reading import safe_xml
+from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.source import Source
-from tagengine.formats.writing import jats
+from tagengine.formats.writing import jats, jats_seal
 from tagengine.manuscript import items
 from tagengine.manuscript.cues import MAX_ITEM_LENGTH
 from tagengine.manuscript.jats_cells import MARKUP, Content, end_of
-from tagengine.manuscript.jats_edits import (
-    FLAG,
-    FLAG_ATTRIBUTE,
-    SEAL,
-    TASKS,
-    example,
-    fingerprint,
-    is_tagged,
-    seal_of,
-)
+from tagengine.manuscript.jats_edits import FLAG, FLAG_ATTRIBUTE, TASKS, example, is_tagged, seal_of
 from tagengine.manuscript.tagger import Manuscript
 from tagengine.results import Result, Tagger
 
@@ -78,9 +69,10 @@ def tag(source: Source, tagger: Tagger) -> Tagged:
     # A fingerprint is of what feedback will read, so it is taken from the finished file.
     finished = _items(_parsed(source, _spliced(text, sites, written).encode(encoding)))
     doubts = [bool(jats.doubt(result)) for result in results]
+    read_back = (example(finished[site.number]) for site in sites)
     sealed = [
-        f"{each}<?{SEAL} {fingerprint(example(finished[site.number]))}{f' {FLAG}' * doubtful}?>"
-        for site, each, doubtful in zip(sites, written, doubts, strict=True)
+        each + jats_seal.seal(item.text, markup.bounds(item), doubtful)
+        for each, item, doubtful in zip(written, read_back, doubts, strict=True)
     ]
     content = _spliced(text, sites, sealed).encode(encoding)
     return Tagged(content, len(sites), sum(doubts), len(wanted) - len(sites))

@@ -188,7 +188,7 @@ def test_the_schema_refuses_other_xml(xml):
 
 def test_jats_marks_the_parts_of_fields():
     article, chapter = tree("jats", tagged(ARTICLE), tagged(CHAPTER)).iter("mixed-citation")
-    assert [(each.tag, each.text) for each in article.iter() if not len(each)] == [
+    assert [(each.tag, each.text) for each in article.iter("*") if not len(each)] == [
         *[("surname", "Ng"), ("given-names", "AB"), ("surname", "de la Cruz"), ("given-names", "C")],
         *[("suffix", "Jr"), ("etal", "et al."), ("article-title", "Marshes & mud"), ("source", "Estuaries")],
         *[("year", "2020"), ("volume", "12"), ("issue", "3"), ("fpage", "1203"), ("lpage", "9")],

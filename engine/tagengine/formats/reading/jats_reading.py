@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,64 +9,11 @@ from lxml import etree
 
 from tagengine.documents import Example
 from tagengine.errors import InputError
+from tagengine.formats import jats_fields
 from tagengine.formats.reading import markup, safe_xml
-from tagengine.formats.reading.markup import Bounds, name
+from tagengine.formats.reading.markup import name
 from tagengine.formats.source import Source
 from tagengine.formats.writing import jats
-
-_CITATION_LABELS = {
-    **dict.fromkeys(("name", "string-name", "surname", "given-names", "suffix", "etal"), "author"),
-    **dict.fromkeys(("article-title", "chapter-title", "part-title", "data-title"), "title"),
-    **dict.fromkeys(("year", "month", "day", "season", "date", "string-date"), "date"),
-    **dict.fromkeys(("fpage", "lpage", "page-range", "elocation-id"), "pages"),
-    **dict.fromkeys(("comment", "edition", "supplement"), "note"),
-    **dict.fromkeys(("pub-id", "object-id", "isbn", "issn", "patent"), "pubnum"),
-    **dict.fromkeys(("ext-link", "uri"), "url"),
-    **dict.fromkeys(("publisher-loc", "conf-loc"), "location"),
-    **{label: label for label in ("volume", "issue", "series", "institution")},
-    "collab": "collaboration",
-    "conf-name": "booktitle",
-    "publisher-name": "publisher",
-}
-_IDENTIFIERS = {"doi": "doi", "pmid": "pubnum", "pmcid": "pubnum", "arxiv": "pubnum"}
-# JATS leaves this outside an identifier's element; the citations task has it inside the span.
-_PREFIX = re.compile(r"(?i)(?:\b(?:doi|arxiv|pmid|pmcid)[\s:]*|(?:https?://)?(?:dx\.)?doi\.org/)+$")
-
-# By element name or `content-type`, in lower case and without hyphens.
-_AFFILIATION_LABELS = {
-    **{label: label for label in ("institution", "department", "laboratory", "city", "region", "country")},
-    **{label: label for label in ("marker", "street", "pobox", "postcode")},
-    **dict.fromkeys(("dept", "division", "orgdivision", "orgdiv1", "orgdiv2", "faculty"), "department"),
-    **dict.fromkeys(("postalcode", "zip", "zipcode"), "postcode"),
-    **dict.fromkeys(("state", "province"), "region"),
-    "label": "marker",
-    "lab": "laboratory",
-    "postbox": "pobox",
-    "addrline": "street",
-}
-
-# JATS has an element for each part of these fields. What may stand between two parts of one field:
-_JOINTS = {
-    "author": re.compile(r"(?:[\W_]|\b(?:and|und|et|y|Jr|Sr)\b)*"),
-    "editor": re.compile(r"(?:[\W_]|\b(?:and|und|et|y|Jr|Sr)\b)*"),
-    "date": re.compile(r"[\s,./–-]*"),
-    "pages": re.compile(r"\s*(?:[‐-―−~-]+|to)?\s*"),
-}
-_PARTS = frozenset(
-    {
-        "name",
-        "string-name",
-        "surname",
-        "given-names",
-        "suffix",
-        "etal",
-        "year",
-        "month",
-        "day",
-        "season",
-        "lpage",
-    }
-)
 
 
 def example(element: etree._Element) -> Example:
@@ -76,7 +22,7 @@ def example(element: etree._Element) -> Example:
         text, found = markup.fields(element, _affiliation_label)
     elif name(element) == "mixed-citation":
         text, found = markup.fields(element, partial(_marked_citation_label, element))
-        found = _joined(text, found)
+        found = jats_fields.joined(text, found)
     else:
         raise InputError(f"<{name(element)}> has no running text to learn from or tag; <mixed-citation> has")
     return markup.example(text, found, element.get("id") or _id_of_ref(element))
@@ -118,7 +64,9 @@ def _id_of_ref(element: etree._Element) -> str | None:
 def _marked_citation_label(citation: etree._Element, element: etree._Element) -> str | None:
     """The label, after a "+" if the element may continue the field before it."""
     label = _citation_label(citation, element)
-    is_part = name(element) in _PARTS or (name(element) == "named-content" and label in _JOINTS)
+    is_part = name(element) in jats_fields.PARTS or (
+        name(element) == "named-content" and label in jats_fields.JOINTS
+    )
     return f"+{label}" if label and is_part else label
 
 
@@ -133,13 +81,15 @@ def _citation_label(citation: etree._Element, element: etree._Element) -> str | 
             return element.get("content-type")  # stands in for an element that cannot hold italics or bold
         case "source":
             return "booktitle" if element.get("content-type") == "book" else _source_label(citation)
-        case "comment" if any(name(each) in _CITATION_LABELS for each in element.iterdescendants("*")):
+        case "comment" if any(
+            name(each) in jats_fields.CITATION_LABELS for each in element.iterdescendants("*")
+        ):
             return None  # "Available from: <ext-link>": the field is inside
         case "pub-id" | "object-id" | "ext-link" if (
             kind := (element.get("pub-id-type") or element.get("ext-link-type") or "").lower()
-        ) in _IDENTIFIERS:
-            return _IDENTIFIERS[kind]
-    return _CITATION_LABELS.get(name(element))
+        ) in jats_fields.IDENTIFIERS:
+            return jats_fields.IDENTIFIERS[kind]
+    return jats_fields.CITATION_LABELS.get(name(element))
 
 
 def _source_label(citation: etree._Element) -> str:
@@ -152,24 +102,6 @@ def _source_label(citation: etree._Element) -> str:
     )
 
 
-def _joined(text: str, found: list[Bounds]) -> list[Bounds]:
-    joined: list[Bounds] = []
-    for start, end, marked in found:
-        label = marked.removeprefix("+")
-        if (
-            marked != label
-            and joined
-            and joined[-1][2] == label
-            and _JOINTS[label].fullmatch(text, joined[-1][1], start)
-        ):
-            start = joined.pop()[0]
-        if label in ("doi", "pubnum"):
-            floor = max(start - 40, joined[-1][1] if joined else 0)
-            start = prefix.start() if (prefix := _PREFIX.search(text, floor, start)) else start
-        joined.append((start, end, label))
-    return joined
-
-
 def _affiliation_label(element: etree._Element) -> str | None:
     tag = name(element)
     if tag == "sup":
@@ -178,5 +110,4 @@ def _affiliation_label(element: etree._Element) -> str | None:
         return "marker" if leads and next(element.itersiblings("*", preceding=True), None) is None else None
     if tag == "addr-line" and any(map(_affiliation_label, element.iterdescendants("*"))):
         return None  # only a wrapper
-    kind, tag = (re.sub(r"[\W_]", "", each).lower() for each in (element.get("content-type", ""), tag))
-    return _AFFILIATION_LABELS.get(kind) or _AFFILIATION_LABELS.get(tag)
+    return jats_fields.affiliation_label(tag, element.get("content-type", ""))

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from tagengine import values
 from tagengine.documents import Span, flatten
+from tagengine.formats.inline import FORBIDDEN
+from tagengine.formats.writing import jats_seal
 from tagengine.formats.writing.bibliography import Genre, affiliation_stretches, genre, parts
 from tagengine.formats.writing.marks import Element, Mark, element, marked
 from tagengine.formats.writing.output import Frame, Ids
@@ -14,7 +16,7 @@ from tagengine.results import Result
 from tagengine.values import identifiers, persons, places
 
 DOUBTFUL_BELOW = 0.7
-DOUBTFUL = {"specific-use": "doubtful"}
+DOUBTFUL = {"specific-use": jats_seal.FLAG}
 
 # Each label's usual element, by kind of document. `marks` picks a finer one where the text allows.
 ELEMENTS: dict[str, dict[str, Element]] = {
@@ -70,6 +72,7 @@ FRAMES = {
     "manuscript": Frame(f'<article dtd-version="1.3">\n{_FRONT}\n', "</article>\n"),
 }
 
+_FORBIDDEN = re.compile(f"[{FORBIDDEN}]")
 _ET_AL = re.compile(r"\bet\.? ?al\b\.?", re.I)
 _YEAR = re.compile(r"(?<!\d)(1[5-9][0-9]{2}|20[0-9]{2})(?:[a-z]\b|(?!\d))")
 _PAGES = re.compile(r"(\w*+)(?<=\d)(?:\s*+[-‐‑‒–—−]++\s*+(\w++))?")
@@ -116,15 +119,25 @@ def doubt(result: Result) -> str | None:
 
 
 def _ref(result: Result, ids: Ids) -> str:
-    content = marked(result.document.text, marks(result))
+    text, inside = _writable(result.document.text), marks(result)
+    seal = jats_seal.seal(text, jats_seal.citation_fields(text, inside), bool(doubt(result)))
+    content = marked(text, inside) + seal
     citation = _flagged("mixed-citation", content, {"publication-type": publication_type(result)}, result)
     return element("ref", citation, {"id": ids.xml(result.id)}) + "\n"
 
 
 def _affs(result: Result, ids: Ids) -> Iterator[str]:
+    text = _writable(result.document.text)
     for start, end, one in affiliation_stretches(result):
-        content = marked(result.document.text, marks(one), start, end)
+        inside = marks(one)
+        seal = jats_seal.seal(text, jats_seal.affiliation_fields(inside), bool(doubt(one)))
+        content = marked(text, inside, start, end) + seal
         yield _flagged("aff", content, {"id": ids.xml(result.id)}, one) + "\n"
+
+
+def _writable(text: str) -> str:
+    """The text as it will be read back."""
+    return text if text.isprintable() else _FORBIDDEN.sub("\ufffd", text)
 
 
 def _flagged(tag: str, content: str, attributes: dict[str, str], result: Result) -> str:

@@ -1,0 +1,47 @@
+"""Written JATS tells feedback which items were edited."""
+
+from hypothesis import given, settings
+from lxml import etree
+from tests.engine.formats.test_writing import ARTICLE, BATCHES, dev, tagged  # noqa: F401
+from tests.engine.manuscript.test_jats_in_place import source
+
+from tagengine.formats import WRITERS
+from tagengine.formats.reading import markup
+from tagengine.formats.writing.jats_seal import fingerprint
+from tagengine.manuscript import jats_edits
+from tagengine.manuscript.jats_edits import Unusable
+
+
+def assert_unchanged(results):
+    for element in etree.fromstring(WRITERS["jats"].document(results)).iter(*jats_edits.TASKS):
+        item = jats_edits.example(element)
+        flag = element.get("specific-use", "").split()
+        assert jats_edits.seal_of(element) == [fingerprint(item.text, markup.bounds(item)), *flag]
+
+
+@settings(max_examples=400)
+@given(BATCHES)
+def test_awkward_items_read_back_as_unchanged(results):
+    assert_unchanged(results)
+
+
+def test_real_items_read_back_as_unchanged(dev):  # noqa: F811
+    for results in dev.values():
+        assert_unchanged(results)
+
+
+def test_only_what_was_checked_is_learned():
+    doubtful = tagged(ARTICLE)
+    doubtful.spans[0].confidence = 0.1
+    content = WRITERS["jats"].document([tagged(ARTICLE), doubtful])
+
+    def verdicts(content):
+        return [edit.unusable for edit in jats_edits.read(source(content))]
+
+    assert verdicts(content) == [Unusable.UNCHANGED, Unusable.FLAGGED]
+    assert verdicts(content.replace(b"issue>", b"series>")) == [None, None]
+    assert verdicts(content.replace(b' specific-use="doubtful"', b"")) == [Unusable.UNCHANGED, None]
+
+
+def test_a_fingerprint_never_changes():
+    assert fingerprint("Ng, A. 1999", [(0, 6, "author"), (7, 11, "date")]) == "bb1f4d7b"
