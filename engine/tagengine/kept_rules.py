@@ -49,7 +49,8 @@ class KeptRules:
         kept = cls(task, phrases, tallies)
         if not (
             kept.names
-            and (phrases.dtype, tallies.dtype) == (np.uint64, np.int64)
+            and phrases.dtype == np.uint64
+            and tallies.dtype == np.int64
             and (phrases.ndim, tallies.shape) == (1, (phrases.size, 3))
             and (tallies >= (0, _UNTAGGED, 1)).all()
             and (tallies < (len(kept.names), 2 * len(task.labels), 1 << 40)).all()

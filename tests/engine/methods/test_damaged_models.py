@@ -63,7 +63,7 @@ def damage_tree(tree, chance):
 
 
 def damaged_array(array, chance):
-    if chance.random() < 0.5 and array.size:
+    if chance.random() < 0.5 and array.size and array.dtype != bool:
         kind = np.finfo if array.dtype.kind == "f" else np.iinfo
         extremes = [0, 1, 7, kind(array.dtype).min, kind(array.dtype).max]
         value = chance.choice(extremes + [math.nan] * (kind is np.finfo))
@@ -78,7 +78,8 @@ def damaged(model, chance):
     task = msgspec.json.decode(msgspec.json.encode(model.task))
     task["options"] = msgspec.structs.asdict(model.options)
     header, arrays = {"task": task, "decision_list": str(model.decision_list)}, dict(model.arrays)
-    part = chance.choice(["header", "options", "manifest", "array", "array"] if arrays else ["header"])
+    part = chance.choice(["header", "options", "manifest", "array", "array"])
+    part = "header" if part == "options" and not task["options"] else part
     if part == "array":
         name = chance.choice(sorted(arrays))
         arrays[name] = damaged_array(arrays[name], chance)

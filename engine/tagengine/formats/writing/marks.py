@@ -54,4 +54,6 @@ def leaf(tag: str, value: object, attributes: Attributes = _NONE) -> str:
 
 
 def opening_tag(tag: str, attributes: Attributes) -> str:
+    if not attributes:  # as most are
+        return f"<{tag}>"
     return f"<{tag}{''.join(f' {name}={quote(value)}' for name, value in attributes.items())}>"
