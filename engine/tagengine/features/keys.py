@@ -7,6 +7,8 @@ The lower 48 bits are the feature's content. Key 0 stands for no feature.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from tagengine.compiled import Array, kernel, prefetch
@@ -65,10 +67,20 @@ class Vocabulary:
 
     def extended(self, keys: Array, min_count: int = 1) -> Vocabulary:
         """This vocabulary, followed by those of `keys` that it lacks, commonest first."""
-        distinct, counts = np.unique(keys, return_counts=True)
-        new = (self.rows(distinct) == 0) & (distinct != 0) & (counts >= min_count)
-        by_count = distinct[new][np.argsort(-counts[new], kind="stable")]
-        return Vocabulary(np.concatenate([self.keys, by_count])[:MAX_FEATURES])
+        return self.extended_by_batch([keys], min_count, MAX_FEATURES)
+
+    def extended_by_batch(self, batches: Iterable[Array], min_count: int, limit: int) -> Vocabulary:
+        """Like `extended`, for more keys than memory should hold at once, and up to a `limit` on its size."""
+        found, tallies = [], []
+        for keys in batches:
+            distinct, counts = np.unique(keys, return_counts=True)
+            new = (self.rows(distinct) == 0) & (distinct != 0)
+            found.append(distinct[new])
+            tallies.append(counts[new])
+        distinct, places = np.unique(np.concatenate(found), return_inverse=True)
+        totals = np.bincount(places, np.concatenate(tallies))
+        by_count = distinct[np.argsort(-totals, kind="stable")[: np.sum(totals >= min_count)]]
+        return Vocabulary(np.concatenate([self.keys, by_count])[: min(limit, MAX_FEATURES)])
 
 
 @kernel

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property, wraps
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -15,6 +15,8 @@ from tagengine.compiled import Array, kernel
 from tagengine.features.keys import hash_ranges
 
 Result = TypeVar("Result")
+
+BATCH = 25_000
 
 
 class Kind(IntEnum):
@@ -151,6 +153,19 @@ class Tokens:
             is_point &= self.contents & mask(Kind.COMMA, Kind.STOP, Kind.SYMBOL) == 0
         is_point[self.bounds[1:] - 1] = True
         return np.flatnonzero(is_point)
+
+    def runs(self, size: int) -> list[tuple[int, int]]:
+        """Ranges of texts with about `size` tokens each."""
+        cuts = np.flatnonzero(np.diff(self.bounds[:-1] // size)) + 1
+        return list(pairwise([0, *cuts.tolist(), len(self.texts)]))
+
+    def only(self, first: int, end: int) -> Tokens:
+        """The tokens of a range of texts."""
+        return self if end - first == len(self.texts) else Tokens(self.texts[first:end], self.tokenizer)
+
+    def batches(self) -> Iterator[Tokens]:
+        """The same tokens, few enough at a time that their features take little memory."""
+        return (self.only(*run) for run in self.runs(BATCH))
 
     def touching(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """The first and last token that each range of characters touches; first > last if none."""

@@ -162,8 +162,12 @@ class BayesNet(Model[BayesNetOptions]):
         sizes, steps = [*(max(len(each), 1) for each in values), len(states)], states.steps(data, updating)
         if updating:
             old = self.arrays["steps"]
+            # Added states count as if the earlier examples had shown them just as often.
+            times = np.ones(len(states), np.int64)
+            times[old.shape[1] :] += round(old.sum() / max(steps.sum(), 1))
+            steps *= times
             steps[[*range(len(old) - 1), -1], : old.shape[1]] += old
-            return _stored(values, self.network.plus(codes, sizes), steps)
+            return _stored(values, self.network.plus(codes, sizes, times[codes[-1]]), steps)
         parents = parents or structure.learn(
             codes, sizes, options.search, options.start, options.parents, options.alpha, options.dynamic
         )

@@ -30,10 +30,11 @@ class Network:
         tables = tuple(np.empty((len(above) + 2, 0), np.int32) for above in parents)
         return cls(parents, tuple(sizes), tables).plus(codes, sizes)
 
-    def plus(self, codes: Array, sizes: Sequence[int]) -> Network:
-        ones = np.ones(codes.shape[1], np.int32)
+    def plus(self, codes: Array, sizes: Sequence[int], times: Array | int = 1) -> Network:
+        """With each row of data counted so many `times`."""
+        counts = np.broadcast_to(times, codes.shape[1]).astype(np.int32)
         tables = (
-            _merged(np.hstack([table, np.vstack([codes[[*above, node]], ones])]))
+            _merged(np.hstack([table, np.vstack([codes[[*above, node]], counts])]))
             for node, (above, table) in enumerate(zip(self.parents, self.tables, strict=True))
         )
         return Network(self.parents, tuple(sizes), tuple(tables))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress
 from types import MappingProxyType
 
 import numpy as np
 
 from tagengine.compiled import Array, padded
 from tagengine.explanation import Evidence
-from tagengine.features.keys import Vocabulary
-from tagengine.features.tokens import Tokens
+from tagengine.features.keys import MAX_FEATURES, Vocabulary
+from tagengine.features.tokens import BATCH, Tokens
 from tagengine.labelled import Found, Labelled
 from tagengine.methods import calibration
-from tagengine.methods.chain.training import ChainOptions, Parameters, descend
+from tagengine.methods.chain.training import ChainOptions, Parameters, descend, introduce, untaught
 from tagengine.methods.decoder import BEGIN, END, INSIDE, ROLES, decode
 from tagengine.methods.linear import summed
 from tagengine.model import Model
@@ -24,6 +25,13 @@ from tagengine.task import Task
 _PLENTY_OF_TOKENS, _PLENTY_OF_CORRECTED_TOKENS = 10_000, 50_000
 """With more than this, features seen only once add size and no accuracy. Corrections need them for longer."""
 
+_HELD_TOKENS = 300_000
+"""A larger update extracts its features anew in each epoch, which costs time and saves memory."""
+
+_FEATURES, _ADDED_FEATURES = 300_000, 100_000
+"""An update keeps the commonest new features: enough to reach the first number, or else the second."""
+
+_TRIAL_CORRECTIONS = 4_000  # enough to tune three numbers
 _MAX_FIRMNESS = 7
 _RECALL_BIASES = np.linspace(-2, 2, 9)
 
@@ -105,6 +113,11 @@ class Chain(Model[ChainOptions]):
             yield Evidence(first + step, slot, 2 * label + int(closes), gain)
 
     def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:
+        if len(added := self._added(data)) and not (aware := data.aware_of(added[-1])).all():
+            # Examples from before a label was added may call its spans something else, so they go first.
+            earlier, later = (Labelled(list(compress(data.examples, kept)), task) for kept in (~aware, aware))
+            halfway = Chain(task, self.decision_list, self.learn(earlier, task, seed, progress))
+            return halfway.learn(later, task, seed, progress)
         mostly_new = len(data.tokens) > self.tokens_learned
         tuning = self._tune(data, task, seed, progress) if mostly_new else self.arrays["tuning"]
         return self.fitted(data, task, seed, progress) | {"tuning": tuning}
@@ -114,9 +127,10 @@ class Chain(Model[ChainOptions]):
         return int(self.array("tokens", np.int64, 1)[0]) if self.arrays else -1
 
     def fitted(self, data: Labelled, task: Task, seed: int, progress: Progress) -> dict[str, Array]:
-        keys = self.extractor.keys(data.tokens)
+        keys = map(self.extractor.keys, data.tokens.batches())
         plenty = _PLENTY_OF_CORRECTED_TOKENS if self.arrays else _PLENTY_OF_TOKENS
-        vocabulary = self.vocabulary.extended(keys, 1 + (len(data.tokens) > plenty))
+        limit = max(_FEATURES, len(self.vocabulary) + _ADDED_FEATURES) if self.arrays else MAX_FEATURES
+        vocabulary = self.vocabulary.extended_by_batch(keys, 1 + (len(data.tokens) > plenty), limit)
         labels = len(task.labels)
         parameters = Parameters.of(self.arrays, len(vocabulary), labels, padded(labels + 1))
         # The more a model knows beside what it is shown, the more firmly it holds on to that.
@@ -125,15 +139,43 @@ class Chain(Model[ChainOptions]):
             experience += (firmness - 1) * (experience - 1)
         groups, by_tag = self.decision_list.weights(self.extractor.templates, vocabulary.keys, task.tags)
         # Scaling a feature by s scales both its gradient and its effect, so its weight moves by s squared.
-        scaling = np.append(0, groups), _by_role(by_tag) ** 2
-        descend(parameters, data, vocabulary.rows(keys), scaling, self.options, seed, progress)
+        groups, scales = np.append(0, groups), _by_role(by_tag) ** 2
+        large = self.arrays and len(data.tokens) > _HELD_TOKENS
+        runs = data.tokens.runs(BATCH if large else len(data.tokens))
+        rows = lru_cache(1)(lambda first, end: self._rows(data.tokens.only(first, end), vocabulary))
+        if len(added := self._added(data)):
+            free, own_scales, options = introduce(
+                parameters, added, self._given(data)[added], scales, self.options
+            )
+            descend(free, data, runs, rows, (groups, own_scales), options, seed, progress)
+        descend(parameters, data, runs, rows, (groups, scales), self.options, seed, progress)
         return parameters.arrays(vocabulary.keys) | {
             "tokens": np.array([max(self.tokens_learned, 0) + len(data.tokens)])
         }
 
+    def _rows(self, tokens: Tokens, vocabulary: Vocabulary) -> Array:
+        """An array of tokens by slots."""
+        rows, start = np.empty((len(tokens), len(self.extractor.slots)), np.int32), 0
+        for batch in tokens.batches():
+            rows[start : start + len(batch)] = self.extractor.rows(batch, vocabulary).T
+            start += len(batch)
+        return rows
+
+    def _added(self, data: Labelled) -> Array:
+        """The added labels that `data` is the first to show."""
+        return np.intersect1d(untaught(self.arrays, data.covered.shape[1]), data.spans.label)
+
+    def _given(self, data: Labelled) -> Array:
+        """Counts of tokens, by their right label and the one that this model gives. The last is for none."""
+        edge = data.covered.shape[1]
+        given = [self.find(batch).by_token(len(batch), edge) for batch in data.tokens.batches()]
+        counts = np.zeros((edge + 1, edge + 1))
+        np.add.at(counts, (data.spans.by_token(len(data.tokens), edge), np.concatenate(given)), 1)
+        return counts
+
     def _tune(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Array:
         """The recall bias and the calibration curve, from a trial run with some examples held out."""
-        judged, rest = data.split(task, seed)
+        judged, rest = data.split(task, seed, _TRIAL_CORRECTIONS if self.arrays else None)
         if judged is data:
             return np.array([0, *calibration.IDENTITY])
         trial = Chain(task, self.decision_list, self.fitted(rest, task, seed, progress))

@@ -7,11 +7,12 @@ update moves what is well known little and what is new freely.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 
 from tagengine.compiled import LANES, Array, kernel, load, scratch, splat, store, total
 from tagengine.labelled import Labelled
@@ -24,7 +25,10 @@ STRETCH = 60
 """Long texts are learned about this many tokens at a time."""
 
 _FEW = 50  # stretches; so few are gone over more often, so that each one takes effect
+_BLOCK = 10_000  # rows rounded at once, to spare a copy of all the weights
 _FORCED = 50.0
+_UNTAUGHT = -60.0  # the transitions into an added label, until an example shows it
+_EXTRA_MARGIN = 2.0  # an added label has few examples, so it errs by missing spans
 _NEGLIGIBLE = 1e-4
 
 
@@ -33,6 +37,12 @@ class ChainOptions(Record, frozen=True):
     rate: Annotated[float, Meta(gt=0, le=10)] = 0.12
     dropout: Annotated[float, Meta(ge=0, le=0.9)] = 0.4
     margin: Annotated[float, Meta(ge=0, le=10)] = 2.5
+
+
+def untaught(arrays: Mapping[str, Array], labels: int) -> Array:
+    """The labels added to a trained model, now or earlier, that no example has shown it yet."""
+    first = arrays["transitions"][0, -1, :-1] if arrays else np.zeros(labels)
+    return np.setdiff1d(np.arange(labels), np.flatnonzero(first > _UNTAUGHT / 2))
 
 
 class Parameters(NamedTuple):
@@ -49,18 +59,23 @@ class Parameters(NamedTuple):
         if arrays:
             known = np.append(np.arange(len(arrays["transitions"][0]) - 1), labels)  # the edge stays last
             rows = len(arrays["weights"])
-            weights[:rows, :, known] = arrays["weights"][:, :, : len(known)] * arrays["unit"]
-            # A new label starts as the least likely one; at zero it would win wherever the others lose.
             old = len(known) - 1
-            weights[:, :, old:labels] = weights[:, :, :old].min(axis=2, keepdims=True)
+            weights[:rows, :, :old] = arrays["weights"][:, :, :old]
+            weights[:rows, :, labels] = arrays["weights"][:, :, old]
+            weights *= arrays["unit"]
+            # An added label starts as a copy of no label; at zero it would win wherever the others lose.
+            weights[:, :, old:labels] = weights[:, :, [labels]]
             experience[:rows] = np.maximum(np.square(arrays["experience"], dtype=np.float64), 1)
             transitions[:, known[:, None], known] = arrays["transitions"]
+            transitions[0][:, untaught(arrays, labels)] = _UNTAUGHT
         return cls(weights, experience, transitions[0], np.maximum(transitions[1], 1))
 
     def arrays(self, keys: Array) -> dict[str, Array]:
         """Weights as bytes. Features that round to nothing are left out."""
         unit = max(self.weights.max(), -self.weights.min(), 1e-6) / 127
-        weights = np.rint(self.weights / unit).astype(np.int8)
+        weights = np.empty(self.weights.shape, np.int8)
+        for start in range(0, len(weights), _BLOCK):
+            weights[start : start + _BLOCK] = np.rint(self.weights[start : start + _BLOCK] / unit)
         kept = np.append(True, weights[1:].any(axis=(1, 2)))
         return {
             "keys": keys[kept[1:]],
@@ -79,28 +94,54 @@ class Lessons(NamedTuple):
     scales: Array  # what the decision list multiplies a step by
 
 
+def introduce(
+    parameters: Parameters, added: Array, given: Array, scales: Array, options: ChainOptions
+) -> tuple[Parameters, Array, ChainOptions]:
+    """Sets up a descent in which only the `added` labels move, as freely as in a blank model.
+
+    The model is sure that their tokens are something else, which a few examples cannot outweigh. So each
+    starts as a copy of the labels that its tokens are `given` now, and has only the difference to learn.
+    """
+    weights, experience, transitions, _ = parameters
+    for label, counts in zip(added, given, strict=True):
+        shares = (counts / counts.sum()).astype(np.float32)
+        weights[:, :, label] = np.einsum("frl,l", weights[:, :, : len(shares)], shares)
+        transitions[:, label] = transitions[:, :-1] @ shares[:-1]
+        transitions[label] += shares[:-1] @ transitions[:-1]
+    held = np.full_like(transitions, np.inf)
+    held[added] = held[:, added] = 1
+    return (
+        Parameters(weights, np.ones_like(experience), transitions, held),
+        scales * np.isin(np.arange(weights.shape[2]), added),
+        replace(options, margin=options.margin + _EXTRA_MARGIN),
+    )
+
+
 def descend(
     parameters: Parameters,
     data: Labelled,
-    rows: Array,
+    runs: Sequence[tuple[int, int]],
+    rows: Callable[[int, int], Array],
     scaling: tuple[Array, Array],
     options: ChainOptions,
     seed: int,
     progress: Progress,
 ) -> None:
+    """Goes over the `runs` of texts one at a time, so that only one run's `rows` need be in memory."""
     path, stretches = _stretches(
         data.tokens.bounds, data.tokens.breaks, *data.spans[:3], data.covered.shape[1]
     )
-    lessons = Lessons(np.ascontiguousarray(rows.T), path, data.covered, *scaling)
     random = np.random.default_rng(seed)
     epochs = options.epochs * (4 if len(stretches) < _FEW else 1) if len(stretches) else 0
     for epoch in progress(range(epochs), "Training"):
         remaining = 1 - (epoch + np.arange(len(stretches)) / len(stretches)) / epochs
-        state = random.integers(2**63, dtype=np.uint64)
-        shuffled = random.permutation(stretches)
-        _epoch(
-            parameters, lessons, shuffled, options.rate * remaining, options.dropout, options.margin, state
-        )
+        for first, end in random.permutation(runs):
+            state, start = random.integers(2**63, dtype=np.uint64), data.tokens.bounds[first]
+            shuffled = random.permutation(stretches[slice(*stretches[:, 0].searchsorted([first, end]))])
+            shuffled[:, 1:3] -= start
+            lessons = Lessons(rows(first, end), path[start:], data.covered, *scaling)
+            rates, remaining = options.rate * remaining[: len(shuffled)], remaining[len(shuffled) :]
+            _epoch(parameters, lessons, shuffled, rates, options.dropout, options.margin, state)
 
 
 @kernel

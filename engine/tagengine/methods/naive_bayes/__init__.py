@@ -115,6 +115,8 @@ class NaiveBayes(Model[NaiveBayesOptions]):
         )
         weights = self._table(log_probability_ratio)
         weights[1:, :tags] *= scales[groups]
+        # To a label, a feature met only in examples that do not cover it is unseen, and says nothing.
+        weights[1:, :tags] *= np.repeat(self.counts.seen > 0, 2, axis=1)
         if self.options.filtered:
             ratios = self._table(HEURISTICS["odds-ratio"])
             weights *= ratios > cut_points(ratios[1:, :tags].ravel()).max(initial=-np.inf)

@@ -84,9 +84,6 @@ class Counts:
         for name, old in self.arrays().items():
             if not name.endswith("keys"):
                 getattr(new, name)[tuple(map(slice, old.shape))] += old
-        # To a label that is new, everything seen so far is a negative example: it would have no others.
-        new.seen[: len(self.keys), len(self.points) :] += self.seen.max(axis=1, initial=0)[:, None]
-        new.points[len(self.points) :] += self.points.max(initial=0)
         return new
 
     def likelihoods(
