@@ -15,6 +15,8 @@ SECTIONS = (
     "selection",
     "structure",
     "loop",
+    "reviewers",
+    "growth",
     "splitting",
     "faults",
 )

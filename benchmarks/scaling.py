@@ -19,7 +19,6 @@ from tagengine import Model
 from tagengine.results import Tagger
 from tagstream.embedded.store import SqliteStore
 from tagstream.kafka.driver import BATCH_RECORDS
-from tagstream.learning import candidates
 from tagstream.learning.feedback import as_message, read_correction
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.store import now
@@ -46,7 +45,7 @@ def learn(model: Model, feedback: Sequence[bytes]) -> None:
         ledger = Ledger(store, {"citations": model})
         for message in feedback:
             ledger.submit([read_correction(message, tasks, now(), task="citations")])
-        Trainer(ledger, candidates.make).round()
+        Trainer(ledger).round()
 
 
 def real() -> Iterator[tuple[str, int, Callable[[int], Job], int]]:

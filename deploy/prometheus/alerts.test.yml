@@ -74,9 +74,8 @@ tests:
       - *console
       - {series: 'tagstream_trainer_rounds_total{job="tagstream-trainer"}', values: 0+1x20 20x70}
       - {series: 'tagstream_retrainings_total{task="sick", outcome="fail"}', values: 0x20 1+1x70}
-      - {series: 'tagstream_retrainings_total{task="sick", outcome="refuse"}', values: 0x20 1+1x70}
-      - {series: 'tagstream_retrainings_total{task="well", outcome="refuse"}', values: 0x20 1+1x70}
-      - {series: 'tagstream_retrainings_total{task="well", outcome="promote"}', values: 0x20 1x70}
+      - {series: 'tagstream_held_corrections{task="sick"}', values: 0x20 40x70}
+      - {series: 'tagstream_held_corrections{task="well"}', values: 0x20 40x30 0x40}
       - {series: 'tagstream_model_load_failures_total{task="sick"}', values: 0x20 6+6x70}
       - {series: 'tagstream_model_load_failures_total{task="well"}', values: 0x15 1x75}
       - {series: 'tagstream_model_info{task="sick", version="1", instance="a"}', values: 1x90}
@@ -90,7 +89,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="TagstreamTrainerStuck"}', value: 1}
           - {labels: '{alertname="TagstreamRetrainingFails", task="sick"}', value: 1}
-          - {labels: '{alertname="TagstreamCandidatesRefused", task="sick"}', value: 1}
+          - {labels: '{alertname="TagstreamCorrectionsHeld", task="sick"}', value: 1}
           - {labels: '{alertname="TagstreamModelUnusable", task="sick"}', value: 1}
           - {labels: '{alertname="TagstreamVersionsDiffer", task="sick"}', value: 1}
 

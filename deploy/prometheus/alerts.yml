@@ -72,13 +72,11 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "Retraining {{ $labels.task }} keeps failing."}
 
-      - alert: TagstreamCandidatesRefused
-        expr: |
-          sum by (task) (increase(tagstream_retrainings_total{outcome="refuse"}[6h])) >= 3
-          unless
-          sum by (task) (increase(tagstream_retrainings_total{outcome=~"promote|hold"}[6h])) > 0
+      - alert: TagstreamCorrectionsHeld
+        expr: max by (task) (tagstream_held_corrections) > 0
+        for: 1h
         labels: {severity: warning}
-        annotations: {summary: "Every candidate for {{ $labels.task }} is refused."}
+        annotations: {summary: "Corrections to {{ $labels.task }} are waiting for a person."}
 
       - alert: TagstreamModelUnusable
         expr: sum by (task) (increase(tagstream_model_load_failures_total[2m])) > 0

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from tagengine import manuscript, model_file, tasks
-from tagengine.documents import Example
+from tagengine.documents import Example, Span
 from tagengine.errors import InputError
 from tagengine.methods import METHODS
 from tagengine.model import Model, Way
@@ -181,6 +181,13 @@ def blank(
         return kind(msgspec.convert(msgspec.to_builtins(task), Task), ALL, {})
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"task {task.name}: {error}") from None
+
+
+def check(task: Task) -> None:
+    """Refuses a task that has labels but could not be trained, by any method that it mentions."""
+    example = Example("x", [Span(0, 1, label) for label in task.labels])
+    for method in {task.method, *task.methods, "chain" if task.method == "rules" else task.method}:
+        blank([example], task, method).extractor  # noqa: B018 (building it checks the features)
 
 
 def _shipped_lexicons(task: Task, features: Sequence[str]) -> dict[str, Lexicon]:

@@ -83,6 +83,11 @@ class Model(ABC, Generic[Options]):
         """Every feature that the model has learned something about."""
         return np.empty(0, np.uint64)
 
+    @property
+    def tokens_learned(self) -> int:
+        """About how much text it has learned from."""
+        return 0
+
     @abstractmethod
     def check(self) -> None:
         """Raises ValueError unless the arrays fit the task and each other, since kernels trust them."""

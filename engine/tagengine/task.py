@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 import tomllib
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -122,12 +124,48 @@ class Task(Record, frozen=True):
 
     @classmethod
     def read(cls, path: Path) -> Task:
+        return cls.of(read_keys(path), path)
+
+    @classmethod
+    def of(cls, keys: Mapping[str, Any], path: Path, earlier: Task | None = None) -> Task:
+        """From the keys of the file at `path`. Those that it leaves out stay as in an `earlier` task."""
+        merged = msgspec.to_builtins(earlier) if earlier else {}
+        if earlier and keys.get("method", earlier.method) != earlier.method:
+            merged.pop("options", None)
+        for key, value in keys.items():
+            if isinstance(value, dict) and value:  # a table changes entry by entry, and false removes one
+                entries = merged.get(key, {}) | value if isinstance(merged.get(key, {}), dict) else value
+                value = {
+                    name: each for name, each in entries.items() if each is not False or key == "options"
+                }
+            merged[key] = value
         try:
-            task = msgspec.convert({"name": path.stem} | tomllib.loads(path.read_text("utf-8-sig")), cls)
+            task = msgspec.convert(merged, cls)
             lexicons = {name: lexicon.inlined(path.parent) for name, lexicon in task.lexicons.items()}
             return replace(task, lexicons=lexicons, guard=task.guard and str(path.parent / task.guard))
         except (ValueError, OSError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(f"{path}: {error}") from None
+
+    def changes_from(self, earlier: Task) -> list[str]:
+        """For people. The guard file is left out, since only its examples matter."""
+        changes = []
+        for key in self.__struct_fields__:
+            old, new = getattr(earlier, key), getattr(self, key)
+            if old == new or key == "guard":
+                continue
+            if isinstance(new, dict | tuple):
+                differences = {
+                    "added": [name for name in new if name not in old],
+                    "removed": [name for name in old if name not in new],
+                    "altered": [n for n in new if isinstance(new, dict) and n in old and old[n] != new[n]],
+                }
+                listed = [f"{how} {', '.join(names)}" for how, names in differences.items() if names]
+                changes.append(f"{key}: {' and '.join(listed) or 'reordered'}")
+            else:
+                changes.append(
+                    f"{key}: {json.dumps(new)}, was {json.dumps(old) if old is not None else 'unset'}"
+                )
+        return changes
 
     @property
     def cues(self) -> dict[str, Cue]:
@@ -156,6 +194,13 @@ class Task(Record, frozen=True):
 
     def element(self, label: str) -> str:
         return self.elements.get(label) or _xml_name(label)
+
+
+def read_keys(path: Path) -> dict[str, Any]:
+    try:
+        return {"name": path.stem} | tomllib.loads(path.read_text("utf-8-sig"))
+    except (ValueError, OSError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 # The letters that every edition of XML 1.0 allows in names, so that every parser reads them.

@@ -62,6 +62,7 @@ REQUEST_DURATION = Histogram(
 REVIEW_SAMPLES = Counter("tagstream_review_samples_total", "Documents chosen for review.", ["task", "kind"])
 REVIEW_QUEUE = Gauge("tagstream_review_queue_documents", "Documents waiting for review.", ["task", "kind"])
 CORRECTIONS = Counter("tagstream_corrections_total", "Corrections accepted.", ["task"])
+HELD = Gauge("tagstream_held_corrections", "Corrections set aside for a person to decide on.", ["task"])
 ROUNDS = Counter("tagstream_trainer_rounds_total", "Finished looks for something new to learn.")
 RETRAININGS = Counter("tagstream_retrainings_total", "Retrainings, by how they ended.", ["task", "outcome"])
 RETRAINING_DURATION = Histogram(
@@ -91,7 +92,7 @@ def expect_training(tasks: Iterable[str]) -> None:
     for task in tasks:
         CORRECTIONS.labels(task)
         RETRAINING_DURATION.labels(task)
-        for outcome in ("promote", "hold", "refuse", "fail"):
+        for outcome in ("promote", "keep", "hold", "refuse", "fail"):
             RETRAININGS.labels(task, outcome)
 
 

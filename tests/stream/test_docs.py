@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUN_ELSEWHERE = re.compile(
-    r"^(docker |make |.*python -m (benchmarks|training)|.*--documents-topic).*\n", re.MULTILINE
+    r"^(.*docker |make |.*python -m (benchmarks|training)|.*--documents-topic).*\n", re.MULTILINE
 )
 PROGRAMS = ("curl", "dot", "openssl", "pandoc", "sqlite3", "xmllint")
 PRELUDE = """
@@ -124,6 +124,8 @@ def test_the_commands_of_a_page(page, files, tmp_path, request):
     finally:
         with suppress(ProcessLookupError):
             os.killpg(shell.pid, signal.SIGKILL)
+    for backup in re.findall(r"\bbackup\.sqlite|\bcorrections\.jsonl(?=\))", commands):
+        assert (tmp_path / backup).stat().st_mode & 0o077 == 0
     for output in re.findall(r"^\$ echo .*\n((?:[^$`].*\n)+)", page.read_text(), re.MULTILINE):
         assert output in (tmp_path / "log").read_text()
 

@@ -11,7 +11,6 @@ from tests.stream.web.harness import Client
 import tagengine
 from tagstream.cli import main
 from tagstream.embedded.store import SqliteStore
-from tagstream.learning import candidates
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Sampler
@@ -69,7 +68,7 @@ def test_an_edit_to_jats_is_learned_and_served(ledger, models):
     [correction] = ledger.corrections.catch_up().live()
     assert (correction.task, correction.text) == ("affiliations", AFFILIATION)
 
-    Trainer(ledger, candidates.make).round()
+    Trainer(ledger).round()
     live = LiveModels(ledger.store, models)
     live.refresh()
     first = served(live.models).result.spans[0]

@@ -62,7 +62,8 @@ def send(
         if not (task or orjson.loads(message).get("task")):
             raise InputError(f"the record names no task; give --task ({', '.join(names)})")
         for correction in read_corrections(message, tasks, began, author, task):
-            corrections[correction.task, correction.ids, correction.time] = correction  # the later line wins
+            corrections.pop(key := (correction.task, correction.ids, correction.time), None)
+            corrections[key] = correction  # last in order, so that the later line wins
 
     if task and task in tasks:
         split, hints = split or tasks[task].split, hints.about(tasks[task].root)
@@ -135,15 +136,22 @@ def _selected(ledger: Ledger, **filters: Any) -> list[Correction]:
 @command.command("list")
 @_selection_options
 def list_(ledger: Ledger, **filters: Any) -> None:
-    """List the corrections that count, oldest first."""
+    """List the corrections that count, oldest first, and those that are held for a person."""
     found = _selected(ledger, **filters)
     rows = [
         (moment(each.time), each.task, each.id, each.author, str(len(each.spans)), _opening(each.text))
         for each in found
     ]
-    if rows:
-        print_table(("when", "task", "id", "author", "spans", "text"), rows)
+    header = ("when", "task", "id", "author", "spans", "text")
+    if any(held := [_group(ledger, each) for each in found]):
+        print_table((*header, "held in"), [(*row, name) for row, name in zip(rows, held, strict=True)])
+    elif rows:
+        print_table(header, rows)
     say(f"{counted(len(found), 'correction')}.")
+
+
+def _group(ledger: Ledger, correction: Correction) -> str:
+    return ledger.corrections.kept[correction.revision].history.group("held") or ""
 
 
 def _opening(text: str) -> str:
@@ -172,3 +180,5 @@ def export(ledger: Ledger, out: IO[bytes], **filters: Any) -> None:
     found = _selected(ledger, **filters)
     out.write(b"".join(orjson.dumps(each.message(), option=orjson.OPT_APPEND_NEWLINE) for each in found))
     say(f"Exported {counted(len(found), 'correction')}.")
+    if held := sum(bool(_group(ledger, each)) for each in found):
+        say(f"Held for a person: {held:,} of them. Approve or reject those before you train on the file.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from tagengine import InputError
 from tagstream.cli.display.terminal import counted, printable
 from tagstream.cli.options.ledger import opened_ledger
 from tagstream.cli.options.stores import Place, models_option, store_options
@@ -14,6 +15,8 @@ from tagstream.learning.registry import Registry
 from tagstream.learning.trainer import Trainer
 from tagstream.settings import Cluster
 
+PURGE_SECONDS = 30
+
 
 @click.command("forget")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
@@ -22,12 +25,17 @@ from tagstream.settings import Cluster
 def command(place: Place, model_names: Sequence[str], ids: tuple[str, ...]) -> None:
     """Erase documents from the corrections and the review queue, and from the models that learned them.
 
-    A manuscript's id covers its items. Here alone a pin or a wait for approval gives way.
+    A manuscript's id covers its items. Models are replaced even if the task is pinned or needs approval.
     If interrupted, run it again.
     """
     with opened_ledger(place, model_names) as ledger:
         for line in _forget(ledger, ids):
             click.echo(printable(line))
+        if not ledger.purge(PURGE_SECONDS):
+            raise InputError(
+                "The text is still in the SQLite files, because another program is reading them. Close it. "
+                "A running `tagstream serve` then finishes the erasure; without one, run this again."
+            )
     if place.cluster:
         click.echo("\n".join(_still_held(place.cluster)))
 
@@ -35,22 +43,27 @@ def command(place: Place, model_names: Sequence[str], ids: tuple[str, ...]) -> N
 def _forget(ledger: Ledger, ids: Sequence[str]) -> Iterator[str]:
     registry = ledger.registry
     before, kept = registry.releases.catch_up().states, _kept(registry)
-    queued = Counter(
-        id for item in ledger.queue.catch_up().items.values() for id in {item.id, item.manuscript}
-    )
-    erased = Counter(id for correction in ledger.forget(*ids) for id in correction.ids)
+    erasure = ledger.forget(*ids)
+    erased = Counter(id for correction in erasure.corrections for id in correction.ids)
+    queued = Counter(id for item in erasure.items for id in set(item))
     for id in dict.fromkeys(ids):
         corrections, items = erased[id], queued[id]
         if corrections or items:
             yield f"{id}: erased {counted(corrections, 'correction')} and {counted(items, 'review item')}."
         else:
             yield f"{id}: no correction or review item has this id."
+    every = [*(correction.ids for correction in erasure.corrections), *erasure.items]
+    if copies := sum(set(ids).isdisjoint(own) for own in every):
+        yield f"Erased {counted(copies, 'record')} with the same text under other ids."
     Trainer(ledger).round(erasures_only=True)
 
     # States are compared, since a running trainer may have been the first to retrain.
     for task, state in before.items():
         if registry.is_tainted(task, state.live):
             live = registry.state(task).live.model.name
+            if live == state.live.model.name:
+                yield f"{task}: {live} stays live, since it is the same without it."
+                continue
             yield f"{task}: retrained without it; {live} is live in place of {state.live.model.name}."
             if state.pinned:
                 yield f"{task}: the pin gave way, and now holds {live}."

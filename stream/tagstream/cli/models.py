@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,9 +10,9 @@ import msgspec
 from msgspec.structs import replace
 
 import tagengine
-from tagengine import Example, InputError, Task, tasks
+from tagengine import Example, InputError, Task
 from tagengine.formats import Hints, read_examples
-from tagengine.task import Name
+from tagengine.task import Name, read_keys
 from tagstream.cli.display import history
 from tagstream.cli.display.terminal import printable, say
 from tagstream.cli.options.ledger import (
@@ -26,16 +27,28 @@ from tagstream.cli.options.training import out_option
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.releases import Release, Releases
 from tagstream.learning.standing import decision, standings
+from tagstream.learning.trainer import Trainer
 
 POLL_SECONDS = 0.2
+_FIXED_BY_BASE = (
+    "method",
+    "tokenizer",
+    "features",
+    "options",
+    "methods",
+    "patterns",
+    "lexicons",
+    "compounds",
+)
 
 task_argument = click.argument("task")
 version_argument = click.argument("version", required=False)
+name_argument = click.argument("name", required=False)
 
 
 @click.group("models", cls=GroupWithDefault)
 def command() -> None:
-    """List, publish, export, approve, roll back, pin and retrain models. `models` alone lists."""
+    """List, publish, export, approve, reject, roll back, pin and retrain models. `models` alone lists."""
 
 
 @command.command("list")
@@ -68,29 +81,40 @@ def publish(
 ) -> None:
     """Make a model that was trained offline live, or add or change a task.
 
-    The model becomes the base that corrections are applied to.
+    The model becomes the base that corrections are applied to. For a task that exists, only the keys that
+    the TOML gives change.
     """
+    path = Path(source)
     model = None if source.lower().endswith(".toml") else tagengine.load_model(source)
-    task = model.task if model else tasks.find(source)
+    keys = {"name": model.task.name} if model else read_keys(path)
     if name is not None:
-        task = _renamed(task, name)
-    examples = _guard_examples(guard, task) if guard else None
+        keys["name"] = _checked_name(name)
     with opened_ledger(place, model_names, create=True) as ledger:
+        registry, name = ledger.registry, str(keys["name"])
+        task = replace(model.task, name=name) if model else Task.of(keys, path, registry.task(name))
+        examples = _guard_examples(guard, task) if guard else None
         if model:
-            renamed = type(model)(task, model.decision_list, model.arrays)
-            release = ledger.registry.publish_model(renamed, author, examples)
+            registry.publish_model(type(model)(task, model.decision_list, model.arrays), author, examples)
+            _announce(ledger, name)
+        elif not (release := registry.publish_task(task, author, examples)):
+            say(f"Nothing changes in the task {name}.")
+        elif release.action == "define":
+            _explain_change(ledger, release)
         else:
-            release = ledger.registry.publish_task(task, author, examples)
-        if release.action == "define":
-            pinned = ledger.registry.state(task.name).pinned
-            say(f"Changed the task {task.name}. The trainer applies it{' once it is unpinned' * pinned}.")
-        else:
-            _announce(ledger, task.name)
+            _announce(ledger, name)
 
 
-def _renamed(task: Task, name: str) -> Task:
+def _explain_change(ledger: Ledger, release: Release) -> None:
+    state = ledger.registry.state(release.task)
+    say(f"{release.task}: {release.reason} The trainer applies it{' once it is unpinned' * state.pinned}.")
+    idle = [key for key in _FIXED_BY_BASE if re.search(rf"(?:Changed|;) {key}: ", release.reason)]
+    if idle and ledger.registry.base(state).method != "rules":
+        say(f"Its base, a learned model, keeps its own {', '.join(idle)}. To change them, publish a model.")
+
+
+def _checked_name(name: str) -> str:
     try:
-        return replace(task, name=msgspec.convert(name, Name))
+        return str(msgspec.convert(name, Name))
     except msgspec.ValidationError as error:
         raise click.BadParameter(str(error), param_hint="--task") from None
 
@@ -116,13 +140,31 @@ def export(ledger: Ledger, task: str, version: str | None, out: Path) -> None:
 
 @command.command()
 @task_argument
-@version_argument
+@name_argument
 @author_option
 @ledger_options
-def approve(ledger: Ledger, task: str, version: str | None, author: str) -> None:
-    """Make the model that waits for approval live; with VERSION, only if it is that one."""
-    ledger.registry.approve(task, author, version)
+def approve(ledger: Ledger, task: str, name: str | None, author: str) -> None:
+    """Make a waiting model live, or a held group of corrections, which is learned first.
+
+    NAME is the group's name or the model's version. It is needed only if several wait.
+    """
+    if (release := ledger.registry.approve(task, author, name)).group:
+        say(f"{release.reason} Retraining.")
+        Trainer(ledger).round([task])
     _announce(ledger, task)
+
+
+@command.command()
+@task_argument
+@name_argument
+@author_option
+@ledger_options
+def reject(ledger: Ledger, task: str, name: str | None, author: str) -> None:
+    """Withdraw a held group of corrections, or discard a waiting model with the corrections that it added.
+
+    NAME is the group's name or the model's version. It is needed only if several wait.
+    """
+    say(ledger.registry.reject(task, author, name).reason)
 
 
 @command.command()
@@ -131,8 +173,11 @@ def approve(ledger: Ledger, task: str, version: str | None, author: str) -> None
 @author_option
 @ledger_options
 def rollback(ledger: Ledger, task: str, version: str | None, author: str) -> None:
-    """Go back to the model before the live one, or to VERSION, and pin it."""
-    ledger.registry.roll_back(task, author, version)
+    """Go back to the model before the live one, or to VERSION, and pin it.
+
+    The corrections that were learned since are set aside, to be approved or rejected.
+    """
+    say(ledger.registry.roll_back(task, author, version).reason)
     _announce(ledger, task)
 
 
@@ -152,7 +197,7 @@ def pin(ledger: Ledger, task: str, version: str | None, author: str) -> None:
 @author_option
 @ledger_options
 def unpin(ledger: Ledger, task: str, author: str) -> None:
-    """Let retraining replace the model again. Withdraw bad corrections first."""
+    """Let retraining replace the model again."""
     ledger.registry.unpin(task, author)
     say(f"{task} is unpinned, and learns from its corrections again.")
 
@@ -168,27 +213,32 @@ def retrain(ledger: Ledger, task: str, wait: bool, timeout: float, author: str) 
     request = ledger.registry.request(task, author)
     say(f"Asked the trainer to retrain {task}.")
     if wait:
-        for release in _decisions(ledger.registry.releases, request, timeout):
-            model = f" {release.lineage.model.name}" if release.lineage else ""
-            click.echo(printable(f"{release.action}{model}: {history.explained(decision(release))}"))
+        *steps, last = map(decision, _decisions(ledger.registry.releases, request, timeout))
+        if last.action == "fail":
+            raise InputError(last.reason)
+        if not last.model:  # something may have gone live on the way, such as an approved group
+            last = next((each for each in reversed(steps) if each.model), last)
+        held = [f"{each.group}: {each.reason}" for each in steps if each.group and last.model]
+        subject = " ".join(filter(None, [last.action, last.model or last.group]))
+        click.echo(printable(" ".join([f"{subject}: {history.explained(last)}", *held])))
 
 
 def _decisions(releases: Releases, request: Release, timeout: float) -> list[Release]:
-    """A withdrawal and new corrections are decided apart, so one request may have several answers."""
+    """The trainer's, up to the one that answers the request. Groups are set aside before that."""
     deadline, asked = time.monotonic() + timeout, releases.history.index(request)
     while (state := releases.catch_up().states[request.task]).requested:
         if state.pinned:
             raise InputError(f"The model of {request.task} was pinned before the trainer decided.")
+        if state.stopped:
+            raise InputError(f"{request.task} cannot be retrained. {state.stopped}")
         if time.monotonic() >= deadline:
             raise InputError(
                 f"No decision within {timeout:g} s; the request stands. "
                 "Is `tagstream serve` or `tagstream trainer` running?"
             )
         time.sleep(POLL_SECONDS)
-    later = releases.history[asked:]
-    return [
-        each for each in later if each.task == request.task and each.action in ("promote", "hold", "refuse")
-    ]
+    later = [each for each in releases.history[asked:] if (each.task, each.by) == (request.task, "trainer")]
+    return later[: next(number for number, each in enumerate(later, 1) if each.considered)]
 
 
 def _announce(ledger: Ledger, task: str) -> None:

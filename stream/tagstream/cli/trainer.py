@@ -47,7 +47,7 @@ def command(
     process: Process,
     cluster: Cluster,
 ) -> None:
-    """Check corrections from Kafka, retrain on them, and release the models that do no harm."""
+    """Check corrections from Kafka, retrain on them, and release the models that pass the gate."""
     topics = feedback_topics(cluster)
     group = group or f"{cluster.prefix}trainers"
     store = click.get_current_context().with_resource(closing(KafkaStore(cluster)))

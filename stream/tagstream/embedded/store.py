@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tagengine.errors import InputError
@@ -29,8 +29,14 @@ _SCHEMA = f"""
     PRAGMA user_version = {SCHEMA_VERSION};
     COMMIT;
 """
-_EXPIRING = "(log = 'review' OR value IS NULL)"
-_PAGE = 16
+_WAIT_MS = 30_000
+# A few at a time and by the index, so that a long log holds up no request.
+_EXPIRE = """
+    DELETE FROM records WHERE time < ?
+    AND position IN (SELECT position FROM records WHERE {} ORDER BY 1 LIMIT 500)
+"""
+_EXPIRING = ("log = 'review'", "log = 'models' AND value IS NULL")
+_PAGE_BYTES = 2**20
 
 
 class StorageError(InputError):
@@ -44,7 +50,7 @@ class SqliteStore:
         self.path, self._lock = folder / FILE_NAME, threading.Lock()
         folder.mkdir(0o700, parents=True, exist_ok=True)
         self.path.touch(0o600)
-        self._database = sqlite3.connect(self.path, timeout=30, check_same_thread=False)
+        self._database = sqlite3.connect(self.path, timeout=_WAIT_MS / 1000, check_same_thread=False)
         with self._transaction() as database:
             [version] = database.execute("PRAGMA user_version").fetchone()
             if version > SCHEMA_VERSION:
@@ -74,23 +80,34 @@ class SqliteStore:
         return int(last)
 
     def read(self, log: Log, start: int = 0) -> Iterator[Record]:
-        query = "SELECT position, key, value FROM records WHERE log = ? AND position >= ? ORDER BY 1 LIMIT ?"
+        query = "SELECT position, key, value FROM records WHERE log = ? AND position >= ? ORDER BY 1"
         while True:
-            with self._transaction() as database:
-                page = database.execute(query, (log, start, _PAGE)).fetchall()
-            yield from map(Record._make, page)
-            if len(page) < _PAGE:
+            page, size = [], 0
+            with self._transaction() as database, closing(database.execute(query, (log, start))) as rows:
+                while size < _PAGE_BYTES and (row := rows.fetchone()):
+                    page.append(Record(*row))
+                    size += len(row[1]) + len(row[2] or b"")
+            yield from page
+            if size < _PAGE_BYTES:
                 return
-            start = page[-1][0] + 1
+            start = page[-1].position + 1
 
-    def tidy(self) -> None:
+    def tidy(self) -> bool:
+        for expiring in _EXPIRING:
+            deleted = True
+            while deleted:
+                with self._transaction() as database:
+                    deleted = bool(
+                        database.execute(_EXPIRE.format(expiring), [now() - RETENTION_MS]).rowcount
+                    )
         with self._transaction() as database:
-            database.execute(
-                f"DELETE FROM records WHERE {_EXPIRING} AND time < ?",
-                [now() - RETENTION_MS],
-            )
-        with self._transaction() as database:
-            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            # A checkpoint that waited for a reader would keep every writer waiting too.
+            database.execute("PRAGMA busy_timeout = 50")
+            try:
+                [is_busy, *_] = database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            finally:
+                database.execute(f"PRAGMA busy_timeout = {_WAIT_MS}")
+        return not is_busy
 
     def close(self) -> None:
         with self._lock:

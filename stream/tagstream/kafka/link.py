@@ -13,9 +13,9 @@ from tagengine import InputError, Model
 from tagstream.kafka import topics
 from tagstream.kafka.rights import RELEASES, REVIEW, Role
 from tagstream.kafka.store import KafkaStore
+from tagstream.learning import review
 from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Item, Sampler
-from tagstream.learning.store import encode
 from tagstream.settings import Cluster
 from tagstream.tagging import Tagged
 
@@ -71,7 +71,7 @@ class Link:
         while self._wait_for(REVIEW, "Not sampling for review"):
             try:
                 while (items := self._chosen.get()) and not self._stopping.is_set():
-                    self._store.append("review", {key: encode(item) for key, item in items.items()})
+                    review.save(self._store, items, self.live.releases)
             except InputError as error:
                 log.warning("Dropped a sample for review", extra={"cause": str(error)})
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -54,10 +55,12 @@ class KafkaStore:
 
     def append(self, log: Log, records: Mapping[str, bytes | None]) -> int:
         self._require(log, "WRITE")
-        topic, partition = self.cluster.topic(log), 0 if topics.TOPICS[log].ordered else None
+        topic = self.cluster.topic(log)
         with explained(self.cluster):
             with self._locks["producer"]:
                 producer = self._client("producer", KafkaProducer, _WRITING)
+            # One partition for all, so that corrections that were sent together keep their order.
+            partition = 0 if topics.TOPICS[log].ordered else random.choice([*producer.partitions_for(topic)])
             try:
                 sent = [
                     producer.send(topic, value, key.encode(), partition=partition)
@@ -81,12 +84,13 @@ class KafkaStore:
                 page, start = read_page(consumer, partition, start)
             yield from page
 
-    def tidy(self) -> None:
+    def tidy(self) -> bool:
         """Kafka compacts only closed segments, and only a write closes one that has passed its age."""
         if time.monotonic() >= self._tidied_at + TIDY_SECONDS:
             self._tidied_at = time.monotonic()
             for log in _COMPACTED:
                 self.append(log, {"tidy": None})
+        return True
 
     def close(self) -> None:
         """Always call it: a client left to the interpreter's exit can wait for ever on its own thread."""

@@ -31,6 +31,8 @@ class Topic:
     compacted: bool = False
     ordered: bool = False
     """Whether the order of all its records matters, so that only partition 0 is used."""
+    timed_by_broker: bool = False
+    """Whether its records' times decide anything, so that no client's clock may set them."""
 
     @property
     def configs(self) -> dict[str, str]:
@@ -46,6 +48,8 @@ class Topic:
         if self.compacted:  # the lag bounds how long erased text stays on the disk
             configs["cleanup.policy"] = "compact,delete" if self.retention_days else "compact"
             configs["max.compaction.lag.ms"] = HOUR_MS
+        if self.timed_by_broker:
+            configs["message.timestamp.type"] = "LogAppendTime"
         return {key: str(value) for key, value in configs.items()}
 
 
@@ -53,7 +57,7 @@ TOPICS = {
     "documents": Topic(retention_days=7, max_message_bytes=MAX_MESSAGE_BYTES),
     "tagged": Topic(retention_days=7, max_message_bytes=2 * MAX_MESSAGE_BYTES),
     "rejected": Topic(retention_days=14, max_message_bytes=2**20),
-    "feedback": Topic(retention_days=7, max_message_bytes=MAX_MESSAGE_BYTES),
+    "feedback": Topic(retention_days=7, max_message_bytes=MAX_MESSAGE_BYTES, timed_by_broker=True),
     "review": Topic(retention_days=7, max_message_bytes=2**21, compacted=True, ordered=True),
     "examples": Topic(None, max_message_bytes=2 * MAX_MESSAGE_BYTES, compacted=True, ordered=True),
     "models": Topic(None, max_message_bytes=2**20, compacted=True, ordered=True),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -11,90 +11,130 @@ import msgspec
 import numpy as np
 
 import tagengine
-from tagengine import DecisionList, Example, Model
-from tagstream.learning.definition import Definition
+from tagengine import DecisionList, Example, Model, Task
+from tagstream.learning.contrast import Contrast, Tally, contrast
 from tagstream.learning.gate import Comparison, compare, tally
 
 HANDFUL = 20
-"""With fewer new corrections than this, the guard alone decides."""
+"""Fewer new corrections than this are not cross-fitted."""
 
 ENOUGH_TO_REPLACE_RULES = 10
-MAX_JUDGED = 2000
+MAX_JUDGED = 500
 
-_load = lru_cache(maxsize=4)(tagengine.from_bytes)
+load = lru_cache(maxsize=4)(tagengine.from_bytes)
 
 
 @dataclass(frozen=True)
-class Job:
-    definition: Definition
+class Lesson:
+    """A correction, and the labels in it that a convention approved since then has made unreliable."""
+
+    example: Example
+    outdated: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    task: Task
     base: bytes
-    corrections: Sequence[Example]
-    live: bytes | None = None
-    """None where there is nothing to judge: the candidate is promoted as it is."""
-    new: frozenset[str | None] = frozenset()
-    """The ids of the corrections that the live model has not learned."""
+    lessons: Sequence[Lesson]
+    redefines_input: bool = True
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a candidate is judged on."""
+
+    incumbent: bytes | Recipe
+    """The live model, or what it would be after the changes that are not being judged."""
+    new: Sequence[Example]
+    guard: Sequence[Example]
+    traffic: Sequence[str]
+    exempt: Collection[str]
+    against_base: bool
 
 
 @dataclass(frozen=True)
 class Candidate:
     version: str
     content: bytes
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[Comparison, ...] = ()
+    traffic: Tally | None = None
+    """What it makes of the spans in recent documents that the incumbent is sure of."""
 
 
-def make(job: Job) -> Candidate:
-    candidate = _fit(job, job.corrections)
-    comparisons = tuple(_comparisons(job, candidate, _load(job.live))) if job.live else ()
-    return Candidate(candidate.version, candidate.to_bytes(), comparisons)
+def contrasts(live: bytes, examples: Sequence[Example]) -> list[Contrast]:
+    found = load(live).predict([example.text for example in examples])
+    return [contrast(spans, example) for spans, example in zip(found, examples, strict=True)]
 
 
-def _fit(job: Job, corrections: Sequence[Example], features: DecisionList | None = None) -> Model[Any]:
+def tokens_learned(model: bytes) -> int:
+    return load(model).tokens_learned
+
+
+def make(recipe: Recipe, trial: Trial | None = None) -> Candidate:
+    model = _made(recipe)
+    if not trial:
+        return Candidate(model.version, model.to_bytes())
+    incumbent = load(trial.incumbent) if isinstance(trial.incumbent, bytes) else _made(trial.incumbent)
+    tagged = zip(trial.traffic, incumbent.predict(trial.traffic), model.predict(trial.traffic), strict=True)
+    changes = Tally.of(contrast(old, Example(text, new)).besides(trial.exempt) for text, old, new in tagged)
+    comparisons = tuple(_comparisons(recipe, trial, model, incumbent))
+    return Candidate(model.version, model.to_bytes(), comparisons, changes)
+
+
+def without(example: Example, labels: Collection[str], task: Task) -> Example:
+    """The example with some labels unknown, rather than present or absent."""
+    if not labels:
+        return example
+    covered = frozenset(label for label in task.labels if example.covers(label) and label not in labels)
+    return replace(example, spans=[s for s in example.spans if s.label not in labels], labels=covered)
+
+
+def _made(recipe: Recipe) -> Model[Any]:
     """A function of the base, the task and the corrections alone."""
-    base, task = _load(job.base), job.definition.task
+    base, task = load(recipe.base), recipe.task
+    model = _fit(base, task, [without(each.example, each.outdated, task) for each in recipe.lessons])
+    if recipe.redefines_input:
+        reading = msgspec.structs.replace(model.task, html=task.html, split=task.split or model.task.split)
+        model = type(model)(reading, model.decision_list, model.arrays)
+    return model.remembering([each.example for each in recipe.lessons])
+
+
+def _fit(
+    base: Model[Any], task: Task, examples: Sequence[Example], features: DecisionList | None = None
+) -> Model[Any]:
     labels = {*task.labels, *base.task.labels}  # a label may have left the task since it was used
-    corrections = [
-        replace(each, spans=[s for s in task.adapt(each).spans if s.label in labels]) for each in corrections
-    ]
+    examples = [replace(each, spans=[s for s in each.spans if s.label in labels]) for each in examples]
     if base.method != "rules":
         same_task = set(task.labels) <= set(base.task.labels) and (task.root, task.elements) == (
             base.task.root,
             base.task.elements,
         )
-        return base if same_task and not corrections else base.update(corrections, task=task)
+        return base if same_task and not examples else base.update(examples, task=task)
     has_rules = any(cue.label for cue in task.cues.values())
-    if sum(bool(example.spans) for example in corrections) < (ENOUGH_TO_REPLACE_RULES if has_rules else 1):
+    if sum(bool(example.spans) for example in examples) < (ENOUGH_TO_REPLACE_RULES if has_rules else 1):
         return base
     if task.method == "rules":
         task = msgspec.structs.replace(task, method="chain", options={})
-    return tagengine.train(corrections, task, features=features)
+    return tagengine.train(examples, task, features=features).keeping_rules(examples)
 
 
-def _comparisons(job: Job, candidate: Model[Any], live: Model[Any]) -> Iterator[Comparison]:
-    base, features = _load(job.base), candidate.decision_list
-    rivals = {"live": live} | ({"base": base} if base.version != live.version else {})
-    new, earlier = (
-        [each for each in job.corrections if (each.id in job.new) == is_new] for is_new in (True, False)
-    )
-
-    def without(held_out: Sequence[Example], corrections: Sequence[Example] = job.corrections) -> Model[Any]:
-        texts = {example.text for example in held_out}
-        return _fit(job, [example for example in corrections if example.text not in texts], features)
-
-    if len(new) >= HANDFUL:
-        halves = new[0::2][:MAX_JUDGED], new[1::2][:MAX_JUDGED]
-        crossed = np.vstack([tally(without(half), half) for half in halves])
-        for name, rival in rivals.items():
-            yield compare("new corrections", name, crossed, tally(rival, halves[0] + halves[1]))
-
-    # Where a person has corrected a guard example's text, the person is right.
-    corrected = {example.text for example in job.corrections}
-    if guard := [example for example in job.definition.guard_examples() if example.text not in corrected]:
-        ours = tally(candidate, guard)
-        for name, rival in rivals.items():
-            yield compare("guard examples", name, ours, tally(rival, guard))
-    elif len(earlier) >= HANDFUL:
-        # The live model has learned these, so both sides are made again without them.
-        guard = earlier[::3][:MAX_JUDGED]
-        ours = tally(without(guard), guard)
-        for name, rival in (rivals | {"live": without(guard, earlier)}).items():
-            yield compare("earlier corrections", name, ours, tally(rival, guard))
+def _comparisons(
+    recipe: Recipe, trial: Trial, candidate: Model[Any], incumbent: Model[Any]
+) -> Iterator[Comparison]:
+    if len(trial.new) >= HANDFUL:
+        # Each half is taught to the incumbent, and not to the base, so that the cost does not grow.
+        step = 1 + len(trial.new) // (2 * MAX_JUDGED)
+        halves = trial.new[::step][0::2], trial.new[::step][1::2]
+        crossed = [
+            tally(_fit(incumbent, recipe.task, taught, candidate.decision_list), judged)
+            for judged, taught in (halves, halves[::-1])
+        ]
+        yield compare(
+            "new corrections", "live", np.vstack(crossed), tally(incumbent, [*halves[0], *halves[1]])
+        )
+    if trial.guard:
+        ours, base = tally(candidate, trial.guard), load(recipe.base)
+        yield compare("guard examples", "live", ours, tally(incumbent, trial.guard))
+        if trial.against_base and base.version != incumbent.version:
+            yield compare("guard examples", "base", ours, tally(base, trial.guard))

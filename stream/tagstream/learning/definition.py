@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from msgspec import field
 from msgspec.structs import replace
 
 from tagengine import Example, Span, Task
@@ -14,9 +15,13 @@ from tagstream.learning.store import Stored
 Guard = tuple[str, tuple[tuple[int, int, str], ...], tuple[str, ...] | None]
 
 
-class Definition(Stored, frozen=True):
+class Definition(Stored, frozen=True, kw_only=True):
+    format: int = 2
+    """From 2, a model follows its task's `html` and `split`."""
     task: Task
     guard: tuple[Guard, ...] = ()
+    added: dict[str, int] = field(default_factory=dict)
+    """The labels that the task has gained, each with the position of the examples log at the time."""
 
     @classmethod
     def of(cls, task: Task, guard: Iterable[Example] | None = None) -> Definition:

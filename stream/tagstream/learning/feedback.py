@@ -76,7 +76,10 @@ def read_correction(
     author: str = "unknown",
     task: str | None = None,
 ) -> Correction:
-    """`time`, `author` and `task` apply where the message gives none. Raises `Rejection`."""
+    """`time` is when it was received, or 0 if that is unknown. Raises `Rejection`.
+
+    `time`, `author` and `task` apply where the message gives none.
+    """
     if len(value or b"") > MAX_CORRECTION_BYTES:
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, f"A correction may have {MAX_CORRECTION_BYTES:,} bytes.")
     record = _parsed(value)
@@ -94,9 +97,11 @@ def read_correction(
     except InputError as error:
         raise Rejection(Reason.UNKNOWN_LABEL, f"{error}.", id) from None
     stamp = origin.timestamp
-    time = milliseconds(stamp) if isinstance(stamp, datetime) else stamp or time
-    if time > now() + _CLOCK_SKEW_MS:  # it would win over every later correction
+    claimed = milliseconds(stamp) if isinstance(stamp, datetime) else stamp or time
+    if claimed > now() + _CLOCK_SKEW_MS:
         raise Rejection(Reason.INVALID_CORRECTION, "Its timestamp lies in the future.", id)
+    # Nothing is made after it is received, whatever its sender's clock says.
+    time = min(claimed, now(), time if time > 0 else claimed)
     return Correction(
         task=name,
         id=example.id or default_id(name, example.text),
@@ -105,6 +110,7 @@ def read_correction(
         labels=None if example.labels is None else tuple(sorted(example.labels)),
         author=origin.author or author,
         time=time,
+        claimed=claimed if claimed > time else None,
         manuscript=str(origin.manuscript) if origin.manuscript not in (None, "") else None,
     )
 

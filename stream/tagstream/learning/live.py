@@ -26,13 +26,13 @@ class LiveModels:
 
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]]) -> None:
         self.models = dict(starting)
-        self._releases, self._shelf = Releases(store), Shelf(store)
+        self.releases, self._shelf = Releases(store), Shelf(store)
         self._loaded: dict[str, str] = {}
         self._retry_at: dict[File, float] = {}
 
     def refresh(self) -> None:
         """A model is used only once it is whole, verified and warm. Until then the one before it serves."""
-        for task, state in self._releases.catch_up().states.items():
+        for task, state in self.releases.catch_up().states.items():
             file = state.live.model
             if self._loaded.get(task) == file.sha256 or time.monotonic() < self._retry_at.get(file, 0):
                 continue

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 import tagengine
 from tagengine import Example, Span, Task
-from tagstream.learning import candidates
-from tagstream.learning.candidates import Candidate, Job
-from tagstream.pool import Killed, Pool
+from tagstream.pool import Killed, Pool, Result
 
 
 class TrainingProcess:
@@ -21,9 +22,9 @@ class TrainingProcess:
         pool.submit(_warm)
         return pool
 
-    def __call__(self, job: Job) -> Candidate:
+    def __call__(self, function: Callable[..., Result], /, *arguments: Any) -> Result:
         try:
-            return self._pool.submit(candidates.make, job).result()
+            return self._pool.submit(function, *arguments).result()
         except Killed:
             if not self._closed:
                 self._pool.close()

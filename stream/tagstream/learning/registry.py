@@ -11,10 +11,12 @@ from typing import Any
 from msgspec.structs import replace
 
 import tagengine
-from tagengine import Example, InputError, Model, Task, tasks
-from tagstream.learning.corrections import Corrections
+from tagengine import Example, InputError, Model, Task, api, tasks
+from tagstream.learning.corrections import Corrections, Kept
 from tagstream.learning.definition import Definition
-from tagstream.learning.releases import Action, Lineage, Release, Releases, State
+from tagstream.learning.groups import Group, groups
+from tagstream.learning.releases import ROLLED_BACK, Action, Lineage, Release, Releases, State
+from tagstream.learning.screen import group_name
 from tagstream.learning.shelf import File, Shelf, Unavailable
 from tagstream.learning.store import Store, decode, encode
 
@@ -83,80 +85,158 @@ class Registry:
 
     def publish_model(self, model: Model[Any], by: str, guard: Iterable[Example] | None = None) -> Release:
         """The model goes live, and becomes the base that corrections are applied to."""
-        name = model.task.name
-        state = self._known_state(name)
-        if earlier := self._best_definition(name, state):
-            labels = tuple(dict.fromkeys(model.task.labels + earlier.task.labels))
-            task = replace(model.task, labels=labels, approval=model.task.approval or earlier.task.approval)
-            definition = Definition.of(task, earlier.guard_examples() if guard is None else guard)
-        else:
-            definition = Definition.of(model.task, guard or ())
+        task, state = model.task, self._known_state(model.task.name)
+        if earlier := self._best_definition(task.name, state):
+            labels = tuple(dict.fromkeys(task.labels + earlier.task.labels))
+            task = replace(task, labels=labels, approval=task.approval or earlier.task.approval)
+            guard = earlier.guard_examples() if guard is None else guard
+        definition = self._put(self._following(earlier, Definition.of(task, guard or ())))
         return self._record(
-            name, state, "publish", by, "Trained offline.", self._based_on(model, self._put(definition))
+            task.name, state, "publish", by, "Trained offline.", self._based_on(model, definition)
         )
 
-    def publish_task(self, task: Task, by: str, guard: Iterable[Example] | None = None) -> Release:
-        """A learned base stays, and gains the task's labels. Otherwise the task's rules are the base."""
+    def task(self, name: str) -> Task | None:
+        """As it stands, for a change to start from."""
+        state = self._known_state(name)
+        if not (state and (definition := self._best_definition(name, state))):
+            return None
+        if definition.format > 1:
+            return definition.task
+        base = self.base(state).task
+        return replace(definition.task, html=base.html, split=base.split)
+
+    def base(self, state: State) -> Model[Any]:
+        return tagengine.from_bytes(self.shelf.get(state.base), state.base.name)
+
+    def publish_task(self, task: Task, by: str, guard: Iterable[Example] | None = None) -> Release | None:
+        """A learned base stays, and gains the task's labels. Otherwise the task's rules are the base.
+
+        None if nothing changes.
+        """
         rules = tagengine.train([], task, "rules")
         task, state = replace(task, labels=rules.task.labels), self._known_state(task.name)
-        if guard is None and not task.guard and (earlier := self._best_definition(task.name, state)):
+        api.check(task)
+        earlier = self._best_definition(task.name, state)
+        if guard is None and not task.guard and earlier:
             examples = earlier.guard_examples()
             guard = [each for each in examples if all(span.label in task.labels for span in each.spans)]
-        definition = self._put(Definition.of(task, guard))
+        definition = self._following(earlier, Definition.of(task, guard))
         if not state:
-            return self._record(
-                task.name, None, "publish", by, "A new task.", self._based_on(rules, definition)
-            )
-        learned = tagengine.from_bytes(self.shelf.get(state.base)).method != "rules"
-        lineage = (
-            Lineage(state.base, state.base, definition) if learned else self._based_on(rules, definition)
+            lineage = self._based_on(rules, self._put(definition))
+            return self._record(task.name, None, "publish", by, "A new task.", lineage)
+        changes = task.changes_from(self.task(task.name) or task)
+        if earlier and definition.guard != earlier.guard:
+            changes.append(f"guard: {len(definition.guard):,} examples, was {len(earlier.guard):,}")
+        if not changes and self._is_intact(state.definition):
+            return None
+        file, is_learned = self._put(definition), self.base(state).method != "rules"
+        lineage = Lineage(state.base, state.base, file) if is_learned else self._based_on(rules, file)
+        reason = (
+            f"Changed {'; '.join(changes)}." if changes else "Published again, since its file was damaged."
         )
-        return self._record(task.name, state, "define", by, "The task changed.", lineage)
+        return self._record(task.name, state, "define", by, reason, lineage)
+
+    def _following(self, earlier: Definition | None, definition: Definition) -> Definition:
+        if not earlier:
+            return definition
+        gained = set(definition.task.labels) - set(earlier.task.labels)
+        added = dict.fromkeys(sorted(gained), self.corrections.catch_up().position)
+        return replace(definition, added=earlier.added | added)
+
+    def _is_intact(self, definition: File) -> bool:
+        with suppress(Unavailable):
+            return bool(self.shelf.get(definition))
+        return False
 
     def request(self, task: str, by: str) -> Release:
         if (state := self.state(task)).pinned:
             raise InputError(f"The model of {task} is pinned. Unpin it first.")
         return self._record(task, state, "request", by)
 
-    def approve(self, task: str, by: str, version: str | None = None) -> Release:
-        waiting = (state := self.state(task)).waiting
-        if not waiting or version not in (None, waiting.model.name):
+    def approve(self, task: str, by: str, name: str | None = None) -> Release:
+        """A waiting model is live on return. A group is, once a trainer has had a round."""
+        waiting = self._waiting(task, state := self.state(task), name)
+        if isinstance(waiting, Group):
+            self.corrections.rule("approved", waiting.name, waiting.members)
+            return self.releases.report(task, "approve", by, f"Approved {waiting}.", waiting.name)
+        learned = self._learned(task, waiting)
+        if self.is_tainted(task, waiting) or not all(map(self._counts, learned.values())):
             raise InputError(
-                f"{version or 'No model'} of {task} is {'not ' if version else ''}waiting for approval."
-            )
-        if self.is_tainted(task, waiting) or self.corrections.withdrawn_between(
-            task, waiting.horizon, waiting.seen
-        ):
-            raise InputError(
-                f"{waiting.model.name} learned a correction that is now withdrawn. Retrain first."
+                f"{waiting.model.name} learned a correction that no longer counts. Retrain first."
             )
         return self._record(task, state, "approve", by, lineage=waiting)
 
-    def pin(self, task: str, by: str, version: str | None = None) -> Release:
+    def reject(self, task: str, by: str, name: str | None = None) -> Release:
+        """Withdraws a group, or discards a waiting model and withdraws the corrections that it added."""
+        waiting = self._waiting(task, state := self.state(task), name)
+        if isinstance(waiting, Group):
+            self.corrections.rule("rejected", waiting.name, waiting.members)
+            return self.releases.report(task, "reject", by, f"Withdrew {waiting}.", waiting.name)
+        added = Group.of(waiting.model.name, self._added(task, state.live, waiting), self.corrections)
+        reason = f"Discarded {added.name}{f', and withdrew {added}' if added.members else ''}."
+        release = self._record(task, state, "reject", by, reason)
+        self.corrections.rule("rejected", added.name, added.members)
+        return release
+
+    def _waiting(self, task: str, state: State, name: str | None) -> Group | Lineage:
+        _check_not_stopped(task, state)
+        waiting: dict[str, Group | Lineage] = dict(groups(self.corrections.catch_up(), task))
+        waiting |= {state.waiting.model.name: state.waiting} if state.waiting else {}
+        if not waiting:
+            raise InputError(f"Nothing of {task} is waiting for approval.")
+        if name is None and len(waiting) > 1:
+            raise InputError(f"Several wait for approval in {task}. Name one: {', '.join(waiting)}.")
+        if name is not None and name not in waiting:
+            raise InputError(
+                f"{name} of {task} is not waiting for approval. These are: {', '.join(waiting)}."
+            )
+        return waiting[name or next(iter(waiting))]
+
+    def pin(self, task: str, by: str, version: str | None = None, reason: str = "") -> Release:
+        """To name another model is to approve what it learned."""
         state = self.state(task)
-        return self._record(task, state, "pin", by, lineage=self.find(task, version or state.live.model.name))
+        lineage = self.find(task, version or state.live.model.name)
+        release = self._record(task, state, "pin", by, reason, lineage)
+        if lineage != state.live:
+            learned = self._learned(task, lineage)
+            for name, group in groups(self.corrections, task).items():
+                own = [each for each in group.members if each.correction.revision in learned]
+                self.corrections.rule("approved", name, own)
+        return release
 
     def roll_back(self, task: str, by: str, version: str | None = None) -> Release:
-        """To a version, or to the one that first went live before the present one. It pins."""
+        """To a version, or to the one before. It pins, and sets aside the corrections added since."""
         state = self.state(task)
-        kept = {lineage.model.name for lineage in self.kept(task, state)}
-        order = list(dict.fromkeys(lineage.model.name for lineage in (*state.served, state.live)))
-        earlier = [name for name in order[: order.index(state.live.model.name)] if name in kept]
+        usable = {lineage.model.name for lineage in self.kept(task, state)} - state.rolled_back
+        earlier = [
+            name for each in state.served if (name := each.model.name) in usable - {state.live.model.name}
+        ]
         if not (version or earlier):
             raise InputError(f"{task} has no earlier model to roll back to.")
-        return self._record(
-            task,
-            state,
-            "pin",
-            by,
-            f"Rolled back from {state.live.model.name}.",
-            self.find(task, version or earlier[-1]),
-        )
+        target = self.find(task, version or earlier[-1])
+        added = Group.of(group_name(state.head), self._added(task, target, state.live), self.corrections)
+        reason = f"{ROLLED_BACK} {state.live.model.name}."
+        reason += f" Set aside {added} as {added.name}." if added.members else ""
+        release = self.pin(task, by, target.model.name, reason)
+        self.corrections.rule("held", added.name, added.members)
+        return release
 
     def unpin(self, task: str, by: str) -> Release:
         if not (state := self.state(task)).pinned:
             raise InputError(f"The model of {task} is not pinned.")
         return self._record(task, state, "unpin", by)
+
+    def _learned(self, task: str, lineage: Lineage) -> dict[str, Kept]:
+        eligible = self.corrections.catch_up().eligible(task, lineage.horizon, lineage.seen)
+        return {each.correction.revision: each for each in eligible}
+
+    def _added(self, task: str, earlier: Lineage, later: Lineage) -> list[Kept]:
+        before = self._learned(task, earlier)
+        added = (each for revision, each in self._learned(task, later).items() if revision not in before)
+        return list(filter(self._counts, added))
+
+    def _counts(self, correction: Kept) -> bool:
+        return correction.history.counts(self.corrections.position, self.corrections.position)
 
     def export(self, task: str, version: str | None = None) -> bytes:
         return self.shelf.get(self.find(task, version or self.state(task).live.model.name).model)
@@ -168,7 +248,7 @@ class Registry:
         return kept[version]
 
     def is_tainted(self, task: str, lineage: Lineage) -> bool:
-        return self.corrections.catch_up().erased_between(task, lineage.horizon, lineage.seen)
+        return self.corrections.catch_up().has_erased(task, lineage.horizon, lineage.seen)
 
     def kept(self, task: str, state: State) -> list[Lineage]:
         """The models whose files stay, with the live one last."""
@@ -204,6 +284,8 @@ class Registry:
         reason: str = "",
         lineage: Lineage | None = None,
     ) -> Release:
+        if state and action != "publish":
+            _check_not_stopped(task, state)
         release = Release(
             task=task,
             parent=state.head if state else None,
@@ -213,10 +295,17 @@ class Registry:
             lineage=lineage,
         )
         if not self.releases.propose(release):
+            if state and action in ("publish", "request"):  # these do not depend on what came before
+                return self._record(task, self.state(task), action, by, reason, lineage)
             raise InputError(
                 f"Something else was decided for {task} at the same moment. Look, and try again."
             )
         return release
+
+
+def _check_not_stopped(task: str, state: State) -> None:
+    if state.stopped:
+        raise InputError(f"Nothing can be decided for {task}. {state.stopped}")
 
 
 def _definition_of(model: Model[Any]) -> Definition:

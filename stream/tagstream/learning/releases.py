@@ -2,28 +2,48 @@
 
 Each record names the one before it for its task. The first to name a given parent counts and the others do
 not, so writers that race cannot undo each other.
+
+The log also lists forgotten ids, as hashes. It is the one log that every worker reads and that never expires.
 """
 
 from __future__ import annotations
 
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 
 from tagstream.learning.gate import Comparison
 from tagstream.learning.shelf import File
-from tagstream.learning.store import Fold, Store, Stored, now
+from tagstream.learning.store import Fold, Store, Stored, digest, now
 
-Action = Literal["publish", "define", "promote", "hold", "refuse", "approve", "pin", "unpin", "request"]
+Action = Literal[
+    "publish",
+    "define",
+    "request",
+    "promote",
+    "keep",
+    "hold",
+    "refuse",
+    "fail",
+    "approve",
+    "reject",
+    "pin",
+    "unpin",
+]
+ROLLED_BACK = "Rolled back from"
+"""How the reason begins of a pin that is a rollback."""
+
+_FORGOTTEN = "forgotten/"
 
 
 class Lineage(msgspec.Struct, frozen=True):
     """A model and what it was made from.
 
-    That is `base` and the corrections that arrived by position `horizon` of the examples log, less those
-    withdrawn by position `seen`.
+    That is `base` and the corrections that counted when the examples log was at position `seen`, among those
+    that had arrived by position `horizon` or been approved.
     """
 
     model: File
@@ -35,12 +55,16 @@ class Lineage(msgspec.Struct, frozen=True):
 
 
 class Release(Stored, frozen=True, kw_only=True):
+    format: int = 2
     task: str
     parent: str | None
-    action: Action
+    action: str
+    """An `Action`, unless a later version wrote it."""
     by: str
     reason: str = ""
     lineage: Lineage | None = None
+    group: str | None = None
+    """Of corrections, if the decision is about those rather than about a model."""
     considered: str | None = None
     """A digest of what the trainer decided on, so that it does not decide on the same again."""
     comparisons: tuple[Comparison, ...] = ()
@@ -61,6 +85,13 @@ class State:
     waiting: Lineage | None = None
     considered: str | None = None
     requested: bool = False
+    approving: bool = False
+    """Whether a group was approved, and is yet to be learned."""
+    failure: str | None = None
+    stopped: str | None = None
+    """Why nothing more can be decided for the task."""
+    rolled_back: frozenset[str] = frozenset()
+    """Versions that go live again only if a person says so."""
     served: tuple[Lineage, ...] = field(default=(), repr=False)
     """The models that were live before, oldest first."""
 
@@ -74,37 +105,55 @@ class State:
 
     @property
     def is_urgent(self) -> bool:
-        return not self.pinned and (self.requested or (self.is_outdated and not self.waiting))
+        is_due = self.requested or (self.is_outdated and not (self.waiting or self.failure))
+        return (self.approving and not self.failure) or (is_due and not self.pinned)
 
     def after(self, release: Release) -> State:
-        changes: dict[str, Any] = {}
-        match release.action, release.lineage:
-            case "publish" | "pin", Lineage() as lineage:
-                changes = {"live": lineage, "base": lineage.base, "waiting": None, "considered": None}
-                changes["pinned"] = release.action == "pin"
-                changes["definition"] = self.definition if changes["pinned"] else lineage.definition
-            case "define", Lineage() as lineage:
-                changes = {"base": lineage.base, "definition": lineage.definition, "waiting": None}
-            case "promote" | "approve", Lineage() as lineage:
-                changes = {"live": lineage, "waiting": None}
-            case "hold", lineage:
-                changes = {"waiting": lineage}
-            case "refuse", _:
-                changes = {"waiting": None}
-            case "unpin", _:
-                changes = {"pinned": False, "considered": None}
-            case "request", _:
-                changes = {"requested": True}
+        changes = self._changes(release)
         if release.considered:
-            changes |= {"considered": release.considered, "requested": False}
-        if release.action == "approve":
-            changes["considered"] = None  # corrections may have been waiting behind this model
-        if "live" in changes:
-            changes["served"] = (*self.served, self.live)
+            changes = {"considered": release.considered, "requested": False, "failure": None} | changes
+        if live := changes.get("live"):
+            rolled_back = changes.get("rolled_back", self.rolled_back) - {live.model.name}
+            changes |= {"rolled_back": rolled_back, "waiting": None, "approving": False, "failure": None}
+            if live.model.name != self.live.model.name:
+                changes["served"] = (*self.served, self.live)
         return replace(self, head=release.id, **changes)
 
+    def _changes(self, release: Release) -> dict[str, Any]:
+        match release.action, release.lineage:
+            case "publish", Lineage() as made:
+                anew = {"pinned": False, "considered": None, "stopped": None}
+                return {"live": made, "base": made.base, "definition": made.definition} | anew
+            case "pin", Lineage() as made:
+                left = self._served_since(made) if release.reason.startswith(ROLLED_BACK) else set()
+                pinned = {"pinned": True, "considered": None, "rolled_back": self.rolled_back | left}
+                return {"live": made, "base": made.base} | pinned
+            case "define", Lineage() as made:
+                return {"base": made.base, "definition": made.definition, "waiting": None, "failure": None}
+            case "promote" | "keep", Lineage() as made:
+                return {"live": made}
+            case "approve", Lineage() as made:
+                return {"live": made, "considered": None}
+            case "approve", None:
+                return {"approving": True, "failure": None}
+            case "hold", Lineage() as made:
+                return {"waiting": made}
+            case "refuse" | "reject", _ if not release.group:
+                return {"waiting": None}
+            case "fail", _:
+                return {"failure": release.reason}
+            case "unpin", _:
+                return {"pinned": False, "considered": None}
+            case "request", _:
+                return {"requested": True}
+        return {}
 
-class Releases(Fold[Release]):
+    def _served_since(self, earlier: Lineage) -> set[str]:
+        names = [each.model.name for each in (self.live, *reversed(self.served))]
+        return set(names[: names.index(earlier.model.name) if earlier.model.name in names else 1])
+
+
+class Releases(Fold[Release | Stored]):
     log = "releases"
     entry_type = Release
 
@@ -114,13 +163,21 @@ class Releases(Fold[Release]):
         self.history: list[Release] = []
         self.files: set[File] = set()
         """Every file that a record names, whether or not the record counted."""
+        self._forgotten: set[str] = set()
 
-    def apply(self, position: int, key: str, entry: Release | None) -> None:
-        if entry is None:
+    def type_at(self, key: str) -> Any:
+        return Stored if key.startswith(_FORGOTTEN) else Release
+
+    def apply(self, position: int, key: str, entry: Release | Stored | None) -> None:
+        if not isinstance(entry, Release):
+            self._forgotten.add(key)
             return
         state, lineage = self.states.get(entry.task), entry.lineage
         self.files |= {lineage.model, lineage.base, lineage.definition} if lineage else set()
-        if state and entry.parent == state.head:
+        if state and entry.action not in get_args(Action):
+            why = f"Its history has the action {entry.action!r}, which this version does not know. Upgrade."
+            state = replace(state, head=entry.id if entry.parent == state.head else state.head, stopped=why)
+        elif state and entry.parent == state.head:
             state = state.after(entry)
         elif not state and entry.parent is None and lineage:
             state = State(entry.id, lineage, lineage.base, lineage.definition)
@@ -133,3 +190,21 @@ class Releases(Fold[Release]):
         """Whether the record counted."""
         self.append({release.id: release})
         return any(counted.id == release.id for counted in reversed(self.history))
+
+    def report(self, task: str, action: Action, by: str, reason: str, group: str) -> Release:
+        """Records what has been done to a group, whatever else is decided meanwhile."""
+        while True:
+            head = self.catch_up().states[task].head
+            release = Release(task=task, parent=head, action=action, by=by, reason=reason, group=group)
+            if self.propose(release):
+                return release
+
+    def forget(self, ids: Iterable[str]) -> None:
+        self.append(dict.fromkeys({_key(id) for id in ids} - self.catch_up()._forgotten, Stored()))
+
+    def has_forgotten(self, ids: Iterable[str]) -> bool:
+        return bool(self._forgotten) and any(_key(id) in self._forgotten for id in ids)
+
+
+def _key(id: str) -> str:
+    return _FORGOTTEN + digest(id)

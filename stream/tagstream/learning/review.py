@@ -5,16 +5,20 @@ from __future__ import annotations
 import random
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
 
 from msgspec.structs import replace
 
-from tagengine import Span
+from tagengine import Example, Span
+from tagengine.manuscript.items import Unwrapped
 from tagengine.results import Result
 from tagstream import metrics
-from tagstream.learning.corrections import Correction, Corrections
-from tagstream.learning.store import Fold, Store, Stored, digest, now
+from tagstream.learning.corrections import Correction, Corrections, text_id
+from tagstream.learning.releases import Releases
+from tagstream.learning.store import Fold, Store, Stored, digest, encode, now
 from tagstream.tagging import Tagged
 
 RETENTION_MS = 7 * 86_400_000
@@ -27,7 +31,7 @@ MAX_ITEM_LENGTH = 30_000
 DOUBTFUL = 0.8
 
 
-class Item(Stored, frozen=True, tag="item"):
+class Item(Stored, frozen=True, dict=True, tag="item"):
     task: str
     id: str
     model: str
@@ -37,6 +41,11 @@ class Item(Stored, frozen=True, tag="item"):
     audit: bool
     time: int
     manuscript: str | None = None
+
+    @cached_property
+    def ids(self) -> tuple[str, ...]:
+        """Those by which it can be erased. The last is its text's."""
+        return self.id, *filter(None, [self.manuscript]), text_id(self.text)
 
 
 class Claim(Stored, frozen=True, tag="claim"):
@@ -89,17 +98,26 @@ class Sampler:
 
 
 def _item(result: Result, audit: bool, manuscript: str | None) -> Item:
+    seen = Example(result.document.text, result.spans)
+    if manuscript:  # a correction must be of the text that the model sees
+        seen = Unwrapped(seen.text).example(seen.spans, result.id)
     return Item(
         task=result.task.name,
         id=result.id,
         model=result.model,
-        text=result.document.text,
-        spans=result.spans,
+        text=seen.text,
+        spans=list(seen.spans),
         confidence=result.confidence,
         audit=audit,
         time=now(),
         manuscript=manuscript,
     )
+
+
+def save(store: Store, items: Mapping[str, Item], releases: Releases) -> None:
+    """Adds samples to the log, but for documents that were forgotten."""
+    if kept := {key: encode(item) for key, item in items.items() if not releases.has_forgotten(item.ids)}:
+        store.append("review", kept)
 
 
 class Queue(Fold[Item | Claim]):
@@ -110,16 +128,36 @@ class Queue(Fold[Item | Claim]):
         super().__init__(store)
         self.corrections = corrections
         self.items: dict[str, Item] = {}
+        self._strays: set[str] = set()
+        """Keys of forgotten documents that the log may still hold."""
+        self._erasures = 0
         self._claims: dict[str, Claim] = {}
         self._skipped: defaultdict[str, set[str]] = defaultdict(set)
         self._handed = 0
         self._trim_at = QUEUE_LENGTH
 
+    def catch_up(self) -> Self:
+        """Erasures are taken from the examples log, since a tombstone here may expire before it is read."""
+        with self.lock:
+            if self._erasures != self.corrections.catch_up().erasures:
+                self._erasures = self.corrections.erasures
+                self._strays |= {key for key, item in self.items.items() if self._is_forgotten(item)}
+                self.items = {key: item for key, item in self.items.items() if key not in self._strays}
+            return super().catch_up()
+
+    def _is_forgotten(self, item: Item) -> bool:
+        forgotten = self.corrections.forgotten
+        return bool(forgotten) and any(id in forgotten for id in item.ids)
+
     def apply(self, position: int, key: str, entry: Item | Claim | None) -> None:
         match entry:
             case None:
                 self.items.pop(key, None)
+                self._strays.discard(key)
+            case Item() if self._is_forgotten(entry):
+                self._strays.add(key)
             case Item() if not (key in self.items and self.items[key].audit):
+                self._strays.discard(key)
                 self.items[key] = entry
                 if len(self.items) > self._trim_at:
                     self._trim()
@@ -139,7 +177,7 @@ class Queue(Fold[Item | Claim]):
         self._skipped = defaultdict(
             set, {key: who for key, who in self._skipped.items() if key in self.items}
         )
-        self._trim_at = len(self.items) + QUEUE_LENGTH
+        self._trim_at = 2 * len(self.items) + QUEUE_LENGTH
 
     def waiting(self, task: str | None, audit: bool) -> list[str]:
         """Keys of one kind. Audits come newest first: an order that owes nothing to their content."""
@@ -151,14 +189,19 @@ class Queue(Fold[Item | Claim]):
                 if item.audit == audit
                 and task in (None, item.task)
                 and item.time > oldest
-                and not self.corrections.is_corrected(item.task, item.id)
+                and not self.corrections.is_corrected(item.task, item.ids[-1])
             ]
         return [key for _, key in sorted(ranked)]
+
+    def recent(self, task: str) -> list[str]:
+        """The texts of recent traffic: the random sample first, and newest first."""
+        with self.catch_up().lock:
+            items = [item for item in self.items.values() if item.task == task]
+        return list(dict.fromkeys(item.text for item in sorted(items, key=lambda i: (not i.audit, -i.time))))
 
     def claim(self, reviewer: str, task: str | None = None, besides: Sequence[str] = ()) -> Item | None:
         """The reviewer's next document, other than those with the keys in `besides`."""
         with self.lock:
-            self.corrections.catch_up()
             self.catch_up()
             audit_turn = self._handed % AUDIT_EVERY == AUDIT_EVERY - 1
             keys = self.waiting(task, audit_turn) + self.waiting(task, not audit_turn)
@@ -185,12 +228,21 @@ class Queue(Fold[Item | Claim]):
             for each, item in zip(corrections, items, strict=True)
         ]
 
-    def erase(self, ids: Collection[str]) -> None:
-        """Searches the whole log, which still holds the items that were trimmed from the queue."""
-        self.append(dict.fromkeys(_Search(self.store, ids).catch_up().keys))
+    def index(self) -> dict[str, tuple[str, ...]]:
+        """The ids of each item in the whole log, which still holds those that were trimmed from the queue."""
+        return _Index(self.store).catch_up().ids
+
+    def erase_forgotten(self) -> None:
+        """For samples that a worker wrote before it had heard of the erasure."""
+        with self.catch_up().lock:
+            self.append(dict.fromkeys(self._strays))
 
     def _claim(self, key: str, reviewer: str, skipped: bool = False) -> bool:
-        self.append({digest(key, reviewer): Claim(item=key, reviewer=reviewer, time=now(), skipped=skipped)})
+        claim = Claim(item=key, reviewer=reviewer, time=now(), skipped=skipped)
+        with self.lock:
+            self.append({digest(key, reviewer): claim})
+            if self.is_behind:  # at worst, two people review one document
+                self.apply(self.position, key, claim)
         return self._holder(key) == reviewer
 
     def _holder(self, key: str) -> str | None:
@@ -198,15 +250,15 @@ class Queue(Fold[Item | Claim]):
         return claim.reviewer if claim and now() < claim.time + CLAIM_MS else None
 
 
-class _Search(Fold[Item | Claim]):
-    """The keys of the items that have one of some ids, or come from a manuscript that has."""
-
+class _Index(Fold[Item | Claim]):
     log, entry_type = Queue.log, Queue.entry_type
 
-    def __init__(self, store: Store, ids: Collection[str]) -> None:
+    def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.ids, self.keys = set(ids), set[str]()
+        self.ids: dict[str, tuple[str, ...]] = {}
 
     def apply(self, position: int, key: str, entry: Item | Claim | None) -> None:
-        if isinstance(entry, Item) and self.ids & {entry.id, entry.manuscript}:
-            self.keys.add(key)
+        if isinstance(entry, Item):
+            self.ids[key] = entry.ids
+        else:
+            self.ids.pop(key, None)

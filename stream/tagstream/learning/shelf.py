@@ -10,12 +10,13 @@ from collections.abc import Collection
 import msgspec
 
 from tagengine.errors import InputError
-from tagstream.learning.store import FORMAT, Store, now
+from tagstream.learning.store import Store, now
 
 CHUNK_BYTES = 512 * 2**10
 MAX_FILE_BYTES = 256 * 2**20
 ABANDONED_AFTER_MS = 600_000
 
+_FORMAT = 1
 _HEADER = struct.Struct(">HIQ")  # format, checksum of the chunk, time
 
 
@@ -42,7 +43,7 @@ class Shelf:
         chunks = [content[start : start + CHUNK_BYTES] for start in range(0, len(content), CHUNK_BYTES)]
         sha256 = hashlib.sha256(content).hexdigest()
         records = {
-            f"{sha256}/{index}": _HEADER.pack(FORMAT, zlib.crc32(chunk), now()) + chunk
+            f"{sha256}/{index}": _HEADER.pack(_FORMAT, zlib.crc32(chunk), now()) + chunk
             for index, chunk in enumerate(chunks)
         }
         return File(name, sha256, len(chunks), self.store.append("models", records))

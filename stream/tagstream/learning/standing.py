@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import chain, zip_longest
 
 import msgspec
 
 from tagstream.learning.gate import Comparison
+from tagstream.learning.groups import Group, groups
 from tagstream.learning.ledger import Ledger
-from tagstream.learning.releases import Action, Release
+from tagstream.learning.releases import Release
+
+SHOWN_EXAMPLES = 3
 
 
 class Decision(msgspec.Struct):
-    action: Action
+    action: str
     by: str
     reason: str
     timestamp: int
     model: str | None
+    group: str | None
     corrections: int | None
     comparisons: tuple[Comparison, ...]
     seconds: float
@@ -31,6 +36,32 @@ class Accuracy(msgspec.Struct):
     f1: float
 
 
+class Relabelling(msgspec.Struct):
+    """Of spans that the live model was sure of. `new` is null where they were left out."""
+
+    old: str
+    new: str | None
+    count: int
+
+
+class ChangedSpan(msgspec.Struct):
+    id: str
+    text: str
+    old: str
+    new: str | None
+
+
+class HeldGroup(msgspec.Struct):
+    name: str
+    summary: str
+    authors: list[str]
+    corrections: int
+    since: int
+    until: int
+    changes: list[Relabelling]
+    examples: list[ChangedSpan]
+
+
 class Standing(msgspec.Struct, kw_only=True):
     task: str
     labels: tuple[str, ...]
@@ -38,7 +69,10 @@ class Standing(msgspec.Struct, kw_only=True):
     base: str
     pinned: bool = False
     waiting: str | None = None
+    held: list[HeldGroup] = []
     requested: bool = False
+    trouble: str | None = None
+    """Why the task is not learning, if it is not."""
     kept: list[str] = []
     corrections: int
     learned: int = 0
@@ -54,9 +88,31 @@ def decision(release: Release) -> Decision:
         reason=release.reason,
         timestamp=release.time,
         model=made.model.name if made else None,
+        group=release.group,
         corrections=made.corrections if made else None,
         comparisons=release.comparisons,
         seconds=release.seconds,
+    )
+
+
+def _held(group: Group) -> HeldGroup:
+    changes = group.tally.changes()
+    commonest = [change for change, _ in changes[:SHOWN_EXAMPLES]]
+    places = [(kept.correction, *place) for kept, contrast in group.contrasts for place in contrast.places]
+    by_change = ([place for place in places if place[-1] == change] for change in commonest)
+    shown = list(filter(None, chain(*zip_longest(*by_change))))[:SHOWN_EXAMPLES]
+    return HeldGroup(
+        name=group.name,
+        summary=str(group),
+        authors=group.authors,
+        corrections=len(group.contrasts),
+        since=group.members[0].correction.time,
+        until=group.members[-1].correction.time,
+        changes=[Relabelling(old, new or None, count) for (old, new), count in changes],
+        examples=[
+            ChangedSpan(each.id, each.text[start:end], old, new or None)
+            for each, start, end, (old, new) in shown
+        ],
     )
 
 
@@ -83,8 +139,10 @@ def standings(ledger: Ledger) -> dict[str, Standing]:
         )
         if state:
             kept = registry.kept(name, state)
-            standing.pinned, standing.requested = state.pinned, bool(state.requested)
+            standing.pinned, standing.requested = state.pinned, state.requested or state.approving
             standing.waiting = state.waiting.model.name if state.waiting and state.waiting in kept else None
             standing.kept = list(dict.fromkeys(lineage.model.name for lineage in kept))
+            standing.held = [_held(group) for group in groups(ledger.corrections, name).values()]
+            standing.trouble = f"Learning has stopped. {state.stopped}" if state.stopped else state.failure
             standing.learned = state.live.corrections
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import math
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -14,7 +15,8 @@ import msgspec
 
 from tagengine.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
+"""The latest that this release reads. A record bears the earliest whose readers understand it."""
 
 Log = Literal["feedback", "examples", "models", "releases", "review"]
 Entry = TypeVar("Entry")
@@ -40,12 +42,12 @@ class Store(Protocol):
     def read(self, log: Log, start: int = 0) -> Iterator[Record]:
         """The records from a position to the present end, in order."""
 
-    def tidy(self) -> None:
-        """Sees to it that replaced and expired records leave the disk."""
+    def tidy(self) -> bool:
+        """Sees to it that replaced and expired records leave the disk. False if a reader is in the way."""
 
 
 class Stored(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+    format: int = 1
 
 
 class _Versioned(msgspec.Struct):
@@ -80,17 +82,27 @@ class Fold(ABC, Generic[Entry]):
 
     def __init__(self, store: Store) -> None:
         self.store, self.position, self.lock = store, -1, threading.RLock()
+        self.patience = math.inf
+        """Seconds after which `catch_up` leaves the rest of a long log to the next call."""
+        self.is_behind = False
+
+    def type_at(self, key: str) -> Any:
+        return self.entry_type
 
     def catch_up(self) -> Self:
         with self.lock:
+            deadline, self.is_behind = time.monotonic() + self.patience, False
             for position, key, value in self.store.read(self.log, self.position + 1):
                 try:
-                    entry = None if value is None else decode(value, self.entry_type)
+                    entry = None if value is None else decode(value, self.type_at(key))
                 except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
                     log.warning("Skipped a foreign record", extra={"log": self.log, "position": position})
                 else:
                     self.apply(position, key, entry)
                 self.position = position
+                if time.monotonic() > deadline:
+                    self.is_behind = True
+                    break
         return self
 
     def append(self, entries: Mapping[str, Stored | None]) -> None:

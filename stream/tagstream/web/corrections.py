@@ -24,6 +24,8 @@ from tagstream.web.errors import Refusal, Rejected
 Id = Annotated[str, msgspec.Meta(min_length=1)] | int
 Moment = Annotated[int, msgspec.Meta(ge=0)] | datetime
 
+PURGE_SECONDS = 10
+
 log = logging.getLogger(__name__)
 
 
@@ -74,7 +76,9 @@ class Forgetting(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Forgotten(msgspec.Struct):
-    """`finished` is false where a separate trainer has yet to replace the models."""
+    """`finished` is false if a separate trainer has yet to replace the models, or if another program's
+    reading of the SQLite file keeps the text in it. The trainer then finishes by itself.
+    """
 
     erased: int
     retrained: list[str]
@@ -91,13 +95,13 @@ def feedback(call: Call) -> web.Response:
     for value in values:
         try:
             own = _read(call, value, tasks, time)
-            if any((each.task, each.id) in documents for each in own):  # the later of the two must win
+            if any((each.task, each.text) in documents for each in own):  # the later of the two must win
                 own = _read(call, value, tasks, service.tick())
         except Refusal as refusal:
             items.append(refusal)
             continue
         corrections += own
-        documents |= {(each.task, each.id) for each in own}
+        documents |= {(each.task, each.text) for each in own}
         items.append(replies.record(_receipt(call, value, own), format))
     with suppress(Refusal):  # an audit is scored only if its sample came first
         service.save_samples()
@@ -121,7 +125,8 @@ def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> lis
         call.service.traffic.note([rejection])
         raise Refusal.of(rejection) from None
     correction = corrections[0]
-    if call.caller.role != "admin" and (correction.author, correction.time) != (call.caller.name, time):
+    stamp = correction.claimed or correction.time
+    if call.caller.role != "admin" and (correction.author, stamp) != (call.caller.name, time):
         raise Refusal(
             403, "forbidden", "Only an admin may set another author, or a timestamp.", correction.id
         )
@@ -162,11 +167,13 @@ def forget(call: Call) -> Forgotten:
     """Erase a document's text and the models that learned it. A pin or a wait for approval gives way."""
     id, service = str(call.read(Forgetting).id), call.service
     service.save_samples()
-    erased = service.ledger.forget(id)
+    erased = service.ledger.forget(id).corrections
     releases = service.trainer.round(erasures_only=True) if service.trainer else []
     service.refresh()
+    is_purged = service.ledger.purge(PURGE_SECONDS)
     log.info("Forgot a document", extra={"by": call.caller.name, "count": len(erased)})
-    return Forgotten(len(erased), sorted({release.task for release in releases}), bool(service.trainer))
+    retrained = sorted({release.task for release in releases if release.lineage})
+    return Forgotten(len(erased), retrained, bool(service.trainer) and is_purged)
 
 
 ENDPOINTS = (

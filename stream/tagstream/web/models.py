@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import time
 from collections.abc import Callable
 
 import msgspec
@@ -13,6 +14,7 @@ from tagstream.learning.standing import Decision, Standing, decision, standings
 from tagstream.web.endpoint import Call, Endpoint
 
 MAX_HISTORY = 200
+LEARNING_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,13 @@ class TaskModels(Standing, kw_only=True):
 
 
 class Version(msgspec.Struct, forbid_unknown_fields=True):
+    version: str | None = None
+
+
+class Waiting(msgspec.Struct, forbid_unknown_fields=True):
+    """A group's name or a waiting model's version, under either key. Needed only if several wait."""
+
+    name: str | None = None
     version: str | None = None
 
 
@@ -59,12 +68,28 @@ def retrain(call: Call) -> Decision:
 
 
 def approve(call: Call) -> Decision:
-    """Promote the waiting model; with a version, only if it is that one."""
-    return _act(call, Registry.approve, call.read(Version).version)
+    """Make a waiting model live, or a group of corrections that was set aside. A group is learned first."""
+    asked, releases = call.read(Waiting), call.service.ledger.registry.releases
+    approval = _act(call, Registry.approve, asked.name or asked.version)
+    task, deadline = call.request.match_info["task"], time.monotonic() + LEARNING_SECONDS
+    while (state := releases.catch_up().states[task]).approving:
+        if state.failure or time.monotonic() > deadline or call.service.stopping.wait(0.1):
+            approval.reason += (
+                f" They are not live yet. {state.failure or 'The trainer has yet to learn them.'}"
+            )
+            return approval
+    call.service.refresh()
+    return msgspec.structs.replace(approval, model=state.live.model.name, corrections=state.live.corrections)
+
+
+def reject(call: Call) -> Decision:
+    """Withdraw a group that was set aside, or discard the waiting model with the corrections it added."""
+    asked = call.read(Waiting)
+    return _act(call, Registry.reject, asked.name or asked.version)
 
 
 def rollback(call: Call) -> Decision:
-    """Go back to the model before, or to a version, and pin it."""
+    """Go back to the model before, or to a version, and pin it. The corrections added since are set aside."""
     return _act(call, Registry.roll_back, call.read(Version).version)
 
 
@@ -87,7 +112,7 @@ def _act(call: Call, command: Callable[..., Release], *arguments: str | None) ->
     return decision(release)
 
 
-_COMMANDS = {retrain: None, approve: Version, rollback: Version, pin: Version, unpin: None}
+_COMMANDS = {retrain: None, approve: Waiting, reject: Waiting, rollback: Version, pin: Version, unpin: None}
 
 ENDPOINTS = (
     Endpoint("GET", "/v1/models", models, gives=dict[str, TaskModels]),

@@ -97,7 +97,6 @@ def _queue_with(call: Call, document: Reference) -> Queue:
 
 def _queue(call: Call) -> Queue:
     call.service.save_samples()
-    call.service.ledger.corrections.catch_up()
     return call.service.ledger.queue.catch_up()
 
 

@@ -11,15 +11,18 @@ from typing import Any
 
 from tagengine import Model
 from tagstream import metrics
+from tagstream.learning import review
 from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import POLL_SECONDS, LiveModels
 from tagstream.learning.process import TrainingProcess
 from tagstream.learning.review import Item, Sampler
-from tagstream.learning.store import Log, Record, Store, encode, now
+from tagstream.learning.store import Log, Record, Store, now
 from tagstream.learning.trainer import Trainer
 from tagstream.tagging import Outcome, Tagged
 from tagstream.traffic import OwnTraffic, Traffic
 from tagstream.web.errors import Refusal
+
+_PATIENCE_SECONDS = 0.03
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,7 @@ class Service:
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]], sampler: Sampler) -> None:
         self.store = _Accountable(store)
         self.ledger, self.live = Ledger(self.store, starting), LiveModels(self.store, starting)
+        self.ledger.queue.patience = _PATIENCE_SECONDS
         self.trainer: Trainer | None = None
         self.traffic = OwnTraffic()
         self.cluster_traffic: Traffic | None = None
@@ -46,9 +50,15 @@ class Service:
                 model.warm()
             metrics.announce(self.live.models.values())
             self.refresh()
+            self.ledger.corrections.catch_up()  # or the first requests would wait for it
             jobs = [
                 partial(self._repeat, step)
-                for step in (self.refresh, self.save_samples, self.traffic.close_interval_if_due)
+                for step in (
+                    self.refresh,
+                    self.save_samples,
+                    self.read_queue,
+                    self.traffic.close_interval_if_due,
+                )
             ]
             if process:
                 self.trainer = Trainer(self.ledger, process)
@@ -78,7 +88,12 @@ class Service:
             with self._memory:
                 sampled, self._sampled = self._sampled, {}
             if sampled:
-                self.store.append("review", {key: encode(item) for key, item in sampled.items()})
+                review.save(self.store, sampled, self.live.releases.catch_up())
+
+    def read_queue(self) -> None:
+        """A little at a time, so that requests get their turn."""
+        while self.ledger.queue.catch_up().is_behind and not self.stopping.wait(_PATIENCE_SECONDS / 5):
+            pass
 
     def tick(self) -> int:
         """The time, never the same twice: what a person does within a millisecond still has an order."""
@@ -110,9 +125,9 @@ class _Accountable:
         with _unavailable_on_failure():
             yield from self._store.read(log, start)
 
-    def tidy(self) -> None:
+    def tidy(self) -> bool:
         with _unavailable_on_failure():
-            self._store.tidy()
+            return self._store.tidy()
 
 
 @contextmanager

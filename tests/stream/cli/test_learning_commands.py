@@ -2,12 +2,15 @@
 
 import getpass
 import json
+import sqlite3
+import subprocess
 import threading
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from tests.stream.kafka.harness import until
 
 import tagengine
 from tagstream.cli import main
@@ -41,7 +44,8 @@ def run(line, status=0):
     return result
 
 
-def record(id, text="Dara flew to Pune", label="who", **more):
+def record(id, text=None, label="who", **more):
+    text = text or f"Dara flew to Pune with {id}"
     return json.dumps({"id": id, "text": text, "spans": [{"start": 0, "end": 4, "label": label}], **more})
 
 
@@ -110,11 +114,13 @@ def test_a_missing_or_unknown_task_is_explained():
 
 
 def test_lines_keep_their_origin_and_the_later_one_wins():
-    revisions = [record("b", text=f"Dara, take {number}") for number in range(20)]
+    revisions = [record(f"b{number % 3}", text="Dara left", author=f"take {number}") for number in range(20)]
     send(record("a", author="kim", timestamp="2024-05-01T00:00:00Z"), *revisions)
     a, b = exported().values()
     assert (a["author"], a["timestamp"]) == ("kim", 1714521600000)
-    assert (b["author"], b["text"]) == (getpass.getuser(), "Dara, take 19")
+    assert (b["id"], b["author"]) == ("b1", "take 19")
+    send(record("c"))
+    assert exported()["c"]["author"] == getpass.getuser()
 
 
 def test_an_export_can_be_trained_on_and_sent_again():
@@ -199,16 +205,53 @@ def test_publishing_under_another_name_and_publishing_a_task(ledger):
     assert tagengine.load("tours.model").task.name == "tours"
     Path("trips.toml").write_text('labels = ["who", "city", "day"]')
     send(record("a", label="day"), status=1)
-    assert "Changed the task" in run("models publish trips.toml").stderr
+    assert "Changed labels: added day." in run("models publish trips.toml").stderr
     send(record("a", label="day"))
     assert "not a usable model" in run("models publish trips.txt", 1).stderr
+
+
+def test_only_the_keys_given_change(ledger, monkeypatch):
+    monkeypatch.setenv("TAGSTREAM_MODEL", "postings")
+    before = tagengine.load("postings").task
+    Path("more.toml").write_text(f'name = "postings"\nlabels = {json.dumps([*before.labels, "shift"])}')
+    assert "postings: Changed labels: added shift. The trainer" in run("models publish more.toml").stderr
+    assert "Nothing changes" in run("models publish more.toml").stderr
+    Trainer(ledger).round()
+    after = tagengine.from_bytes(ledger.registry.export("postings")).task
+    assert (after.root, after.html, after.split, after.labels[-1]) == ("posting", True, before.split, "shift")
+
+    Path("postings.toml").write_text('html = false\n[patterns.shift]\nregex = "nights"')
+    report = run("models publish postings.toml").stderr
+    assert "patterns: added shift; html: false, was true." in report and "keeps its own patterns" in report
+    Path("postings.toml").write_text("patterns.shift = false")
+    assert "Changed patterns: removed shift." in run("models publish postings.toml").stderr
+    Trainer(ledger).round()
+    assert not tagengine.from_bytes(ledger.registry.export("postings")).task.html
+
+
+@pytest.mark.parametrize("name", ["trips", "new"])
+@pytest.mark.parametrize(
+    "key",
+    [
+        'features = ["tokn"]',
+        'features = ["lexicon:tokn"]',
+        'method = "tokn"',
+        "options.tokn = 1",
+        'methods.tokn.tokenizer = "fine"',
+        "methods.bayes-net.options.tokn = 1",
+    ],
+)
+def test_a_task_that_could_not_be_trained_is_refused(ledger, name, key):
+    Path(f"{name}.toml").write_text(TASK + key)
+    assert "tokn" in run(f"models publish {name}.toml", 1).stderr
+    assert {each.action for each in ledger.registry.releases.catch_up().history} == {"publish"}
+    assert list(ledger.registry.tasks()) == ["trips"]
 
 
 def test_retrain_waits_for_the_decision_and_approve_makes_it_live(ledger):
     Path("trips.toml").write_text(TASK + "approval = true")
     run("models publish trips.toml")
     Trainer(ledger).round()
-    run("models approve trips")
     send(record("a"))
     assert "No decision within 0 s" in run("models retrain trips --wait --timeout 0", 1).stderr
     ledger.registry.releases.catch_up()
@@ -224,7 +267,9 @@ def test_retrain_waits_for_the_decision_and_approve_makes_it_live(ledger):
         stopping.set()
         trainer.join()
     waiting = facts()["waiting"]
-    assert decision.startswith(f"hold {waiting}: 2 new corrections")
+    assert decision.startswith(
+        f"hold {waiting}: Retrained with 2 new corrections. There was nothing to judge it by."
+    )
     run("models approve trips")
     assert (facts()["live"], facts()["waiting"]) == (waiting, None)
 
@@ -234,7 +279,6 @@ def test_forget_erases_the_text_and_says_what_gave_way(ledger):
     learn(ledger, record("secret", text="Dara Zyxwvut flew to Pune"))
     run("models publish trips.toml")
     Trainer(ledger).round()
-    run("models approve trips")
     waiting = learn(ledger, record("b", text="Emil flew to Graz"))
     assert f"{waiting}, which was waiting" in run("forget b").stdout
     run("models pin trips")
@@ -246,6 +290,23 @@ def test_forget_erases_the_text_and_says_what_gave_way(ledger):
     assert f"{facts()['live']} is live in place of {tainted}" in report
     assert "the pin gave way" in report and "approval gave way" in report and "Pruned 0" not in report
     assert facts()["kept"] == [facts()["base"]] and b"Zyxwvut" not in stored()
+
+
+def test_forget_does_not_claim_success_while_a_reader_keeps_the_text_in_the_files(ledger, monkeypatch):
+    monkeypatch.setattr("tagstream.cli.forget.PURGE_SECONDS", 0)
+    send(record("secret", text="Dara Zyxwvut flew to Pune"))
+    stopping = threading.Event()
+    trainer = threading.Thread(target=Trainer(ledger).run, args=(3600, stopping))
+    with closing(sqlite3.connect("tagstream-data/tagstream.sqlite")) as reader:
+        rows = reader.execute("SELECT * FROM records")
+        assert "another program is reading" in run("forget secret", 1).stderr
+        trainer.start()
+        rows.close()
+        try:
+            until(lambda: subprocess.call(["grep", "-rqs", "Zyxwvut", "tagstream-data"]) == 1)
+        finally:
+            stopping.set()
+            trainer.join()
 
 
 def stored():

@@ -24,7 +24,7 @@ def document(number):
 def correction(number):
     text = f"Lab {number}, Oslo"
     spans = [{"start": len(text) - 4, "end": len(text), "label": "city"}]
-    return {"id": str(number), "task": "affiliations", "text": text, "spans": spans}
+    return {"id": str(number), "task": "affiliations", "text": text, "spans": spans, "labels": ["city"]}
 
 
 @contextmanager

@@ -33,6 +33,8 @@ def test_a_trainer_accepts_or_rejects_every_record_and_a_replay_changes_nothing(
     site.environment["TAGSTREAM_FEEDBACK_TOPIC"] = f"{first} {second}"
     site.create("examples", max_message_bytes=50_000)
     site.create("rejected", max_message_bytes=20_000)
+    for name in ("ours", "theirs"):
+        site.create(name, max_message_bytes=10**6)  # whose records keep their producers' times
     site.run("topics", "--partitions=1")
     trainer = site.trainer("--model=affiliations")
     trainer.wait_until_ready()

@@ -21,16 +21,34 @@ FIRST, SECOND, TIED = (
 RECORDS = [FIRST, SECOND, TIED, Withdrawal(author="cy", until=5)]
 
 
-@given(st.permutations(RECORDS), st.lists(st.sampled_from(RECORDS)), st.permutations([SECOND, TIED]))
-def test_order_and_replay_change_nothing(records, replayed, tied):
-    def folded(entries):
-        fold = Corrections(None)
-        for position, entry in enumerate(entries):
-            fold.apply(position, getattr(entry, "revision", digest(entry)), entry)
-        return fold.live()
+@given(st.permutations(RECORDS), st.lists(st.sampled_from(RECORDS)))
+def test_order_and_replay_change_nothing(records, replayed):
+    fold = Corrections(None)
+    for position, entry in enumerate(records + replayed):
+        fold.apply(position, getattr(entry, "revision", digest(entry)), entry)
+    assert fold.live() == [SECOND]
 
-    assert folded(records + replayed) == [SECOND]
-    assert folded(tied) == folded([SECOND, TIED])
+
+def test_the_newest_correction_of_a_text_counts_once_and_texts_that_share_an_id_all_count(ledger):
+    older = corrections([marked("[room|X] y", id=id) for id in "bcd"], time=1)
+    other = corrections([marked("[room|Z] y", id="a")], time=3)
+    ledger.accept([TIED, SECOND, *older, *other])
+    assert ledger.corrections.live() == [SECOND, *other]
+
+
+def test_no_clock_puts_a_correction_after_its_receipt(ledger):
+    def received(at, **more):
+        message = {"id": "a", "task": "notices", "text": "X y", "spans": [], **more}
+        return read_correction(json.dumps(message).encode(), ledger.registry.tasks(), at)
+
+    start, soon = now() - 1000, now() + 300_000
+    ahead, later = received(start, timestamp=soon), received(start + 1, author="bob")
+    ledger.accept([later, ahead])
+    assert ledger.corrections.live() == [later]
+    ledger.forget("a")
+    unread, replayed = received(start, timestamp=soon + 1), received(now() + 1000, timestamp=soon)
+    ledger.accept([unread, replayed])
+    assert ledger.corrections.live() == []
 
 
 def test_withdrawing_a_revision_brings_back_the_one_before(ledger):
@@ -42,8 +60,9 @@ def test_withdrawing_a_revision_brings_back_the_one_before(ledger):
 def test_a_replay_cannot_bring_forgotten_text_back(ledger, store):
     secret = corrections([marked("[speaker|Zyxwvut] spoke", id="s")])
     ledger.accept(secret)
-    assert ledger.forget("s") == secret
+    assert ledger.forget("s").corrections == secret
     ledger.accept(secret)
+    assert ledger.purge(0)
     assert not any(b"Zyxwvut" in file.read_bytes() for file in store.path.parent.iterdir())
 
 
@@ -51,7 +70,7 @@ def test_foreign_records_are_skipped_and_later_formats_stop_the_reader(ledger, s
     store.append("examples", {"junk": b"\xff{", "other": b'{"format": 1}'})
     ledger.accept([FIRST])
     assert ledger.corrections.live() == [FIRST]
-    store.append("examples", {"new": b'{"format": 2}'})
+    store.append("examples", {"new": b'{"format": 3}'})
     with pytest.raises(InputError, match="Upgrade"):
         ledger.corrections.catch_up()
 
@@ -78,7 +97,7 @@ def enqueue(ledger, **items):
     ledger.queue.append(
         {
             key_of("notices", id): Item(
-                task="notices", id=id, model="m1", text="X y", spans=[Span(0, 1, "room")],
+                task="notices", id=id, model="m1", text=f"X {id}", spans=[Span(0, 1, "room")],
                 confidence=confidence, audit=audit, time=now() - 100 + number,
             )
             for number, (id, (confidence, audit)) in enumerate(items.items())
@@ -100,7 +119,7 @@ def test_reviewers_get_different_documents_least_confident_first(ledger, store):
 
 def test_only_a_random_document_counts_towards_audited_accuracy(ledger):
     enqueue(ledger, a=(0.9, True), b=(0.1, False))
-    ledger.accept(corrections([marked("[room|X] [time|y]", id=id) for id in "ab"]))
+    ledger.accept(corrections([marked(f"[room|X] [time|{id}]", id=id) for id in "ab"]))
     [(key, (documents, score))] = ledger.audits().items()
     assert (key, documents, score.precision, score.recall) == (("notices", "m1"), 1, 100, 50)
     assert ledger.queue.claim("ann") is None

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import urllib.request
 import uuid
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 
 from click.testing import CliRunner
 from deploy.kafka.broker import free_ports
@@ -105,9 +105,21 @@ class System:
     def correct(self, task, examples, author="reviewer"):
         """Returns once they count."""
         self.submit([correction(task, example) | {"author": author} for example in examples])
-        ids = {example.id for example in examples}
-        known = self.ledger.corrections
-        self.until(lambda: ids <= {each.id for each in known.catch_up().live(task) if each.author == author})
+        self._await(task, examples, author)
+
+    def send(self, task, examples, author):
+        """The same, as a file."""
+        path = self.folder / "corrections.jsonl"
+        path.write_text("\n".join(json.dumps(correction(task, example)) for example in examples))
+        self.run("feedback", path, "--author", author)
+        self._await(task, examples, author)
+
+    def _await(self, task, examples, author):
+        texts, known = {example.text for example in examples}, self.ledger.corrections
+        self.until(lambda: texts <= {e.text for e in known.catch_up().live(task) if e.author == author})
+
+    def not_reading_feedback(self):
+        return nullcontext()
 
     def teach(self, task, examples, author="reviewer"):
         """The decision on all of the corrections together: a pin keeps the timer from seeing only some."""
@@ -143,7 +155,7 @@ class Embedded(System):
         assert [each["id"] for each in tagged] == [each["id"] for each in documents]
         return tagged
 
-    def submit(self, corrections):
+    def submit(self, corrections, clock=None):
         self.taggers[0].request("/v1/feedback", corrections)
 
     def erasable_files(self):
@@ -197,15 +209,22 @@ class OnKafka(System):
         self.until(all_came)
         return [tagged[document["id"]] for document in documents]
 
-    def submit(self, corrections):
-        self._send("feedback", corrections)
+    def submit(self, corrections, clock=None):
+        self._send("feedback", corrections, clock)
 
-    def _send(self, role, messages):
-        for sent in [self.producer.send(self.prefix + role, json.dumps(each).encode()) for each in messages]:
+    @contextmanager
+    def not_reading_feedback(self):
+        self.stop(self.trainer)
+        yield
+        self.trainer = Service(self, "trainer", f"--retrain-every={self.retrain_every}")
+
+    def _send(self, role, messages, clock=None):
+        values = (json.dumps(each).encode() for each in messages)
+        for sent in [self.producer.send(self.prefix + role, value, timestamp_ms=clock) for value in values]:
             sent.get()
 
     def hasten_compaction(self):
-        soon = {"max.compaction.lag.ms": "1000", "file.delete.delay.ms": "0"}
+        soon = {"max.compaction.lag.ms": "1000", "file.delete.delay.ms": "0", "delete.retention.ms": "0"}
         resources = [ConfigResource("topic", self.prefix + role, soon) for role in self.COMPACTED]
         self._client(KafkaAdminClient).alter_configs(resources)
 

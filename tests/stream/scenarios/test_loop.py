@@ -1,15 +1,16 @@
 """The learning loop from end to end, embedded and on Kafka. Each scenario has a task of its own."""
 
+import json
 import random
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
 import pytest
+from tests.reviewers import relabelled, shuffled
 from tests.stream.scenarios.systems import Embedded, OnKafka
 from training.styles import aligned
 
@@ -19,8 +20,11 @@ from tagengine.api import blank
 from tagengine.evaluation.scores import score
 from tagengine.formats import read_examples
 from tagengine.selection.decision_list import ALL
+from tagstream.learning.ledger import Ledger
 from tagstream.learning.releases import Lineage, Release, Releases
+from tagstream.learning.review import key_of
 from tagstream.learning.shelf import Shelf
+from tagstream.learning.store import now
 
 RETRAIN_EVERY = 1
 
@@ -42,11 +46,12 @@ def system(request, reference, tmp_path_factory):
 @pytest.fixture(scope="module")
 def corpus(reference):
     @cache
-    def shuffled(name, split):
+    def in_random_order(name, split):
         examples = list(read_examples([reference / "corpora" / name / f"{split}.jsonl"]))
+        examples = list({example.text: example for example in examples}.values())
         return random.Random(0).sample(examples, len(examples))
 
-    return shuffled
+    return in_random_order
 
 
 @pytest.fixture(scope="module")
@@ -128,25 +133,44 @@ def test_a_new_style_is_learned_and_the_old_is_not_forgotten(system, corpus, tra
     assert after[1] > before[1] - 1
 
 
-def test_poison_is_refused_with_a_reason_and_learning_resumes_once_it_is_withdrawn(system, corpus, trained):
-    examples, chance = corpus("affiliations", "train"), random.Random(0)
+def test_careless_work_and_a_new_convention_wait_for_a_person_and_hold_up_nothing(system, corpus):
+    task, examples, dev = "screened", corpus("affiliations", "train"), corpus("affiliations", "dev")
+    system.publish(task, tagengine.load("affiliations"))
+    before = served_f1(system, task, dev)
+    batches = [
+        shuffled(examples[:60]),
+        relabelled(examples[60:460], department="institution"),
+        examples[460:560],
+    ]
+    system.run("models", "pin", task)
+    for batch in batches:
+        system.send(task, batch, "kim")
+    system.run("models", "unpin", task)
+    [answer] = system.run("models", "retrain", task, "--wait").splitlines()
+    assert "60 corrections by kim" in answer and "400 corrections by kim (department → institution" in answer
+    assert system.served(task) and served_f1(system, task, dev) > before - 0.7
 
-    def shuffled(example):
-        labels = chance.sample([span.label for span in example.spans], len(example.spans))
-        spans = [Span(s.start, s.end, label) for s, label in zip(example.spans, labels, strict=True)]
-        return replace(example, spans=spans)
+    careless, convention = json.loads(system.run("models", task, "--json"))[0]["held"]
+    assert f"Held: {convention['name']}, 400 corrections" in system.run("models", task)
+    assert convention["examples"][0]["old"] == "department"
+    system.run("models", "reject", task, careless["name"])
+    system.run("models", "approve", task)
+    assert system.served(task) and served_f1(system, task, relabelled(dev, department="institution")) > 88
+    assert system.run("models", "retrain", task, "--wait") == "refuse: There is nothing new to learn.\n"
 
-    base = system.publish("poison", trained("affiliations", 100, select=True))
-    refusal = system.teach("poison", [shuffled(example) for example in examples[100:400]], "careless")
-    assert refusal.action == "refuse"
-    assert "300 new corrections did harm: F1" in refusal.reason
-    assert "did harm" in " ".join(system.run("models", "list", "poison").split())
-    assert served_version(system, "poison") == base
 
-    system.run("feedback", "withdraw", "--author=careless")
-    decision = system.teach("poison", examples[400:500])
-    assert (decision.action, decision.lineage.corrections) == ("promote", 100)
-    assert served_version(system, "poison") == decision.lineage.model.name != base
+def test_a_clock_that_is_ahead_outlives_neither_a_later_correction_nor_an_erasure(system, trained):
+    task, soon = "clocks", now() + 300_000
+    system.publish(task, trained("affiliations", 30))
+    early = [{"id": id, "task": task, "text": f"Oslo {id}", "spans": [], "author": "early"} for id in "ab"]
+    with system.not_reading_feedback():
+        system.submit([each | {"timestamp": soon} for each in early], clock=soon)
+        system.run("forget", "a")
+        system.submit([early[1] | {"author": "late"}])
+    system.correct(task, [Example("Oslo c", [], "c")])
+    system.run("models", "retrain", task, "--wait")
+    counted = map(json.loads, system.run("feedback", "export", "--task", task).splitlines())
+    assert [(each["id"], each["author"]) for each in counted] == [("b", "late"), ("c", "reviewer")]
 
 
 def test_a_forgotten_document_leaves_the_corrections_the_queue_the_models_and_the_disk(system, trained):
@@ -169,6 +193,8 @@ def test_a_forgotten_document_leaves_the_corrections_the_queue_the_models_and_th
     system.publish(task, trained("affiliations", 30))
     system.tag_documents([{"id": "planted", "task": task, "text": texts["planted"]}])
     system.until(lambda: in_logs() == {"review"})
+    asleep = Ledger(system.ledger.store, {})  # reads the sample now, and nothing more until it is erased
+    assert any(planted in item.text for item in asleep.queue.catch_up().items.values())
     tainted = system.teach(task, examples).lineage.model
     assert in_logs() == {"examples", "review"}
     assert on_disk()
@@ -180,9 +206,19 @@ def test_a_forgotten_document_leaves_the_corrections_the_queue_the_models_and_th
     exported = system.run("feedback", "export", "--task", task)
     assert planted not in exported
     assert texts["other"] in exported
+    system.tag_documents([{"id": id, "task": task, "text": texts["planted"]} for id in ("planted", "copy")])
     if isinstance(system, OnKafka):
         system.hasten_compaction()
     system.until(lambda: on_disk() is False)
+    assert in_logs() == set()
+    if isinstance(system, OnKafka):
+        key = key_of(task, "planted")
+        system.until(lambda: all(record.key != key for record in system.ledger.store.read("review")))
+    for late in (asleep, Ledger(system.ledger.store, {})):
+        while item := late.queue.claim("kim", task):
+            assert planted not in item.text
+            late.queue.skip("kim", task, item.id)
+        assert planted not in repr([late.queue.items, late.corrections.kept])
     assert in_logs() == set()
     chunks = [r.value for r in system.ledger.store.read("models") if r.key.startswith(tainted.sha256)]
     assert not any(chunks[-tainted.chunks :])

@@ -1,3 +1,4 @@
+import operator
 from contextlib import ExitStack, closing
 
 import pytest
@@ -6,7 +7,6 @@ from tests.stream.web.harness import TOKENS, Client
 
 import tagengine
 from tagstream.embedded.store import SqliteStore
-from tagstream.learning import candidates
 from tagstream.web import service
 from tagstream.web.access import read_tokens
 from tagstream.web.server import Settings, serving
@@ -15,7 +15,7 @@ from tagstream.web.server import Settings, serving
 class InThisProcess:
     """Spares each test the start of a training process. test_process.py uses the real one."""
 
-    __call__ = staticmethod(candidates.make)
+    __call__ = staticmethod(operator.call)
 
     def close(self):
         pass

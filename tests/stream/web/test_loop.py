@@ -39,21 +39,20 @@ def test_a_model_waits_for_approval(store, model, serve):
     )
     client = serve(retrain_every=0.1)
     client("/v1/feedback", NEW)
-    while not client.task()["learned"]:  # the changed task itself may wait first
-        waiting = until(lambda: client.task()["waiting"])
-        assert client.send("/v1/models/notices/approve", {"version": "other"}).status == 409
-        client.send("/v1/models/notices/approve", {"version": waiting})
+    waiting = until(lambda: client.task()["waiting"])
+    assert client.send("/v1/models/notices/approve", {"version": "other"}).status == 409
+    client.send("/v1/models/notices/approve", {"version": waiting})
     assert client("/v1/tag", NEW)["model"] == waiting != model.version
 
 
 def test_feedback_in_a_batch(client, store):
     typo = NEW | {"spans": [{"start": 0, "end": 4, "label": "spaeker"}]}
-    revisions = [NEW | {"text": NEW["text"] + "!" * count} for count in range(20)]
+    revisions = [NEW | {"spans": [{"start": 0, "end": end, "label": "room"}]} for end in range(1, 21)]
     rejected, not_an_object, *accepted = client("/v1/feedback", [typo, 5, *revisions])
     assert rejected["reason"] == "unknown_label" and "speaker" in rejected["detail"]
     assert not_an_object["reason"] == "invalid_correction"
     assert {each["id"] for each in accepted} == {"new"}
-    assert [each.text for each in Ledger(store, {}).corrections.catch_up().live()] == [revisions[-1]["text"]]
+    assert [each.spans for each in Ledger(store, {}).corrections.catch_up().live()] == [((0, 20, "room"),)]
     assert etree.fromstring(client.send("/v1/feedback?format=xml", NEW).body).tag == "accepted"
     assert client.send("/v1/feedback", typo).status == 422
 
@@ -104,6 +103,8 @@ def test_forget_erases_the_text_and_the_model(guarded, model, tmp_path):
     assert root("/v1/forget", {"id": "new"}) == {"erased": 1, "retrained": ["notices"], "finished": True}
     assert not is_on_disk()
     assert root.task()["live"] == model.version and learned not in root.task()["kept"]
+    root("/v1/tag", [NEW, NEW | {"id": "a copy"}])
+    assert root("/v1/review/claim", {}) == {"item": None} and not is_on_disk()
 
 
 def test_a_full_disk_is_never_acknowledged_and_tagging_goes_on(guarded, store):

@@ -83,6 +83,10 @@ class BayesNet(Model[BayesNetOptions]):
         )
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
+    @property
+    def tokens_learned(self) -> int:
+        return int(self.arrays["steps"].sum()) if self.arrays else 0
+
     def check(self) -> None:
         self.network.check()
         self.array("curve", np.float64, 2)

@@ -145,7 +145,7 @@ class Chain(Model[ChainOptions]):
         rows = lru_cache(1)(lambda first, end: self._rows(data.tokens.only(first, end), vocabulary))
         if len(added := self._added(data)):
             free, own_scales, options = introduce(
-                parameters, added, self._given(data)[added], scales, self.options
+                parameters, added, self._given(data)[added], len(data.tokens), scales, self.options
             )
             descend(free, data, runs, rows, (groups, own_scales), options, seed, progress)
         descend(parameters, data, runs, rows, (groups, scales), self.options, seed, progress)

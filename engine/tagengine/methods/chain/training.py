@@ -29,6 +29,7 @@ _BLOCK = 10_000  # rows rounded at once, to spare a copy of all the weights
 _FORCED = 50.0
 _UNTAUGHT = -60.0  # the transitions into an added label, until an example shows it
 _EXTRA_MARGIN = 2.0  # an added label has few examples, so it errs by missing spans
+_CAUTION = 2_000  # over the square of the tokens seen: a few short examples cannot show what a label is not
 _NEGLIGIBLE = 1e-4
 
 
@@ -95,7 +96,7 @@ class Lessons(NamedTuple):
 
 
 def introduce(
-    parameters: Parameters, added: Array, given: Array, scales: Array, options: ChainOptions
+    parameters: Parameters, added: Array, given: Array, tokens: int, scales: Array, options: ChainOptions
 ) -> tuple[Parameters, Array, ChainOptions]:
     """Sets up a descent in which only the `added` labels move, as freely as in a blank model.
 
@@ -106,6 +107,7 @@ def introduce(
     for label, counts in zip(added, given, strict=True):
         shares = (counts / counts.sum()).astype(np.float32)
         weights[:, :, label] = np.einsum("frl,l", weights[:, :, : len(shares)], shares)
+        weights[experience > 1, INSIDE, label] -= min(_CAUTION / tokens**2, 1)
         transitions[:, label] = transitions[:, :-1] @ shares[:-1]
         transitions[label] += shares[:-1] @ transitions[:-1]
     held = np.full_like(transitions, np.inf)

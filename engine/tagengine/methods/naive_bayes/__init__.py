@@ -106,6 +106,12 @@ class NaiveBayes(Model[NaiveBayesOptions]):
             table[1 + rows : 1 + rows + _BLOCK, : len(self.task.tags)] = statistic(*block, counts.priors)
         return table
 
+    @property
+    def _first_added(self) -> int:
+        """The first of the labels that updates have added, or else the number of labels."""
+        added = int(self.array("added", np.int64, 1)[0]) if "added" in self.arrays else 0
+        return len(self.task.labels) - max(added, 0)
+
     @cached_property
     def weights(self) -> Array:
         """log P(feature | tag) / P(feature | no tag), scaled by the decision list."""
@@ -115,8 +121,9 @@ class NaiveBayes(Model[NaiveBayesOptions]):
         )
         weights = self._table(log_probability_ratio)
         weights[1:, :tags] *= scales[groups]
-        # To a label, a feature met only in examples that do not cover it is unseen, and says nothing.
-        weights[1:, :tags] *= np.repeat(self.counts.seen > 0, 2, axis=1)
+        # To an added label, a feature met only before it was added is unseen, and says nothing.
+        first = self._first_added
+        weights[1:, 2 * first : tags] *= np.repeat(self.counts.seen[:, first:] > 0, 2, axis=1)
         if self.options.filtered:
             ratios = self._table(HEURISTICS["odds-ratio"])
             weights *= ratios > cut_points(ratios[1:, :tags].ravel()).max(initial=-np.inf)
@@ -142,6 +149,10 @@ class NaiveBayes(Model[NaiveBayesOptions]):
             sums = summed(self.weights, rows)[:, :tags]
         return np.asarray(sums + self.counts.log_prior_odds)
 
+    @property
+    def tokens_learned(self) -> int:
+        return int(self.counts.points.max(initial=0))
+
     def known_keys(self) -> Array:
         return self.vocabulary.keys
 
@@ -163,7 +174,9 @@ class NaiveBayes(Model[NaiveBayesOptions]):
         mostly_new = len(data.tokens.points) > self.counts.points.max(initial=-1)
         counts = self.counts.plus(data, self.extractor.keys(data.tokens))
         matching = self._fit_matching(data, task, seed) if mostly_new else self.matching
-        return {**counts.arrays(), "matching": np.array(matching, np.float64)}
+        arrays = {**counts.arrays(), "matching": np.array(matching, np.float64)}
+        added = len(task.labels) - self._first_added if self.arrays else 0
+        return arrays | ({"added": np.array([added])} if added else {})
 
     def _fit_matching(self, data: Labelled, task: Task, seed: int) -> Matching:
         """Settles one setting at a time, twice over, by F1 on examples held out from a trial run."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import click
 
 from tagstream.cli.display.terminal import counted, moment, print_table, printable
-from tagstream.learning.standing import Decision, Standing
+from tagstream.learning.standing import Decision, HeldGroup, Standing
 
 
 def explained(decision: Decision) -> str:
@@ -14,23 +16,42 @@ def explained(decision: Decision) -> str:
     return " ".join([decision.reason, *scores])
 
 
+def _held(task: str, group: HeldGroup) -> Iterator[str]:
+    yield f"Held: {group.name}, {group.summary}."
+    yield f"  Made from {moment(group.since)} to {moment(group.until)}."
+    for each in group.examples:
+        text = each.text if len(each.text) <= 60 else f"{each.text[:57]}..."
+        yield f'  {each.id}: "{text}", {each.old} → {each.new or "no label"}'
+    yield f"  To decide: tagstream models approve|reject {task} {group.name}"
+
+
 def show(standing: Standing) -> None:
     headline = [f"{standing.live} is live{' and pinned' * standing.pinned}"]
     headline += [f"{standing.waiting} is waiting for approval"] if standing.waiting else []
     headline += [counted(standing.corrections, "correction")]
+    headline += [f"{counted(len(standing.held), 'group')} held for a person"] if standing.held else []
     click.echo(printable(f"{standing.task}: {'; '.join(headline)}."))
+    if standing.trouble:
+        click.echo(printable(standing.trouble))
 
     roles = dict.fromkeys(standing.kept, "kept") | {standing.base: "base", standing.waiting: "waiting"}
     roles |= {standing.live: "live", None: ""}
     rows = [
         (
-            *(moment(each.timestamp), each.action, each.model or "", roles.get(each.model, "pruned")),
+            *(
+                moment(each.timestamp),
+                each.action,
+                each.model or each.group or "",
+                roles.get(each.model, "pruned"),
+            ),
             *(each.by, explained(each)),
         )
         for each in standing.history
     ]
     if rows:
         print_table(("when", "action", "model", "now", "by", "why"), rows)
+    for group in standing.held:
+        click.echo("\n".join(map(printable, _held(standing.task, group))))
     for model, audit in standing.audited.items():
         reviewed = counted(audit.documents, "randomly sampled document")
         click.echo(printable(f"Audited: {model} has F1 {audit.f1:.1f} on {reviewed}."))

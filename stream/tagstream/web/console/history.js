@@ -7,6 +7,9 @@ const ACTIONS = {
   promote: ["Promoted", "good"],
   approve: ["Approved", "good"],
   publish: ["Published", "accent"],
+  keep: ["Unchanged"],
+  fail: ["Failed", "bad"],
+  reject: ["Rejected", "bad"],
   refuse: ["Refused", "bad"],
   hold: ["Held for approval", "warn"],
   pin: ["Pinned", "warn"],
@@ -21,8 +24,8 @@ const scores = (comparisons) => table(["Judged on", "Candidate F1", "Against", "
 
 /** `restore` gives the control, if any, that brings a version back. */
 export function historyOf(history, restore) {
-  const entry = ({ action, by, reason, timestamp, model, corrections, comparisons, seconds }) => h("li",
-    h(".line", badge(...(ACTIONS[action] ?? [capital(action)])), model && h("code", model),
+  const entry = ({ action, by, reason, timestamp, model, group, corrections, comparisons, seconds }) => h("li",
+    h(".line", badge(...(ACTIONS[action] ?? [capital(action)])), (model ?? group) && h("code", model ?? group),
       h("span.hint", [`by ${by}`, corrections && count(corrections, "correction"), seconds && duration(seconds)]
         .filter(Boolean).join(" · ")),
       h(".push", ["promote", "approve", "publish"].includes(action) && restore(model), h("time.hint", moment(timestamp)))),

@@ -1,7 +1,7 @@
 import { call, poll } from "./api.js";
 import { fill, h } from "./dom.js";
 import { historyOf } from "./history.js";
-import { badge, button, card, choice, heading, notices } from "./widgets.js";
+import { badge, button, card, choice, heading, notices, table } from "./widgets.js";
 import { capital, count } from "./wording.js";
 
 const REFRESH_MS = 1500;
@@ -17,6 +17,15 @@ export function modelsView({ caller }) {
     await call(`models/${encodeURIComponent(task)}/${name}`, { version }).catch(notice.failed);
     await refresh();
   }, options);
+
+  const verdicts = (version) => [
+    command("Reject", "reject", { version, "data-key": `reject ${version}` }),
+    command("Approve", "approve", { version, kind: "primary", "data-key": `approve ${version}` })];
+
+  const heldGroup = ({ name, summary, examples }) => card("Held for a person", [h("code", name), h(".push", verdicts(name))],
+    h("p", `${summary}.`),
+    examples.length > 0 && table(["Document", "Text", "The model", "The correction"],
+      examples.map((each) => [each.id, each.text, each.old, each.new ?? "no label"])));
 
   function summaryOf(model) {
     const { live, pinned, requested, corrections, learned, method } = model;
@@ -46,8 +55,9 @@ export function modelsView({ caller }) {
       && command("Roll back to this", "rollback", { version, kind: "quiet", "data-key": version });
     fill(body,
       released && released !== live && h(".notice.bad", `Model ${released} is released but cannot be loaded.`),
-      waiting && h(".notice.warn", h("span", "Model ", h("code", waiting), " passed the gate and waits for an admin’s approval."),
-        command("Approve", "approve", { version: waiting, kind: "primary" })),
+      waiting && h(".notice.warn", h("span", "Model ", h("code", waiting), " waits for an admin’s approval."), verdicts(waiting)),
+      model.trouble && h(".notice.bad", model.trouble),
+      model.held.map(heldGroup),
       summaryOf(model),
       h(".columns", historyOf(model.history, restore), card("Decision list", null,
         h("p.hint", "The first rule that matches a feature decides whether the model uses it."),
@@ -64,7 +74,7 @@ export function modelsView({ caller }) {
     }
   }
 
-  const about = "Each retraining makes a candidate. It goes live unless the gate finds that it does harm.";
+  const about = "New corrections are learned and go live, unless they look careless or change a convention. Those wait here for a person.";
   return {
     element: h(".view", heading("Models", about, picker), trouble.element, notice.element, body),
     show: (signal) => poll(refresh, REFRESH_MS, signal),
