@@ -38,6 +38,7 @@ def measure() -> str:
     numbered = (replace(real[n % len(real)], id=str(n)) for n in range(CORRECTIONS))
     examples = [replace(each, text=each.text + " " * (int(each.id) // len(real))) for each in numbered]
     with tempfile.TemporaryDirectory() as scratch, closing(Embedded(Path(scratch), NEVER)) as system:
+        system.run("models", "publish", "citations")
         system.ledger.accept(corrections(examples, task="citations"))
         for start in range(0, SAMPLES, 10_000):
             items = (
@@ -69,7 +70,6 @@ def measure() -> str:
 
         (asking := threading.Thread(target=ask)).start()
         time.sleep(30)
-        system.ledger.registry.state("citations")
         seconds = retrain(system, "citations")
         done.set()
         asking.join()
