@@ -10,7 +10,8 @@ from training.citations import styles
 import tagengine
 from benchmarks.pages import corpus, f1, reference, table
 from benchmarks.peer import crfsuite, tagging_times
-from tagengine import Example, Model, Span, tasks
+from tagengine import Example, Model, Span
+from tagengine.core import bundled as tasks
 from tagengine.evaluation.scores import score
 
 

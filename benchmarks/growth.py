@@ -39,7 +39,7 @@ def measure() -> str:
     examples = [replace(each, text=each.text + " " * (int(each.id) // len(real))) for each in numbered]
     with tempfile.TemporaryDirectory() as scratch, closing(Embedded(Path(scratch), NEVER)) as system:
         system.run("models", "publish", "citations")
-        system.ledger.accept(corrections(examples, task="citations"))
+        system.learning.accept(corrections(examples, task="citations"))
         for start in range(0, SAMPLES, 10_000):
             items = (
                 Item(
@@ -54,7 +54,9 @@ def measure() -> str:
                 )
                 for n in range(start, start + 10_000)
             )
-            system.ledger.store.append("review", {key_of(each.task, each.id): encode(each) for each in items})
+            system.learning.store.append(
+                "review", {key_of(each.task, each.id): encode(each) for each in items}
+            )
         system.start()
         [server] = system.taggers
         one = {"text": "Ito, K. (2020). Tides.", "spans": []}

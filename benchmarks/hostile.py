@@ -10,13 +10,14 @@ from functools import partial
 from xml.sax.saxutils import escape
 
 import tagengine
-from tagengine import DecisionList, Document, InputError, Span, Task, tasks
+from tagengine import DecisionList, Document, InputError, Span, Task
+from tagengine.core import bundled as tasks
+from tagengine.core.results import Result
+from tagengine.domains.scholarly.formats import jats_in_place
+from tagengine.domains.scholarly.splitter.parts import split
 from tagengine.formats import WRITERS, reader_of
 from tagengine.formats.html import visible_text
 from tagengine.formats.source import Hints, Source
-from tagengine.manuscript import jats_in_place
-from tagengine.manuscript.splitter import split
-from tagengine.results import Result
 
 Part = Callable[[str], object]
 

@@ -10,13 +10,13 @@ import numpy as np
 
 import tagengine
 from tagengine import Example
-from tagengine.compiled import Array
+from tagengine.core.compiled import Array
 from tagengine.evaluation.cross_validation import Fold
-from tagengine.labelled import Found, Labelled
+from tagengine.features.decision_list import ALL
+from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.methods.bayes_net import structure
 from tagengine.methods.bayes_net.network import Classifier, Network
 from tagengine.methods.bayes_net.states import UNKNOWN
-from tagengine.selection.decision_list import ALL
 
 BOUNDS = range(1, 6)
 DYNAMIC = {"dynamic": True, "boundaries": True, "evidence_weight": 0.5}
@@ -118,7 +118,7 @@ def _counted(parents: structure.Parents, codes: Array, sizes: tuple[int, ...]) -
     return Network(parents, sizes, tuple(tables))
 
 
-def _labels(found: Found, tokens: int) -> Array:
+def _labels(found: TokenSpans, tokens: int) -> Array:
     labels = np.full(tokens, -1)
     for first, last, label, _ in zip(*found, strict=True):
         labels[first : last + 1] = label

@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import tagengine
 from benchmarks.pages import corpus, reference, table
-from tagengine import Example, Model, tasks
+from tagengine import Example, Model
+from tagengine.core import bundled as tasks
 from tagengine.evaluation.scores import Scores, score
 from tagengine.formats import WRITERS, read_documents, read_examples
 

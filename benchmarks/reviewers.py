@@ -18,7 +18,7 @@ from training.styles import aligned
 import tagengine
 from benchmarks.pages import DOCS, corpus, reference, table
 from tagengine import Example, Model
-from tagengine.manuscript import jats_edits
+from tagengine.domains.scholarly.formats import jats_edits
 from tagstream.embedded.store import SqliteStore
 
 REVIEWERS = ("ana", "ben", "chi", "dev", "eve")

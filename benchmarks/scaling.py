@@ -16,16 +16,16 @@ from benchmarks import hostile
 from benchmarks.loads import manuscript, messages, texts
 from benchmarks.pages import corpus, fastest, one_core, table
 from tagengine import Model
-from tagengine.results import Tagger
+from tagengine.core.results import Tagger
 from tagstream.embedded.store import SqliteStore
 from tagstream.kafka.driver import BATCH_RECORDS
 from tagstream.learning.feedback import as_message, read_correction
-from tagstream.learning.ledger import Ledger
+from tagstream.learning.state import LearningState
 from tagstream.learning.store import now
 from tagstream.learning.trainer import Trainer
-from tagstream.processes import long_lived
-from tagstream.settings import Intake
-from tagstream.tagging import Tagged, tag_messages
+from tagstream.runtime.processes import long_lived
+from tagstream.runtime.settings import MessageFields
+from tagstream.tagging.batch import Tagged, tag_messages
 
 HOSTILE_LENGTH = 300
 Job = Callable[[], object]
@@ -34,7 +34,7 @@ Job = Callable[[], object]
 def tag(model: Tagger, values: Sequence[bytes]) -> None:
     for first in range(0, len(values), BATCH_RECORDS):
         batch = values[first : first + BATCH_RECORDS]
-        for outcome in tag_messages(batch, {model.task.name: model}, model.task.name, Intake()):
+        for outcome in tag_messages(batch, {model.task.name: model}, model.task.name, MessageFields()):
             if not isinstance(outcome, Tagged):
                 raise outcome
 
@@ -42,10 +42,10 @@ def tag(model: Tagger, values: Sequence[bytes]) -> None:
 def learn(model: Model, feedback: Sequence[bytes]) -> None:
     tasks = {"citations": model.task}
     with tempfile.TemporaryDirectory() as scratch, closing(SqliteStore(Path(scratch))) as store:
-        ledger = Ledger(store, {"citations": model})
+        learning = LearningState(store, {"citations": model})
         for message in feedback:
-            ledger.submit([read_correction(message, tasks, now(), task="citations")])
-        Trainer(ledger).round()
+            learning.submit([read_correction(message, tasks, now(), task="citations")])
+        Trainer(learning).round()
 
 
 def real() -> Iterator[tuple[str, int, Callable[[int], Job], int]]:

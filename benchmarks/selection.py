@@ -11,7 +11,7 @@ import tagengine
 from benchmarks.loads import peak_megabytes
 from benchmarks.pages import CORPORA, corpus, f1, fastest, one_core, table
 from tagengine import DecisionList
-from tagengine.selection.decision_list import ALL
+from tagengine.features.decision_list import ALL
 
 
 def _select(name: str, method: str) -> tuple[DecisionList, float, float]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from benchmarks.pages import corpus, fastest, table
-from tagengine.manuscript.splitter import split
+from tagengine.domains.scholarly.splitter.parts import split
 
 LIST_LENGTH = 30
 BEFORE = "A study of lists\n\n1. Introduction\n\nWe show that this is so [1], as in 2019.\n\nReferences\n\n"

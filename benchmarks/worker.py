@@ -24,8 +24,8 @@ import tagengine
 from benchmarks.loads import ENVIRONMENT, TAGSTREAM, messages, peak_megabytes, steady_rate, texts
 from benchmarks.pages import on_cores, table, write_section
 from tagstream.kafka.delivery import Output, deliver
-from tagstream.settings import Intake
-from tagstream.tagging import tag_messages
+from tagstream.runtime.settings import MessageFields
+from tagstream.tagging.batch import tag_messages
 
 BACKLOGS = {"citations": 30_000, "affiliations": 30_000, "postings": 2_000, "manuscript": 600}
 COPIED = 20_000
@@ -118,7 +118,7 @@ class Bench:
 
 def output_bytes(task: str) -> float:
     values = messages(task, min(len(texts(task)), 1000))
-    tagged = tag_messages(values, {task: tagengine.load(task)}, task, Intake())
+    tagged = tag_messages(values, {task: tagengine.load(task)}, task, MessageFields())
     return np.mean([len(each.message) for each in tagged])
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 import tagengine
+from tagengine.core.table import Table
+from tagengine.features.decision_list import ALL
 from tagengine.methods.bayes_net import export, structure
 from tagengine.methods.bayes_net.network import Network
-from tagengine.selection.decision_list import ALL
-from tagengine.table import Table
 
 
 def random_parents(chance, nodes):

@@ -9,7 +9,7 @@ import tagengine
 from tagengine import Span
 from tagengine.evaluation.scores import score
 from tagstream.learning.groups import groups
-from tagstream.learning.ledger import Ledger
+from tagstream.learning.state import LearningState
 from tagstream.learning.trainer import Trainer
 
 
@@ -49,31 +49,31 @@ class Desk:
 
     def __init__(self, store, model):
         self.task, self.time = model.task.name, 10**12
-        self.ledger = Ledger(store, {self.task: model})
+        self.learning = LearningState(store, {self.task: model})
 
     def send(self, examples, author="kim"):
         self.time += 60_000
-        self.ledger.accept(corrections(examples, author, self.time, self.task))
+        self.learning.accept(corrections(examples, author, self.time, self.task))
 
     def round(self):
-        return [release.action for release in Trainer(self.ledger).round()]
+        return [release.action for release in Trainer(self.learning).round()]
 
     def teach(self, examples, author="kim"):
         self.send(examples, author)
         return self.round()
 
     def approve(self):
-        self.ledger.registry.approve(self.task, "admin")
+        self.learning.registry.approve(self.task, "admin")
         return self.round()
 
     @property
     def live(self):
-        return tagengine.from_bytes(self.ledger.registry.export(self.task))
+        return tagengine.from_bytes(self.learning.registry.export(self.task))
 
     @property
     def held(self):
         """The corrections that are set aside."""
-        found = groups(self.ledger.corrections, self.task).values()
+        found = groups(self.learning.corrections, self.task).values()
         return [each.correction for group in found for each in group.members]
 
     def f1(self, examples):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagengine.table import MISSING, Table
+from tagengine.core.table import MISSING, Table
 
 
 def table_of(codes, sizes):

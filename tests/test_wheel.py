@@ -8,7 +8,7 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 CHECK = """
-import pathlib, tagengine, tagengine.tasks, tagstream.cli
+import pathlib, tagengine, tagengine.core.bundled, tagstream.cli
 for package in tagengine, tagstream:
     assert pathlib.Path(package.__file__).is_relative_to(pathlib.Path.cwd()), package
 for task in "citations", "affiliations":

@@ -14,9 +14,10 @@ from string import ascii_uppercase, digits
 
 from training.markup import filled, joined, wrapped
 
-from tagengine import Example, tasks
+from tagengine import Example
+from tagengine.core import bundled as tasks
+from tagengine.core.task import LEXICONS
 from tagengine.formats import read_examples
-from tagengine.task import LEXICONS
 
 INVENTED, JOINED, NUMBERED, NOTES, WRAPPED = 2000, 150, 150, 180, 100
 

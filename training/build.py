@@ -11,7 +11,8 @@ from typing import Any
 from training import postings
 
 import tagengine
-from tagengine import Model, tasks
+from tagengine import Model
+from tagengine.core import bundled as tasks
 from tagengine.formats import read_examples
 
 METHODS = ("chain", "naive-bayes", "bayes-net")

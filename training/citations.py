@@ -17,9 +17,10 @@ from typing import Any
 from training.markup import filled, wrapped
 from training.styles import aligned
 
-from tagengine import Example, tasks
+from tagengine import Example
+from tagengine.core import bundled as tasks
+from tagengine.domains.scholarly.values.citations import values
 from tagengine.formats import read_examples
-from tagengine.values.citations import values
 
 RESTYLED, IN_EACH_SCRIPT, PREPRINTS, WEB_PAGES, WRAPPED = 2800, 70, 120, 120, 500
 SCRIPTS = tomllib.loads(Path(__file__).with_name("citation_scripts.toml").read_text("utf-8"))

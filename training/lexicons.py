@@ -19,7 +19,7 @@ from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 from sklearn.cluster import KMeans
 
-from tagengine.task import LEXICONS
+from tagengine.core.task import LEXICONS
 from tagengine.values.places import TABLE, lookup_form
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

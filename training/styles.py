@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from tagengine import Example
+from tagengine.domains.scholarly.formats import anystyle
 from tagengine.formats import read_examples
-from tagengine.formats.reading import anystyle
 
 UNMATCHED = {"director", "producer", "source"}
 

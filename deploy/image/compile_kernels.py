@@ -2,7 +2,7 @@
 
 import tagengine
 from tagengine import Example
-from tagengine.tasks import BUNDLED
+from tagengine.core.bundled import BUNDLED
 
 TEXT = "Okafor, N. (2019). Sleep and memory. Nature, 14(3), 211-229. University of Oslo, Norway."
 

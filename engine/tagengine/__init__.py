@@ -6,12 +6,12 @@
 [('institution', 'University of Szeged'), ('city', 'Szeged'), ('country', 'Hungary')]
 """
 
-from tagengine.api import from_bytes, load, load_model, select, train
-from tagengine.documents import Document, Example, Span
-from tagengine.errors import InputError
-from tagengine.model import Model
-from tagengine.selection.decision_list import DecisionList
-from tagengine.task import Task
+from tagengine.core.documents import Document, Example, Span
+from tagengine.core.errors import InputError
+from tagengine.core.task import Task
+from tagengine.features.decision_list import DecisionList
+from tagengine.methods.model import Model
+from tagengine.pipeline.api import from_bytes, load, load_model, select, train
 
 __all__ = [
     "DecisionList",

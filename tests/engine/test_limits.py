@@ -6,9 +6,10 @@ import zipfile
 import pytest
 
 import tagengine
-from tagengine import DecisionList, InputError, Task, model_file
+from tagengine import DecisionList, InputError, Task
 from tagengine.features import templates
 from tagengine.features.extraction import Extractor
+from tagengine.methods import model_file
 
 
 @pytest.mark.parametrize(

@@ -13,16 +13,16 @@ from tests.examples import corrections, notices, triples
 
 import tagengine
 from tagengine import Document, Task
+from tagengine.core.task import Pattern
+from tagengine.features.decision_list import ALL
 from tagengine.methods import METHODS
-from tagengine.selection.decision_list import ALL
-from tagengine.task import Pattern
 from tagstream.embedded.store import SqliteStore
 from tagstream.learning.corrections import Withdrawal
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Sampler
+from tagstream.learning.state import LearningState
 from tagstream.learning.trainer import Trainer
-from tagstream.tagging import Tagged
+from tagstream.tagging.batch import Tagged
 
 TASK = Task(
     name="notices",
@@ -41,26 +41,30 @@ def behaviour(model, texts):
 
 
 def contents(store, texts):
-    ledger, live = Ledger(store, {}), LiveModels(store, {})
+    learning, live = LearningState(store, {}), LiveModels(store, {})
     live.refresh()
-    state = ledger.registry.state(TASK.name)
+    state = learning.registry.state(TASK.name)
     return behaviour(live.models[TASK.name], texts) | {
-        "corrections": [[each.id, each.text, each.revision] for each in ledger.corrections.catch_up().live()],
-        "history": [release.action for release in ledger.registry.releases.history],
-        "guard": [example.text for example in ledger.registry.definition(state.definition).guard_examples()],
-        "review": sorted(item.text for item in ledger.queue.catch_up().items.values()),
+        "corrections": [
+            [each.id, each.text, each.revision] for each in learning.corrections.catch_up().live()
+        ],
+        "history": [release.action for release in learning.registry.releases.history],
+        "guard": [
+            example.text for example in learning.registry.definition(state.definition).guard_examples()
+        ],
+        "review": sorted(item.text for item in learning.queue.catch_up().items.values()),
     }
 
 
 def fill(store, model):
-    ledger = Ledger(store, {})
-    ledger.registry.publish_model(model, "admin", notices(2, seed=2))
-    ledger.accept(corrections(notices(4, seed=3)))
-    ledger.withdraw(Withdrawal(id="3-0", until=ledger.present()))
-    ledger.forget("3-1")
-    Trainer(ledger).round()
+    learning = LearningState(store, {})
+    learning.registry.publish_model(model, "admin", notices(2, seed=2))
+    learning.accept(corrections(notices(4, seed=3)))
+    learning.withdraw(Withdrawal(id="3-0", until=learning.present()))
+    learning.forget("3-1")
+    Trainer(learning).round()
     results = model.results([Document(f"Nothing in {number}") for number in range(2)])
-    ledger.queue.append(Sampler().choose([Tagged(result, b"") for result in results]))
+    learning.queue.append(Sampler().choose([Tagged(result, b"") for result in results]))
 
 
 def main(name):

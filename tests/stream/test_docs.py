@@ -14,7 +14,7 @@ from deploy.kafka.broker import free_ports
 from tests.examples import marked
 from tests.needs import tool
 
-from tagengine import tasks
+from tagengine.core import bundled as tasks
 from tagengine.formats import read_examples
 from tagstream.embedded.store import SqliteStore
 

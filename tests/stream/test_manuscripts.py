@@ -11,12 +11,12 @@ from tests.stream.web.harness import Client
 import tagengine
 from tagstream.cli import main
 from tagstream.embedded.store import SqliteStore
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Sampler
+from tagstream.learning.state import LearningState
 from tagstream.learning.trainer import Trainer
-from tagstream.settings import Intake
-from tagstream.tagging import tag_messages
+from tagstream.runtime.settings import MessageFields
+from tagstream.tagging.batch import tag_messages
 from tagstream.web.server import Settings, serving
 
 AFFILIATION = "Quillon Works, University of Szeged, Szeged, Hungary"
@@ -33,10 +33,10 @@ def models():
 
 
 @pytest.fixture
-def ledger(tmp_path, monkeypatch, models):
+def learning(tmp_path, monkeypatch, models):
     monkeypatch.chdir(tmp_path)
     with closing(SqliteStore(Path("tagstream-data"))) as store:
-        yield Ledger(store, models)
+        yield LearningState(store, models)
 
 
 def run(line, status=0):
@@ -46,7 +46,7 @@ def run(line, status=0):
 
 
 def served(models):
-    [outcome] = tag_messages([json.dumps({"text": PAPER}).encode()], models, "manuscript", Intake())
+    [outcome] = tag_messages([json.dumps({"text": PAPER}).encode()], models, "manuscript", MessageFields())
     return outcome
 
 
@@ -54,7 +54,7 @@ def fields(correction):
     return {(span.label, span.text) for span in correction.example().spans}
 
 
-def test_an_edit_to_jats_is_learned_and_served(ledger, models):
+def test_an_edit_to_jats_is_learned_and_served(learning, models):
     Path("article.xml").write_text(ARTICLE)
     tagged = run("tag manuscript article.xml").stdout
     assert "Sent 0 corrections" in run(f"feedback {saved(tagged)}").stderr
@@ -65,11 +65,11 @@ def test_an_edit_to_jats_is_learned_and_served(ledger, models):
 
     report = run(f"feedback {saved(edited)}").stderr
     assert "Sent 1 correction." in report and "line 3: not learned from element-citation r2" in report
-    [correction] = ledger.corrections.catch_up().live()
+    [correction] = learning.corrections.catch_up().live()
     assert (correction.task, correction.text) == ("affiliations", AFFILIATION)
 
-    Trainer(ledger).round()
-    live = LiveModels(ledger.store, models)
+    Trainer(learning).round()
+    live = LiveModels(learning.store, models)
     live.refresh()
     first = served(live.models).result.spans[0]
     assert (first.label, first.text) == ("laboratory", "Quillon Works")
@@ -82,24 +82,24 @@ def saved(content):
 
 
 @pytest.mark.parametrize("options", ["--format jsonl", "--format xml"])
-def test_the_commands_own_output_is_feedback(ledger, options):
+def test_the_commands_own_output_is_feedback(learning, options):
     Path("paper.txt").write_text(PAPER)
     Path("tagged").write_text(run(f"tag manuscript paper.txt {options}").stdout)
     run("feedback tagged --task manuscript")
-    corrections = {each.task: each for each in ledger.corrections.catch_up().live()}
+    corrections = {each.task: each for each in learning.corrections.catch_up().live()}
     assert corrections["affiliations"].text == AFFILIATION
     assert ("title", "Tides of the inner fjords") in fields(corrections["citations"])
 
 
-def test_a_corrected_message_corrects_its_items(ledger, models):
-    with serving(ledger.store, models, Settings(port=0)) as address:
+def test_a_corrected_message_corrects_its_items(learning, models):
+    with serving(learning.store, models, Settings(port=0)) as address:
         client = Client(address)
         message = client("/v1/tag", {"task": "manuscript", "text": PAPER})
         next(span for span in message["spans"] if span["text"] == "Mar Biol")["label"] = "booktitle"
         receipts = client("/v1/feedback", message)["items"]
         assert [each["id"] for each in receipts] == [item["id"] for item in message["items"]]
         assert client.send("/v1/feedback?format=xml", message).body.count(b"<accepted ") == 2
-        [correction] = ledger.corrections.catch_up().live("citations")
+        [correction] = learning.corrections.catch_up().live("citations")
         assert ("booktitle", "Mar Biol") in fields(correction)
         assert client("/v1/feedback/withdraw", receipts[0]) == {"withdrawn": 1}
 
@@ -108,12 +108,14 @@ def test_a_corrected_message_corrects_its_items(ledger, models):
         assert refused.refusal == (422, "invalid_correction") and b"within one item" in refused.body
 
 
-def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(ledger, models):
+def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(learning, models):
     ids = ["paper", "other"]
     papers = [{"id": id, "task": "manuscript", "text": PAPER.replace("Berg", id.title())} for id in ids]
-    tagged = tag_messages([json.dumps(each).encode() for each in papers], models, "manuscript", Intake())
-    ledger.queue.append(Sampler(audit_share=1).choose(tagged[:1]))
-    with serving(ledger.store, models, Settings(port=0, review_rate=0)) as address:
+    tagged = tag_messages(
+        [json.dumps(each).encode() for each in papers], models, "manuscript", MessageFields()
+    )
+    learning.queue.append(Sampler(audit_share=1).choose(tagged[:1]))
+    with serving(learning.store, models, Settings(port=0, review_rate=0)) as address:
         client = Client(address)
         item = client("/v1/review/claim", {"task": "citations"})["item"]
         client("/v1/feedback", {key: item[key] for key in ("id", "task", "text", "spans")})
@@ -129,17 +131,17 @@ def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(ledger, models):
 
 
 @pytest.mark.parametrize("format", ["jsonl", "jats"])
-def test_manuscripts_that_share_their_items_are_erased_apart(ledger, format):
+def test_manuscripts_that_share_their_items_are_erased_apart(learning, format):
     for name in "a.txt", "b.txt":
         Path(name).write_text(PAPER)
     tagged = run(f"tag manuscript a.txt b.txt --format {format}").stdout
     Path("tagged").write_text(tagged.replace("doubtful", "checked"))
     assert "Sent 4 corrections" in run("feedback tagged --unchanged").stderr
     assert "b.txt: erased 2 corrections" in run("forget b.txt").stdout
-    assert [each.manuscript for each in ledger.corrections.catch_up().live()] == ["a.txt"] * 2
+    assert [each.manuscript for each in learning.corrections.catch_up().live()] == ["a.txt"] * 2
 
 
-def test_a_jats_article_is_erased_by_its_doi(ledger):
+def test_a_jats_article_is_erased_by_its_doi(learning):
     doi = '<front><article-id pub-id-type="doi">10.1000/x</article-id>'
     tagged = run(f"tag manuscript {saved(ARTICLE.replace('<front>', doi))}").stdout
     run(f"feedback {saved(tagged.replace('doubtful', 'checked'))} --unchanged")

@@ -14,10 +14,11 @@ from training.postings import corpora, layouts
 from training.postings.grammar import Grammar, read_rules
 
 import tagengine
-from tagengine import Example, Model, tasks
+from tagengine import Example, Model
+from tagengine.core import bundled as tasks
+from tagengine.core.task import LEXICONS
+from tagengine.features.decision_list import ALL
 from tagengine.formats import inline, read_examples
-from tagengine.selection.decision_list import ALL
-from tagengine.task import LEXICONS
 
 ADVERTS = 2200
 

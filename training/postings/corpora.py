@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from tagengine import Example, tasks
-from tagengine.documents import flatten
+from tagengine import Example
+from tagengine.core import bundled as tasks
+from tagengine.core.documents import flatten
 
 GREEN_LABELS = frozenset({"occupation", "skill", "qualification", "experience", "domain"})
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from tagengine import api
-from tagengine.documents import Example
-from tagengine.model import Model
-from tagengine.selection.decision_list import ALL, DecisionList
-from tagengine.task import Task
+from tagengine.core.documents import Example
+from tagengine.core.task import Task
+from tagengine.features.decision_list import ALL, DecisionList
+from tagengine.methods.model import Model
+from tagengine.pipeline import api
 
 
 @dataclass(frozen=True)

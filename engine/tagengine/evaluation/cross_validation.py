@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tagengine.documents import Example, Span
-from tagengine.errors import InputError
+from tagengine.core.documents import Example, Span
+from tagengine.core.errors import InputError
 from tagengine.evaluation.scores import Scores, score
-from tagengine.model import Model
+from tagengine.methods.model import Model
 
 Learner = Callable[[Sequence[Example]], Model[Any]]
 Tagger = Callable[[list[str]], list[list[Span]]]

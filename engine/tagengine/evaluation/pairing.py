@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
-from tagengine.documents import Example, Span
+from tagengine.core.documents import Example, Span
 
 MIN_LIKENESS = 0.9
 MAX_LENGTH_TO_COMPARE = 5000

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tagengine.documents import Example, Span
+from tagengine.core.documents import Example, Span
 
 
 @dataclass(frozen=True)

@@ -38,15 +38,15 @@ def paired_t_test(ours: Sequence[float], theirs: Sequence[float], test_to_train:
     return Difference(mean, float(2 * stdtr(count - 1, -abs(mean) / error)))
 
 
-class Standing(NamedTuple):
+class Rank(NamedTuple):
     name: str
     wins: int
     losses: int
 
 
-def ranking(*data_sets: Mapping[str, Sequence[float]], test_to_train: float = 0.0) -> list[Standing]:
+def ranking(*data_sets: Mapping[str, Sequence[float]], test_to_train: float = 0.0) -> list[Rank]:
     """Each approach's significant wins and losses against the others, summed over data sets; best first."""
-    standings = []
+    ranks = []
     for name in dict.fromkeys(name for scores in data_sets for name in scores):
         tests = [
             paired_t_test(scores[name], theirs, test_to_train)
@@ -54,5 +54,5 @@ def ranking(*data_sets: Mapping[str, Sequence[float]], test_to_train: float = 0.
             if name in scores
             for theirs in scores.values()
         ]
-        standings.append(Standing(name, sum(test.wins for test in tests), sum(test.loses for test in tests)))
-    return sorted(standings, key=lambda standing: standing.losses - standing.wins)
+        ranks.append(Rank(name, sum(test.wins for test in tests), sum(test.loses for test in tests)))
+    return sorted(ranks, key=lambda standing: standing.losses - standing.wins)

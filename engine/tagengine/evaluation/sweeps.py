@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tagengine.core.progress import Progress, silently
 from tagengine.evaluation.approach import Approach
 from tagengine.evaluation.cross_validation import (
     Fold,
@@ -18,9 +19,8 @@ from tagengine.evaluation.cross_validation import (
     judge,
     timed,
 )
+from tagengine.methods.model import Model
 from tagengine.methods.naive_bayes import NaiveBayes
-from tagengine.model import Model
-from tagengine.progress import Progress, silently
 
 Curve = dict[float, Result]
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.core.compiled import Array, kernel
 from tagengine.features import context
 from tagengine.features.keys import hash_ranges
 from tagengine.features.tokens import LETTER, Kind, Tokens, fold, mask

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.core.compiled import Array, kernel
 from tagengine.features.tokens import Kind, Tokens, mask, per_batch
 
 GAPS = ("none", "space", "line", "blank line", "edge")

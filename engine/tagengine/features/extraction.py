@@ -6,14 +6,14 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.core.compiled import Array, kernel
+from tagengine.core.task import Task
 from tagengine.features import templates
 from tagengine.features.attributes import ATTRIBUTES
+from tagengine.features.decision_list import DecisionList
 from tagengine.features.keys import TEMPLATE_SHIFT, TEXT_BITS, Vocabulary, look_up, mix
 from tagengine.features.matchers import PLACES, LexiconMatcher, Matcher, PatternMatcher
 from tagengine.features.tokens import Tokens
-from tagengine.selection.decision_list import DecisionList
-from tagengine.task import Task
 
 Column = tuple[str, *tuple[int, ...]]
 """An attribute's name, with a distance if the attribute measures it itself."""

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel, prefetch
+from tagengine.core.compiled import Array, kernel, prefetch
 
 TEMPLATE_SHIFT = np.uint64(48)
 TEXT_BITS = np.uint64(0xFFFF_FFFF_FF00)

@@ -7,10 +7,10 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.core.compiled import Array, kernel
+from tagengine.core.task import Lexicon, Pattern
 from tagengine.features.keys import Vocabulary, hash_ranges, look_up, mix, row_of
 from tagengine.features.tokens import Tokens
-from tagengine.task import Lexicon, Pattern
 
 PLACES = ("no", "inside", "first", "last", "whole")
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagengine.features.attributes import ATTRIBUTES
 from tagengine.features.keys import MAX_TEMPLATES
 

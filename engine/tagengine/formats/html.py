@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from lxml import etree
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 
 MAX_DEPTH = 250
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from lxml import etree
 
-from tagengine.documents import Example, Span
-from tagengine.errors import InputError
+from tagengine.core.documents import Example, Span
+from tagengine.core.errors import InputError
 from tagengine.formats.source import within_limit
 
 if TYPE_CHECKING:
-    from tagengine.results import Result
-    from tagengine.task import Task
+    from tagengine.core.results import Result
+    from tagengine.core.task import Task
 
 MAX_DEPTH = 64
 

@@ -9,11 +9,11 @@ import msgspec
 import orjson
 
 from tagengine import values
-from tagengine.documents import Document, Example, Span
-from tagengine.errors import InputError
+from tagengine.core.documents import Document, Example, Span
+from tagengine.core.errors import InputError
+from tagengine.core.results import Result
 from tagengine.formats import inline
 from tagengine.formats.source import within_limit
-from tagengine.results import Result
 
 MAX_DEPTH = 64
 

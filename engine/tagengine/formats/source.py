@@ -15,8 +15,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from tagengine.documents import MAX_TEXT_LENGTH
-from tagengine.errors import InputError
+from tagengine.core.documents import MAX_TEXT_LENGTH
+from tagengine.core.errors import InputError
 
 Split = Literal["lines", "paragraphs", "none"]
 

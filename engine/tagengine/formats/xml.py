@@ -7,10 +7,10 @@ from typing import Any
 
 from lxml import etree
 
-from tagengine.documents import Example
+from tagengine.core.documents import Example
+from tagengine.core.results import Result
 from tagengine.formats import inline
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source
-from tagengine.results import Result
 
 HEADER = "<documents>\n"
 FOOTER = "</documents>\n"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagengine.compiled import Array
-from tagengine.labelled import Found, Labelled
+from tagengine.core.compiled import Array
+from tagengine.features.labelled import Labelled, TokenSpans
 
 IDENTITY = (1.0, 0.0)
 
@@ -21,12 +21,12 @@ def _logistic(log_odds: Array) -> Array:
     return np.asarray(1 / (1 + np.exp(-log_odds.clip(-50, 50))))
 
 
-def applied(curve: Sequence[float], found: Found) -> Found:
+def applied(curve: Sequence[float], found: TokenSpans) -> TokenSpans:
     slope, intercept = curve
     return found._replace(confidence=_logistic(slope * _log_odds(found.confidence) + intercept))
 
 
-def fit(judged: Labelled, found: Found) -> Array:
+def fit(judged: Labelled, found: TokenSpans) -> Array:
     """Slope and intercept, by logistic regression with a weak pull towards changing nothing."""
     found = judged.judgeable(found)
     right = judged.right(found)

@@ -19,17 +19,17 @@ from typing import Any
 
 import numpy as np
 
-from tagengine.compiled import LANES, Array, kernel, larger, load, scratch, smaller, splat, store, total
-from tagengine.labelled import Found
+from tagengine.core.compiled import LANES, Array, kernel, larger, load, scratch, smaller, splat, store, total
+from tagengine.features.labelled import TokenSpans
 
 BEGIN, INSIDE, END = range(3)
 ROLES = 3
 NEVER = -1e9
 
 
-def decode(scores: Array, transitions: Array, bounds: Array) -> Found:
+def decode(scores: Array, transitions: Array, bounds: Array) -> TokenSpans:
     """`scores` is float32, tokens by roles by padded labels; `transitions` is square, edge included."""
-    return Found(*_decode(scores, transitions.astype(np.float64), bounds))
+    return TokenSpans(*_decode(scores, transitions.astype(np.float64), bounds))
 
 
 @kernel

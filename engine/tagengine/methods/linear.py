@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tagengine.compiled import BYTE_LANES, LANES, Array, kernel, load, prefetch, store
+from tagengine.core.compiled import BYTE_LANES, LANES, Array, kernel, load, prefetch, store
 
 _SLOTS_AT_ONCE = 256  # more bytes could overflow their sum
 

@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from tagengine.compiled import Array
-from tagengine.explanation import Reason
+from tagengine.core.compiled import Array
+from tagengine.core.explanation import Reason
+from tagengine.core.progress import Progress
+from tagengine.core.task import Record, Task
 from tagengine.features.extraction import matcher
+from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.matchers import Matcher
 from tagengine.features.tokens import Tokens
-from tagengine.labelled import Found, Labelled
-from tagengine.model import Model
-from tagengine.overlaps import without_overlaps
-from tagengine.progress import Progress
-from tagengine.task import Record, Task
+from tagengine.methods.model import Model
+from tagengine.methods.overlaps import without_overlaps
 
 
 class Rules(Model[Record]):
@@ -49,11 +49,13 @@ class Rules(Model[Record]):
         }
         return ([made[span]] for span in zip(*self.find(tokens)[:3], strict=True))
 
-    def find(self, tokens: Tokens) -> Found:
+    def find(self, tokens: Tokens) -> TokenSpans:
         none = np.empty(0, np.int64)
-        matches = [Found(none, none, none, np.empty(0))]
+        matches = [TokenSpans(none, none, none, np.empty(0))]
         for rule, label, confidence in self.rules.values():
             first, last, _ = rule.find(tokens)
-            matches.append(Found(first, last, np.full(len(first), label), np.full(len(first), confidence)))
-        found = Found(*map(np.concatenate, zip(*matches, strict=True)))
+            matches.append(
+                TokenSpans(first, last, np.full(len(first), label), np.full(len(first), confidence))
+            )
+        found = TokenSpans(*map(np.concatenate, zip(*matches, strict=True)))
         return without_overlaps(found, np.lexsort((found.first - found.last, -found.confidence)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from tagengine.compiled import Array
+from tagengine.core.compiled import Array
 
 
 def cut_points(numbers: Array, max_bins: int = 4) -> Array:

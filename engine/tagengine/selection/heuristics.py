@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tagengine.compiled import Array
+from tagengine.core.compiled import Array
 
 
 def frequency(with_tag: Array, without_tag: Array, tag: Array) -> Array:

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from tagengine.compiled import Array
-from tagengine.documents import Example
+from tagengine.core.compiled import Array
+from tagengine.core.documents import Example
+from tagengine.core.progress import Progress, silently
+from tagengine.features.decision_list import ALL, NUMERIC, Condition, DecisionList, Rule
 from tagengine.features.keys import templates_of
-from tagengine.labelled import Labelled
+from tagengine.features.labelled import Labelled
+from tagengine.methods.model import Model, SelectionMethod
 from tagengine.methods.naive_bayes import NaiveBayes
-from tagengine.model import Model, Way
-from tagengine.progress import Progress, silently
 from tagengine.selection import wrapper
-from tagengine.selection.decision_list import ALL, NUMERIC, Condition, DecisionList, Rule
 from tagengine.selection.discretisation import cut_points, stratified
 from tagengine.selection.meta_dataset import HIGH, LOW, MEDIUM, MetaDataset, for_tags
 from tagengine.selection.search import search
@@ -40,7 +40,7 @@ class Selection:
 def learn(
     blank: Model[Any],
     examples: Sequence[Example],
-    by: Way,
+    by: SelectionMethod,
     *,
     per_tag: bool,
     weighted: bool,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tagengine.selection.decision_list import Condition, DecisionList, Rule
+from tagengine.features.decision_list import Condition, DecisionList, Rule
 
 FeatureType = tuple[str, str]
 """A class and an object."""

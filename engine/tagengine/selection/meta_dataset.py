@@ -9,12 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from tagengine.compiled import Array
+from tagengine.core.compiled import Array
+from tagengine.core.table import Table
 from tagengine.features.attributes import CAPITALIZATIONS
-from tagengine.features.keys import NUMBER_BITS, TEXT_BITS, hash_text, templates_of
-from tagengine.features.templates import Template
-from tagengine.features.tokens import Tokens, fold
-from tagengine.selection.decision_list import (
+from tagengine.features.decision_list import (
     NUMBER_PROPERTIES,
     NUMERIC,
     Condition,
@@ -22,9 +20,11 @@ from tagengine.selection.decision_list import (
     Rule,
     has_text,
 )
+from tagengine.features.keys import NUMBER_BITS, TEXT_BITS, hash_text, templates_of
+from tagengine.features.templates import Template
+from tagengine.features.tokens import Tokens, fold
 from tagengine.selection.discretisation import cut_points
 from tagengine.selection.part import learn_rules
-from tagengine.table import Table
 
 EFFECTIVENESS = {"low": 0.0, "medium": 0.5, "high": 1.0}
 LOW, MEDIUM, HIGH = range(3)

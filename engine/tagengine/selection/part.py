@@ -12,8 +12,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tagengine.compiled import Array
-from tagengine.table import MISSING, Table
+from tagengine.core.compiled import Array
+from tagengine.core.table import MISSING, Table
 
 NEGLIGIBLE = 1e-6  # of a weight or a gain: what rounding leaves behind
 GAIN_SLACK = 1e-3  # C4.5 counts a gain this close to the average as average

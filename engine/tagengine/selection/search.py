@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tagengine.compiled import Array
-from tagengine.progress import Progress
-from tagengine.selection.decision_list import Condition, DecisionList
+from tagengine.core.compiled import Array
+from tagengine.core.progress import Progress
+from tagengine.features.decision_list import Condition, DecisionList
 from tagengine.selection.manual import FeatureType, manual
 from tagengine.selection.meta_dataset import for_tags
 from tagengine.selection.trial import Trial

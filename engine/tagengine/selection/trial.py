@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from tagengine.compiled import Array
-from tagengine.documents import Example
-from tagengine.labelled import Labelled
-from tagengine.model import Model
-from tagengine.progress import silently
-from tagengine.selection.decision_list import DecisionList
+from tagengine.core.compiled import Array
+from tagengine.core.documents import Example
+from tagengine.core.progress import silently
+from tagengine.features.decision_list import DecisionList
+from tagengine.features.labelled import Labelled
+from tagengine.methods.model import Model
 
 MAX_CHARACTERS = 400_000
 """More examples than this say little more about which kinds of feature are useful."""

@@ -10,10 +10,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tagengine.compiled import Array
+from tagengine.core.compiled import Array
+from tagengine.core.progress import Progress
+from tagengine.features.decision_list import ALL, Condition, DecisionList, Rule
 from tagengine.features.templates import Template
-from tagengine.progress import Progress
-from tagengine.selection.decision_list import ALL, Condition, DecisionList, Rule
 from tagengine.selection.meta_dataset import HIGH, LOW, MEDIUM
 from tagengine.selection.trial import Trial
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from tagstream.processes import long_lived
+from tagstream.runtime.processes import long_lived
 
 COMMANDS = (
     "demo",

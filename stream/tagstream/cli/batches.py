@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
-from tagengine.documents import Document
-from tagstream.pool import Killed, Pool
+from tagengine.core.documents import Document
+from tagstream.runtime.pool import Killed, Pool
 
 BATCH_DOCUMENTS = 1024
 BATCH_CHARACTERS = 128_000
@@ -30,23 +30,23 @@ def map_batches(
     work: Callable[[list[Document]], Result], documents: Iterable[Document], jobs: int
 ) -> Iterator[Result]:
     """`work` must pickle. If reading fails, the error is raised after the results for all read before it."""
-    inbox, crew = _Inbox(documents), _Crew(work, jobs)
+    reader, processes = _ReadAhead(documents), _Processes(work, jobs)
     running: deque[Future[Result]] = deque()
     try:
-        while (batch := inbox.take(owing=bool(running))) or running:
+        while (batch := reader.take(owing=bool(running))) or running:
             if batch:
-                running.append(crew.submit(batch))
+                running.append(processes.submit(batch))
             if not batch or running[0].done() or len(running) > 2 * jobs:
                 yield running.popleft().result()
     except Killed:
         raise OSError("A tagging process was killed. If memory ran out, give fewer --jobs.") from None
     finally:
-        crew.close()
-    if inbox.error:
-        raise inbox.error
+        processes.close()
+    if reader.error:
+        raise reader.error
 
 
-class _Crew(Generic[Result]):
+class _Processes(Generic[Result]):
     """Works in this process until the input has proved large and other processes are ready."""
 
     def __init__(self, work: Callable[[list[Document]], Result], jobs: int) -> None:
@@ -76,7 +76,7 @@ def _is_full(documents: int, characters: int) -> bool:
     return documents >= BATCH_DOCUMENTS or characters >= BATCH_CHARACTERS
 
 
-class _Inbox:
+class _ReadAhead:
     """Reads up to one batch ahead, on a thread of its own."""
 
     def __init__(self, documents: Iterable[Document]) -> None:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tagengine import Example, InputError, manuscript
+from tagengine import Example, InputError
+from tagengine.domains.scholarly import manuscript
+from tagengine.domains.scholarly.formats import jats_edits
+from tagengine.domains.scholarly.formats.jats_edits import Unusable
 from tagengine.formats import READERS, Hints, Split, reader_of
 from tagengine.formats.source import Source, opened
-from tagengine.manuscript import jats_edits
-from tagengine.manuscript.jats_edits import Unusable
 from tagstream.cli.display.terminal import counted, say
 from tagstream.learning.feedback import as_message
 

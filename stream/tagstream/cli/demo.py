@@ -9,11 +9,11 @@ from pathlib import Path
 
 import click
 
-from tagengine import tasks
+from tagengine.core import bundled as tasks
 from tagstream.cli.options.stores import load_models
 from tagstream.demo.story import Story
 from tagstream.embedded.store import SqliteStore
-from tagstream.samples import samples
+from tagstream.web.samples import samples
 from tagstream.web.server import Settings, serving
 
 

@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.table import Column, Table
 
 import tagengine
-from tagengine.documents import Example
-from tagengine.errors import InputError
+from tagengine.core.bundled import BUNDLED
+from tagengine.core.documents import Example
+from tagengine.core.errors import InputError
+from tagengine.core.task import Task
 from tagengine.evaluation.pairing import Pairing, pair
 from tagengine.evaluation.scores import Score, Scores, score
 from tagengine.formats import READERS, Hints, Split, read_examples
-from tagengine.task import Task
-from tagengine.tasks import BUNDLED
 from tagstream.cli.display.terminal import progress_bar
 from tagstream.cli.options.files import input_options, split_option
 

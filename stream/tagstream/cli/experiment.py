@@ -6,7 +6,7 @@ from itertools import combinations
 import click
 import numpy as np
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagengine.evaluation import plots
 from tagengine.evaluation.cross_validation import Result, cross_validate
 from tagengine.evaluation.significance import paired_t_test, ranking
@@ -41,12 +41,12 @@ def compare(experiment: Experiment) -> None:
     }
     f1 = {name: result.f1_by_fold for name, result in results.items()}
     overlap = 1 / (len(folds) / experiment.repeats - 1) if experiment.repeats > 1 else 0.0
-    standings = sorted(ranking(f1, test_to_train=overlap), key=lambda each: -results[each.name].f1)
-    results = {name: results[name] for name, *_ in standings}
+    statuses = sorted(ranking(f1, test_to_train=overlap), key=lambda each: -results[each.name].f1)
+    results = {name: results[name] for name, *_ in statuses}
 
     summary: list[Row] = [
         {"method": name, **_figures(results[name]), "wins": wins, "losses": losses}
-        for name, wins, losses in standings
+        for name, wins, losses in statuses
     ]
     report(summary, out / "compare")
     tests: list[Row] = []

@@ -7,7 +7,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 import tagengine
-from tagengine.explanation import Explanation
+from tagengine.core.explanation import Explanation
 from tagengine.formats import read_documents
 
 

@@ -9,16 +9,17 @@ import click
 import orjson
 from msgspec.structs import replace
 
-from tagengine import InputError, manuscript
+from tagengine import InputError
+from tagengine.domains.scholarly import manuscript
 from tagengine.formats import Hints, Split, source
 from tagstream.cli.correction_files import read_feedback
 from tagstream.cli.display.terminal import counted, moment, print_table, say
 from tagstream.cli.options.files import files_argument, input_options, split_option
-from tagstream.cli.options.ledger import GroupWithDefault, author_option, ledger_options
+from tagstream.cli.options.learning import GroupWithDefault, author_option, learning_options
 from tagstream.cli.options.service import Command
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
-from tagstream.learning.ledger import Ledger
+from tagstream.learning.state import LearningState
 from tagstream.learning.store import now
 
 SHOWN_CHARACTERS = 60
@@ -38,9 +39,9 @@ def command() -> None:
 @author_option
 @split_option
 @input_options
-@ledger_options
+@learning_options
 def send(
-    ledger: Ledger,
+    learning: LearningState,
     files: tuple[str, ...],
     task: str | None,
     author: str,
@@ -52,8 +53,8 @@ def send(
 
     Bad records are reported and the others are sent; the exit status is then 1.
     """
-    ledger.registry.check_task(None if task == manuscript.NAME else task)
-    tasks, began = ledger.registry.tasks(), now()
+    learning.registry.check_task(None if task == manuscript.NAME else task)
+    tasks, began = learning.registry.tasks(), now()
     corrections: dict[tuple[object, ...], Correction] = {}
     names = [*tasks, manuscript.NAME] if set(manuscript.TASKS.values()) <= tasks.keys() else list(tasks)
     problems: list[InputError] = []
@@ -71,9 +72,9 @@ def send(
         read_feedback(path, split, hints, take, problems.append, task, unchanged)
     for problem in problems:
         say(str(problem))
-    ledger.submit(list(corrections.values()))
+    learning.submit(list(corrections.values()))
     say(f"Sent {counted(len(corrections), 'correction')}.")
-    known = ledger.corrections.catch_up()
+    known = learning.corrections.catch_up()
     if void := sum(any(known.withdrawals_of(correction)) for correction in corrections.values()):
         say(f'Covered by an earlier withdrawal: {void:,}. To count again, they need a later "timestamp".')
     if problems:
@@ -105,11 +106,11 @@ def _selection_options(command: Command) -> Command:
         click.option("--task", metavar="NAME", help="Of this task."),
     ):
         command = add(command)
-    return ledger_options(command)
+    return learning_options(command)
 
 
 def _selection(
-    ledger: Ledger,
+    learning: LearningState,
     task: str | None,
     ids: tuple[str, ...],
     author: str | None,
@@ -117,41 +118,41 @@ def _selection(
     until: int | None,
 ) -> list[Withdrawal]:
     """Never reaches past the present, or a withdrawal would cover corrections that are yet to be made."""
-    ledger.registry.check_task(task)
+    learning.registry.check_task(task)
     if since is not None and until is not None and since > until:
         raise click.UsageError("--since is later than --until.")
     whole = [
-        Withdrawal(task=task, id=id, author=author, since=since or 0, until=ledger.present(id))
+        Withdrawal(task=task, id=id, author=author, since=since or 0, until=learning.present(id))
         for id in ids or [None]
     ]
     return whole if until is None else [replace(each, until=min(each.until, until)) for each in whole]
 
 
-def _selected(ledger: Ledger, **filters: Any) -> list[Correction]:
-    selection = _selection(ledger, **filters)
-    found = [each for each in ledger.corrections.live() if any(part.covers(each) for part in selection)]
+def _selected(learning: LearningState, **filters: Any) -> list[Correction]:
+    selection = _selection(learning, **filters)
+    found = [each for each in learning.corrections.live() if any(part.covers(each) for part in selection)]
     return sorted(found, key=lambda correction: correction.time)
 
 
 @command.command("list")
 @_selection_options
-def list_(ledger: Ledger, **filters: Any) -> None:
+def list_(learning: LearningState, **filters: Any) -> None:
     """List the corrections that count, oldest first, and those that are held for a person."""
-    found = _selected(ledger, **filters)
+    found = _selected(learning, **filters)
     rows = [
         (moment(each.time), each.task, each.id, each.author, str(len(each.spans)), _opening(each.text))
         for each in found
     ]
     header = ("when", "task", "id", "author", "spans", "text")
-    if any(held := [_group(ledger, each) for each in found]):
+    if any(held := [_group(learning, each) for each in found]):
         print_table((*header, "held in"), [(*row, name) for row, name in zip(rows, held, strict=True)])
     elif rows:
         print_table(header, rows)
     say(f"{counted(len(found), 'correction')}.")
 
 
-def _group(ledger: Ledger, correction: Correction) -> str:
-    return ledger.corrections.kept[correction.revision].history.group("held") or ""
+def _group(learning: LearningState, correction: Correction) -> str:
+    return learning.corrections.kept[correction.revision].history.group("held") or ""
 
 
 def _opening(text: str) -> str:
@@ -161,24 +162,24 @@ def _opening(text: str) -> str:
 @command.command()
 @click.option("--all", "everything", is_flag=True, help="Every correction, or all of --task.")
 @_selection_options
-def withdraw(ledger: Ledger, everything: bool, **filters: Any) -> None:
+def withdraw(learning: LearningState, everything: bool, **filters: Any) -> None:
     """Withdraw the corrections that match every option given. `list` shows them first.
 
     The next retraining removes their effect.
     """
     if not everything and all(filters[name] in (None, ()) for name in ("ids", "author", "since", "until")):
         raise click.UsageError("Say which: --id, --author, --since or --until, or else --all.")
-    withdrawn = sum(len(ledger.withdraw(part)) for part in _selection(ledger, **filters))
+    withdrawn = sum(len(learning.withdraw(part)) for part in _selection(learning, **filters))
     say(f"Withdrew {counted(withdrawn, 'correction')}.")
 
 
 @command.command()
 @click.option("--out", type=click.File("wb", atomic=True), default="-", help="Where the lines go.")
 @_selection_options
-def export(ledger: Ledger, out: IO[bytes], **filters: Any) -> None:
+def export(learning: LearningState, out: IO[bytes], **filters: Any) -> None:
     """Write the corrections that count as JSON Lines, which `train` and `feedback send` read."""
-    found = _selected(ledger, **filters)
+    found = _selected(learning, **filters)
     out.write(b"".join(orjson.dumps(each.message(), option=orjson.OPT_APPEND_NEWLINE) for each in found))
     say(f"Exported {counted(len(found), 'correction')}.")
-    if held := sum(bool(_group(ledger, each)) for each in found):
+    if held := sum(bool(_group(learning, each)) for each in found):
         say(f"Held for a person: {held:,} of them. Approve or reject those before you train on the file.")

@@ -7,13 +7,13 @@ import click
 
 from tagengine import InputError
 from tagstream.cli.display.terminal import counted, printable
-from tagstream.cli.options.ledger import opened_ledger
-from tagstream.cli.options.stores import Place, models_option, store_options
+from tagstream.cli.options.learning import opened_learning
+from tagstream.cli.options.stores import StoreLocation, models_option, store_options
 from tagstream.kafka import topics
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.registry import Registry
+from tagstream.learning.state import LearningState
 from tagstream.learning.trainer import Trainer
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 PURGE_SECONDS = 30
 
@@ -22,28 +22,28 @@ PURGE_SECONDS = 30
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @store_options
 @models_option
-def command(place: Place, model_names: Sequence[str], ids: tuple[str, ...]) -> None:
+def command(location: StoreLocation, model_names: Sequence[str], ids: tuple[str, ...]) -> None:
     """Erase documents from the corrections and the review queue, and from the models that learned them.
 
     A manuscript's id covers its items. Models are replaced even if the task is pinned or needs approval.
     If interrupted, run it again.
     """
-    with opened_ledger(place, model_names) as ledger:
-        for line in _forget(ledger, ids):
+    with opened_learning(location, model_names) as learning:
+        for line in _forget(learning, ids):
             click.echo(printable(line))
-        if not ledger.purge(PURGE_SECONDS):
+        if not learning.purge(PURGE_SECONDS):
             raise InputError(
                 "The text is still in the SQLite files, because another program is reading them. Close it. "
                 "A running `tagstream serve` then finishes the erasure; without one, run this again."
             )
-    if place.cluster:
-        click.echo("\n".join(_still_held(place.cluster)))
+    if location.cluster:
+        click.echo("\n".join(_still_held(location.cluster)))
 
 
-def _forget(ledger: Ledger, ids: Sequence[str]) -> Iterator[str]:
-    registry = ledger.registry
+def _forget(learning: LearningState, ids: Sequence[str]) -> Iterator[str]:
+    registry = learning.registry
     before, kept = registry.releases.catch_up().states, _kept(registry)
-    erasure = ledger.forget(*ids)
+    erasure = learning.forget(*ids)
     erased = Counter(id for correction in erasure.corrections for id in correction.ids)
     queued = Counter(id for item in erasure.items for id in set(item))
     for id in dict.fromkeys(ids):
@@ -55,7 +55,7 @@ def _forget(ledger: Ledger, ids: Sequence[str]) -> Iterator[str]:
     every = [*(correction.ids for correction in erasure.corrections), *erasure.items]
     if copies := sum(set(ids).isdisjoint(own) for own in every):
         yield f"Erased {counted(copies, 'record')} with the same text under other ids."
-    Trainer(ledger).round(erasures_only=True)
+    Trainer(learning).round(erasures_only=True)
 
     # States are compared, since a running trainer may have been the first to retrain.
     for task, state in before.items():

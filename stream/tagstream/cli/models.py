@@ -11,22 +11,22 @@ from msgspec.structs import replace
 
 import tagengine
 from tagengine import Example, InputError, Task
+from tagengine.core.task import Name, read_keys
 from tagengine.formats import Hints, read_examples
-from tagengine.task import Name, read_keys
 from tagstream.cli.display import history
 from tagstream.cli.display.terminal import printable, say
-from tagstream.cli.options.ledger import (
+from tagstream.cli.options.learning import (
     GroupWithDefault,
     author_option,
-    ledger_options,
-    opened_ledger,
+    learning_options,
+    opened_learning,
 )
 from tagstream.cli.options.service import Seconds
-from tagstream.cli.options.stores import Place, models_option, store_options
+from tagstream.cli.options.stores import StoreLocation, models_option, store_options
 from tagstream.cli.options.training import out_option
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.releases import Release, Releases
-from tagstream.learning.standing import decision, standings
+from tagstream.learning.state import LearningState
+from tagstream.learning.status import decision, statuses
 from tagstream.learning.trainer import Trainer
 
 POLL_SECONDS = 0.2
@@ -54,17 +54,17 @@ def command() -> None:
 @command.command("list")
 @click.argument("task", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Write a JSON array, with an object for each task.")
-@ledger_options
-def list_(ledger: Ledger, task: str | None, as_json: bool) -> None:
+@learning_options
+def list_(learning: LearningState, task: str | None, as_json: bool) -> None:
     """Show the live model of TASK or of every task, and each decision with its scores and reason."""
-    ledger.registry.check_task(task)
-    found = [each for each in standings(ledger).values() if task in (None, each.task)]
+    learning.registry.check_task(task)
+    found = [each for each in statuses(learning).values() if task in (None, each.task)]
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(found)))
         return
-    for number, standing in enumerate(found):
+    for number, status in enumerate(found):
         click.echo("\n" if number else "", nl=False)
-        history.show(standing)
+        history.show(status)
 
 
 @command.command()
@@ -77,7 +77,12 @@ def list_(ledger: Ledger, task: str | None, as_json: bool) -> None:
 @store_options
 @models_option
 def publish(
-    place: Place, model_names: Sequence[str], source: str, name: str | None, guard: str | None, author: str
+    location: StoreLocation,
+    model_names: Sequence[str],
+    source: str,
+    name: str | None,
+    guard: str | None,
+    author: str,
 ) -> None:
     """Make a model that was trained offline live, or add or change a task.
 
@@ -89,26 +94,26 @@ def publish(
     keys = {"name": model.task.name} if model else read_keys(path)
     if name is not None:
         keys["name"] = _checked_name(name)
-    with opened_ledger(place, model_names, create=True) as ledger:
-        registry, name = ledger.registry, str(keys["name"])
+    with opened_learning(location, model_names, create=True) as learning:
+        registry, name = learning.registry, str(keys["name"])
         task = replace(model.task, name=name) if model else Task.of(keys, path, registry.task(name))
         examples = _guard_examples(guard, task) if guard else None
         if model:
             registry.publish_model(type(model)(task, model.decision_list, model.arrays), author, examples)
-            _announce(ledger, name)
+            _announce(learning, name)
         elif not (release := registry.publish_task(task, author, examples)):
             say(f"Nothing changes in the task {name}.")
         elif release.action == "define":
-            _explain_change(ledger, release)
+            _explain_change(learning, release)
         else:
-            _announce(ledger, name)
+            _announce(learning, name)
 
 
-def _explain_change(ledger: Ledger, release: Release) -> None:
-    state = ledger.registry.state(release.task)
+def _explain_change(learning: LearningState, release: Release) -> None:
+    state = learning.registry.state(release.task)
     say(f"{release.task}: {release.reason} The trainer applies it{' once it is unpinned' * state.pinned}.")
     idle = [key for key in _FIXED_BY_BASE if re.search(rf"(?:Changed|;) {key}: ", release.reason)]
-    if idle and ledger.registry.base(state).method != "rules":
+    if idle and learning.registry.base(state).method != "rules":
         say(f"Its base, a learned model, keeps its own {', '.join(idle)}. To change them, publish a model.")
 
 
@@ -130,10 +135,10 @@ def _guard_examples(path: str, task: Task) -> list[Example]:
 @task_argument
 @version_argument
 @out_option
-@ledger_options
-def export(ledger: Ledger, task: str, version: str | None, out: Path) -> None:
+@learning_options
+def export(learning: LearningState, task: str, version: str | None, out: Path) -> None:
     """Write the live model of TASK, or one of its kept versions, to a file."""
-    model = tagengine.from_bytes(ledger.registry.export(task, version))
+    model = tagengine.from_bytes(learning.registry.export(task, version))
     model.save(out)
     say(f"Wrote {out}: {model.method} model {model.version}.")
 
@@ -142,63 +147,63 @@ def export(ledger: Ledger, task: str, version: str | None, out: Path) -> None:
 @task_argument
 @name_argument
 @author_option
-@ledger_options
-def approve(ledger: Ledger, task: str, name: str | None, author: str) -> None:
+@learning_options
+def approve(learning: LearningState, task: str, name: str | None, author: str) -> None:
     """Make a waiting model live, or a held group of corrections, which is learned first.
 
     NAME is the group's name or the model's version. It is needed only if several wait.
     """
-    if (release := ledger.registry.approve(task, author, name)).group:
+    if (release := learning.registry.approve(task, author, name)).group:
         say(f"{release.reason} Retraining.")
-        Trainer(ledger).round([task])
-    _announce(ledger, task)
+        Trainer(learning).round([task])
+    _announce(learning, task)
 
 
 @command.command()
 @task_argument
 @name_argument
 @author_option
-@ledger_options
-def reject(ledger: Ledger, task: str, name: str | None, author: str) -> None:
+@learning_options
+def reject(learning: LearningState, task: str, name: str | None, author: str) -> None:
     """Withdraw a held group of corrections, or discard a waiting model with the corrections that it added.
 
     NAME is the group's name or the model's version. It is needed only if several wait.
     """
-    say(ledger.registry.reject(task, author, name).reason)
+    say(learning.registry.reject(task, author, name).reason)
 
 
 @command.command()
 @task_argument
 @version_argument
 @author_option
-@ledger_options
-def rollback(ledger: Ledger, task: str, version: str | None, author: str) -> None:
+@learning_options
+def rollback(learning: LearningState, task: str, version: str | None, author: str) -> None:
     """Go back to the model before the live one, or to VERSION, and pin it.
 
     The corrections that were learned since are set aside, to be approved or rejected.
     """
-    say(ledger.registry.roll_back(task, author, version).reason)
-    _announce(ledger, task)
+    say(learning.registry.roll_back(task, author, version).reason)
+    _announce(learning, task)
 
 
 @command.command()
 @task_argument
 @version_argument
 @author_option
-@ledger_options
-def pin(ledger: Ledger, task: str, version: str | None, author: str) -> None:
+@learning_options
+def pin(learning: LearningState, task: str, version: str | None, author: str) -> None:
     """Keep the live model, or VERSION, live until `unpin`. Corrections are still collected."""
-    ledger.registry.pin(task, author, version)
-    _announce(ledger, task)
+    learning.registry.pin(task, author, version)
+    _announce(learning, task)
 
 
 @command.command()
 @task_argument
 @author_option
-@ledger_options
-def unpin(ledger: Ledger, task: str, author: str) -> None:
+@learning_options
+def unpin(learning: LearningState, task: str, author: str) -> None:
     """Let retraining replace the model again."""
-    ledger.registry.unpin(task, author)
+    learning.registry.unpin(task, author)
     say(f"{task} is unpinned, and learns from its corrections again.")
 
 
@@ -207,13 +212,13 @@ def unpin(ledger: Ledger, task: str, author: str) -> None:
 @click.option("--wait", is_flag=True, help="Wait for the decision, and print it.")
 @click.option("--timeout", type=Seconds(0), default=300, help="For --wait.")
 @author_option
-@ledger_options
-def retrain(ledger: Ledger, task: str, wait: bool, timeout: float, author: str) -> None:
+@learning_options
+def retrain(learning: LearningState, task: str, wait: bool, timeout: float, author: str) -> None:
     """Ask the trainer to retrain TASK now, and not at its next timer."""
-    request = ledger.registry.request(task, author)
+    request = learning.registry.request(task, author)
     say(f"Asked the trainer to retrain {task}.")
     if wait:
-        *steps, last = map(decision, _decisions(ledger.registry.releases, request, timeout))
+        *steps, last = map(decision, _decisions(learning.registry.releases, request, timeout))
         if last.action == "fail":
             raise InputError(last.reason)
         if not last.model:  # something may have gone live on the way, such as an approved group
@@ -241,7 +246,7 @@ def _decisions(releases: Releases, request: Release, timeout: float) -> list[Rel
     return later[: next(number for number, each in enumerate(later, 1) if each.considered)]
 
 
-def _announce(ledger: Ledger, task: str) -> None:
-    state = ledger.registry.state(task)
+def _announce(learning: LearningState, task: str) -> None:
+    state = learning.registry.state(task)
     pinned = f" It is pinned until `tagstream models unpin {task}`." * state.pinned
     say(f"{state.live.model.name} is live for {task}.{pinned}")

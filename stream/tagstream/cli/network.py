@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 import tagengine
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagengine.formats import Hints, Split, read_examples
 from tagengine.methods.bayes_net import BayesNet, export
 from tagstream.cli.options.files import files_argument, input_options, split_option

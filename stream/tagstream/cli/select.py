@@ -6,9 +6,9 @@ from typing import get_args
 import click
 
 import tagengine
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagengine.formats import Hints, Split, read_examples
-from tagengine.model import Way
+from tagengine.methods.model import SelectionMethod
 from tagstream.cli.display.terminal import progress_bar
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.training import (
@@ -28,7 +28,9 @@ from tagstream.cli.options.training import (
 @task_option
 @method_option
 @click.option(
-    "--by", type=click.Choice(get_args(Way)), help="How to measure features.  [default: the method's]"
+    "--by",
+    type=click.Choice(get_args(SelectionMethod)),
+    help="How to measure features.  [default: the method's]",
 )
 @click.option("--per-tag", is_flag=True, help="Learn rules for each tag.")
 @click.option("--weighted", is_flag=True, help="Give middling features half weight.")
@@ -45,7 +47,7 @@ def command(
     out: Path,
     task_name: str | None,
     method: str | None,
-    by: Way | None,
+    by: SelectionMethod | None,
     per_tag: bool,
     weighted: bool,
     tune: bool,

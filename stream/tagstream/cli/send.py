@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import click
 
-from tagengine import manuscript, tasks
+from tagengine.core import bundled as tasks
+from tagengine.domains.scholarly import manuscript
 from tagengine.formats import Hints, Split, read_documents
 from tagstream.cli.display.terminal import counted
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 
 @click.command("send")

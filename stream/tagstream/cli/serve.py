@@ -11,8 +11,7 @@ from typing import Any
 
 import click
 
-from tagengine.errors import InputError
-from tagstream import logs
+from tagengine.core.errors import InputError
 from tagstream.cli.options.service import (
     FILE,
     log_level_option,
@@ -21,10 +20,11 @@ from tagstream.cli.options.service import (
     review_rate_option,
     shutdown_timeout_option,
 )
-from tagstream.cli.options.stores import Place, load_models, models_option, store_options
+from tagstream.cli.options.stores import StoreLocation, load_models, models_option, store_options
 from tagstream.kafka import rights, topics
 from tagstream.kafka.observer import observing
-from tagstream.watchdog import abort
+from tagstream.monitoring import logs
+from tagstream.monitoring.watchdog import abort
 from tagstream.web.access import read_tokens
 from tagstream.web.server import Settings, serving
 
@@ -54,7 +54,7 @@ def command(
     tokens_file: Path | None,
     group: str | None,
     log_level: str,
-    place: Place,
+    location: StoreLocation,
     **values: Any,
 ) -> None:
     """Tag, take corrections and retrain over HTTP, on one SQLite file or on Kafka."""
@@ -62,13 +62,13 @@ def command(
     settings = Settings(tokens=read_tokens(f"{listed}\n{tokens or ''}"), **values)
     if (tokens or tokens_file) and not settings.tokens:
         raise InputError("The list of tokens is empty. Each is NAME:ROLE:SECRET.")
-    if place.cluster:
-        topics.require(place.cluster, rights.CONSOLE.topics)
+    if location.cluster:
+        topics.require(location.cluster, rights.CONSOLE.topics)
     models = load_models(model_names)
     logs.configure(log_level)
-    cluster = place.cluster
+    cluster = location.cluster
     with (
-        place.open(create=True) as store,
+        location.open(create=True) as store,
         observing(cluster, group or f"{cluster.prefix}workers") if cluster else nullcontext() as traffic,
         serving(store, models, settings, traffic) as address,
     ):

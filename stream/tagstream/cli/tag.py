@@ -10,13 +10,14 @@ import click
 from click.core import ParameterSource
 
 import tagengine
-from tagengine import Document, manuscript
+from tagengine import Document
+from tagengine.core.results import Tagger
+from tagengine.domains.scholarly import manuscript
 from tagengine.formats import READERS, WRITERS, Hints, Split, reader_of, source
 from tagengine.formats.writing.output import Draft, Output
-from tagengine.results import Tagger
-from tagstream import processes
 from tagstream.cli.batches import map_batches
 from tagstream.cli.options.files import files_argument, input_options, split_option
+from tagstream.runtime import processes
 
 
 @click.command("tag")
@@ -87,7 +88,9 @@ def _opened(paths: Sequence[str | Path], split: Split | None, hints: Hints) -> I
 
 
 def _tag_in_place(article: source.Source, model: Tagger) -> None:
-    from tagengine.manuscript import jats_in_place  # here, to keep it out of every other start-up
+    from tagengine.domains.scholarly.formats import (
+        jats_in_place,
+    )  # here, to keep it out of every other start-up
 
     done = jats_in_place.tag(article, model)
     _emit(done.content)

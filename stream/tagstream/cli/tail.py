@@ -6,11 +6,11 @@ from itertools import islice
 import click
 import orjson
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
 from tagstream.kafka.topics import TOPICS
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 
 @click.command("tail")

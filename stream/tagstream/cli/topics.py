@@ -5,7 +5,7 @@ import click
 from tagstream.cli.display.terminal import print_table
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import rights, topics
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 LONGEST_NAME = 249  # that Kafka allows a topic
 

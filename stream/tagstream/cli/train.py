@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import tagengine
-from tagengine.documents import flatten
+from tagengine.core.documents import flatten
 from tagengine.formats import Hints, Split, read_examples
 from tagstream.cli.display.terminal import progress_bar
 from tagstream.cli.options.files import files_argument, input_options, split_option

@@ -8,7 +8,6 @@ from functools import partial
 
 import click
 
-from tagstream import health, logs
 from tagstream.cli.options.service import (
     cluster_options,
     log_level_option,
@@ -21,11 +20,12 @@ from tagstream.kafka import service
 from tagstream.kafka.backlog import await_commits
 from tagstream.kafka.store import KafkaStore
 from tagstream.kafka.trainer import FeedbackAgent, feedback_topics
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.process import TrainingProcess
+from tagstream.learning.state import LearningState
 from tagstream.learning.trainer import Trainer
-from tagstream.settings import Cluster, Process
-from tagstream.watchdog import Watchdog
+from tagstream.monitoring import health, logs
+from tagstream.monitoring.watchdog import Watchdog
+from tagstream.runtime.settings import Cluster, Process
 
 log = logging.getLogger(__name__)
 
@@ -51,22 +51,22 @@ def command(
     topics = feedback_topics(cluster)
     group = group or f"{cluster.prefix}trainers"
     store = click.get_current_context().with_resource(closing(KafkaStore(cluster)))
-    ledger = Ledger(store, load_models(model_names))
-    ledger.registry.check_task(task)
-    tasks = list(ledger.registry.tasks())
+    learning = LearningState(store, load_models(model_names))
+    learning.registry.check_task(task)
+    tasks = list(learning.registry.tasks())
     watchdog = Watchdog(process.stall_timeout, process.shutdown_timeout)
     port = health.serve(process.host, process.port, watchdog).server_port
     logs.configure(log_level)
     log.info("Starting", extra={"group": group, "tasks": tasks, "host": process.host, "port": port})
     # Long logs are read now, or the first batch would look like a stall.
-    ledger.corrections.catch_up()
-    ledger.queue.catch_up()
+    learning.corrections.catch_up()
+    learning.queue.catch_up()
     stopping = threading.Event()
     with closing(TrainingProcess()) as training:
         # A round may be cut off at any point: only its last write, the release, makes it count.
-        trainer = Trainer(ledger, training, partial(await_commits, cluster, group, topics, stopping))
+        trainer = Trainer(learning, training, partial(await_commits, cluster, group, topics, stopping))
         timer = threading.Thread(target=trainer.run, args=(retrain_every, stopping), daemon=True)
         timer.start()
-        service.run(cluster, group, topics, FeedbackAgent(cluster, ledger, task).handle, watchdog)
+        service.run(cluster, group, topics, FeedbackAgent(cluster, learning, task).handle, watchdog)
         stopping.set()
     timer.join()

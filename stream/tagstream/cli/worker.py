@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import click
 
 from tagengine.formats import WRITERS
-from tagstream import health, logs, metrics
 from tagstream.cli.options.service import (
     cluster_options,
-    intake_options,
+    field_options,
     log_level_option,
     option,
     process_options,
@@ -17,12 +16,13 @@ from tagstream.cli.options.service import (
 )
 from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import rights, service, topics
-from tagstream.kafka.link import Link
+from tagstream.kafka.learning_client import LearningClient
 from tagstream.kafka.worker import Worker
 from tagstream.learning.review import Sampler
-from tagstream.settings import Cluster, Intake, Process
-from tagstream.tagging import choose_default_task
-from tagstream.watchdog import Watchdog
+from tagstream.monitoring import health, logs, metrics
+from tagstream.monitoring.watchdog import Watchdog
+from tagstream.runtime.settings import Cluster, MessageFields, Process
+from tagstream.tagging.batch import choose_default_task
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
     help="Add a field in this format to the messages of each task that it suits. May be repeated.",
 )
 @log_level_option
-@intake_options
+@field_options
 @process_options
 @cluster_options
 def command(
@@ -50,26 +50,26 @@ def command(
     review_rate: int,
     formats: Sequence[str],
     log_level: str,
-    intake: Intake,
+    fields: MessageFields,
     process: Process,
     cluster: Cluster,
 ) -> None:
     """Tag documents from Kafka until stopped. Start more workers to share the load."""
     topics.require(cluster, rights.WORKER.topics)
-    link = Link(cluster, load_models(model_names), Sampler(review_rate))
-    click.get_current_context().call_on_close(link.close)
+    client = LearningClient(cluster, load_models(model_names), Sampler(review_rate))
+    click.get_current_context().call_on_close(client.close)
     group = group or f"{cluster.prefix}workers"
     watchdog = Watchdog(process.stall_timeout, process.shutdown_timeout)
     port = health.serve(process.host, process.port, watchdog).server_port
     logs.configure(log_level)
-    link.catch_up()
-    models = link.live.models
+    client.catch_up()
+    models = client.live.models
     default_task = choose_default_task(models, task)
     versions = {name: model.version for name, model in models.items()}
     log.info("Starting", extra={"group": group, "models": versions, "host": process.host, "port": port})
     for model in models.values():
         model.warm()
     metrics.announce(models.values())
-    link.start()
-    worker = Worker(cluster, link, default_task, intake, formats)
+    client.start()
+    worker = Worker(cluster, client, default_task, fields, formats)
     service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog)

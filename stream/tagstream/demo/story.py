@@ -11,10 +11,11 @@ from typing import Any
 import msgspec
 
 import tagengine
-from tagengine import Example, InputError, Span, tasks
+from tagengine import Example, InputError, Span
+from tagengine.core import bundled as tasks
 from tagengine.evaluation.scores import score
 from tagstream.demo.screen import Screen
-from tagstream.samples import samples
+from tagstream.web.samples import samples
 
 CORRECTIONS = 10
 HOUSE_STYLE = {"date": "YR ", "journal": " / IN ", "title": " / TI ", "author": " / BY "}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagstream.learning.review import RETENTION_MS
 from tagstream.learning.store import Log, Record, now
 

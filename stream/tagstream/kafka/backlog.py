@@ -13,7 +13,7 @@ from kafka.errors import KafkaError
 
 from tagstream.kafka.connection import connect
 from tagstream.kafka.store import READING, TIMEOUT_MS, read_page
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 PATIENCE_SECONDS = 30
 POLL_SECONDS = 0.2

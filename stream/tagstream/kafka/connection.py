@@ -14,8 +14,8 @@ from aiokafka.conn import collect_hosts, create_conn
 from aiokafka.protocol.metadata import MetadataRequest
 from kafka.errors import KafkaError
 
-from tagengine.errors import InputError
-from tagstream.settings import Cluster, Security
+from tagengine.core.errors import InputError
+from tagstream.runtime.settings import Cluster, Security
 
 HANDSHAKE_SECONDS = 5
 

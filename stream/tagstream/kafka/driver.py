@@ -22,7 +22,7 @@ from faust.types.tuples import ConsumerMessage
 
 from tagstream.kafka import unpacking
 from tagstream.kafka.connection import client_options
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 BATCH_RECORDS = 512
 BATCH_BYTES = 2**18

@@ -19,13 +19,13 @@ import msgspec
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 from kafka.errors import GroupAuthorizationFailedError
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagstream.kafka import topics
 from tagstream.kafka.connection import connect
 from tagstream.kafka.transfer import CONSUMER_OPTIONS
-from tagstream.messages import read_document
-from tagstream.settings import Cluster, Intake
-from tagstream.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
+from tagstream.monitoring.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
+from tagstream.runtime.messages import read_document
+from tagstream.runtime.settings import Cluster, MessageFields
 
 RETRY_SECONDS = 15
 READ_SECONDS = 1
@@ -137,7 +137,7 @@ class Observer:
                     sent: dict[bytes | str | None, list[int]] = {}
                     for record in _read(consumer, {}, near, 2 * TAIL):
                         with suppress(InputError):
-                            name = record.key or read_document(record.value, Intake()).text
+                            name = record.key or read_document(record.value, MessageFields()).text
                             sent.setdefault(name, []).append(record.timestamp)
                     for record, output in self._outputs:
                         times = sent.get(record.key) or sent.get(output.text, [])

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from aiokafka import AIOKafkaProducer, ConsumerRecord
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagstream.kafka.delivery import Output, deliver
-from tagstream.messages import Rejection, rejected_message
+from tagstream.runtime.messages import Rejection, rejected_message
 
 BRIEF_DETAIL = 500  # characters; it may name a label that the sender chose
 

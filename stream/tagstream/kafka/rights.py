@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tagstream.kafka.topics import TOPICS
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Acl(NamedTuple):
     only_for: str
 
 
-_LEDGER = dict.fromkeys(("review", "examples", "models", "releases"), "READ WRITE")
+_LEARNING = dict.fromkeys(("review", "examples", "models", "releases"), "READ WRITE")
 
 RELEASES = Role({"releases": "READ", "models": "READ"})
 REVIEW = Role({"review": "WRITE"})
@@ -37,8 +37,8 @@ WORKER = Role(
     {"workers": "READ"},
     {"following releases": RELEASES, "sampling for review": REVIEW},
 )
-TRAINER = Role({"feedback": "READ", "rejected": "WRITE"} | _LEDGER, {"trainers": "READ"})
-OPERATOR = Role({"feedback": "WRITE"} | _LEDGER)
+TRAINER = Role({"feedback": "READ", "rejected": "WRITE"} | _LEARNING, {"trainers": "READ"})
+OPERATOR = Role({"feedback": "WRITE"} | _LEARNING)
 OVERVIEW = Role(dict.fromkeys(("documents", "tagged", "rejected"), "READ"), {"workers": "DESCRIBE"})
 CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW})
 SENDER = Role({"documents": "WRITE"})

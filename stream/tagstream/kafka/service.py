@@ -14,14 +14,14 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord
 from aiokafka.errors import GroupAuthorizationFailedError, KafkaError
 from faust.exceptions import ConsumerNotStarted
 
-from tagengine.errors import InputError
-from tagstream import metrics
+from tagengine.core.errors import InputError
 from tagstream.kafka.driver import App, BatchSchema
 from tagstream.kafka.rejections import reject
 from tagstream.kafka.unpacking import MAX_BATCH_BYTES, UNREAD
-from tagstream.messages import Reason, Rejection
-from tagstream.settings import Cluster
-from tagstream.watchdog import Watchdog, abort
+from tagstream.monitoring import metrics
+from tagstream.monitoring.watchdog import Watchdog, abort
+from tagstream.runtime.messages import Reason, Rejection
+from tagstream.runtime.settings import Cluster
 
 # Returns once the broker holds every output of the records.
 Handler = Callable[[Sequence[ConsumerRecord], AIOKafkaProducer], Awaitable[None]]

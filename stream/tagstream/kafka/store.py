@@ -13,12 +13,12 @@ from typing import Any, get_args
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagstream.kafka import topics
 from tagstream.kafka.connection import connect, explained
 from tagstream.kafka.transfer import CONSUMER_OPTIONS, PRODUCER_OPTIONS
 from tagstream.learning.store import Log, Record
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 TIMEOUT_MS = 20_000  # long enough for a broker to restart
 TIDY_SECONDS = 5

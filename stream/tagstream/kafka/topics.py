@@ -9,10 +9,10 @@ from typing import Any
 from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 from tagstream.kafka.connection import connect
-from tagstream.messages import MAX_MESSAGE_BYTES
-from tagstream.settings import Cluster
+from tagstream.runtime.messages import MAX_MESSAGE_BYTES
+from tagstream.runtime.settings import Cluster
 
 CLUSTER_DEFAULT = -1
 FOR_EVER = -1

@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from aiokafka import AIOKafkaProducer, ConsumerRecord
 
 from tagengine import Task
-from tagstream import metrics
 from tagstream.kafka import topics
 from tagstream.kafka.rejections import reject
 from tagstream.kafka.rights import TRAINER
 from tagstream.kafka.store import TooLarge
 from tagstream.learning.corrections import Correction
 from tagstream.learning.feedback import read_corrections
-from tagstream.learning.ledger import Ledger
-from tagstream.messages import Reason, Rejection
-from tagstream.settings import Cluster
+from tagstream.learning.state import LearningState
+from tagstream.monitoring import metrics
+from tagstream.runtime.messages import Reason, Rejection
+from tagstream.runtime.settings import Cluster
 
 
 def feedback_topics(cluster: Cluster) -> list[str]:
@@ -33,7 +33,7 @@ def feedback_topics(cluster: Cluster) -> list[str]:
 @dataclass
 class FeedbackAgent:
     cluster: Cluster
-    ledger: Ledger
+    learning: LearningState
     default_task: str | None
 
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
@@ -43,7 +43,7 @@ class FeedbackAgent:
 
     def _accept(self, records: Sequence[ConsumerRecord]) -> list[tuple[ConsumerRecord, Rejection]]:
         # Read after the records were fetched, so a task or label published before them is known.
-        tasks = self.ledger.registry.tasks()
+        tasks = self.learning.registry.tasks()
         checked, rejected = list[tuple[ConsumerRecord, Correction]](), []
         for record in records:
             try:
@@ -51,11 +51,11 @@ class FeedbackAgent:
             except Rejection as why:
                 rejected.append((record, why))
         try:
-            self.ledger.accept([correction for _, correction in checked])
+            self.learning.accept([correction for _, correction in checked])
         except TooLarge:  # find which, so that it cannot block its partition
             for record, correction in checked:
                 try:
-                    self.ledger.accept([correction])
+                    self.learning.accept([correction])
                 except TooLarge as error:
                     rejected.append((record, Rejection(Reason.OUTPUT_TOO_LARGE, str(error), correction.id)))
         return rejected

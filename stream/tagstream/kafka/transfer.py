@@ -9,12 +9,12 @@ from typing import Any
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import KafkaError
 
-from tagengine.documents import Document
-from tagengine.errors import InputError
+from tagengine.core.documents import Document
+from tagengine.core.errors import InputError
 from tagstream.kafka import rights, topics
 from tagstream.kafka.connection import connect
-from tagstream.messages import MAX_MESSAGE_BYTES, document_message
-from tagstream.settings import Cluster
+from tagstream.runtime.messages import MAX_MESSAGE_BYTES, document_message
+from tagstream.runtime.settings import Cluster
 
 UNCONFIRMED_BYTES = 2**20
 PRODUCER_OPTIONS = {

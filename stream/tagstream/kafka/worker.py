@@ -8,29 +8,29 @@ from dataclasses import dataclass
 
 from aiokafka import AIOKafkaProducer, ConsumerRecord
 
-from tagstream import metrics
 from tagstream.kafka.delivery import Output, deliver
-from tagstream.kafka.link import Link
+from tagstream.kafka.learning_client import LearningClient
 from tagstream.kafka.rejections import reject
-from tagstream.messages import Reason, Rejection
-from tagstream.settings import Cluster, Intake
-from tagstream.tagging import Tagged, tag_messages
+from tagstream.monitoring import metrics
+from tagstream.runtime.messages import Reason, Rejection
+from tagstream.runtime.settings import Cluster, MessageFields
+from tagstream.tagging.batch import Tagged, tag_messages
 
 
 @dataclass
 class Worker:
     cluster: Cluster
-    link: Link
+    client: LearningClient
     default_task: str
-    intake: Intake
+    fields: MessageFields
     formats: Sequence[str] = ()
 
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
         values = [record.value for record in records]
-        models = self.link.live.models  # read once, so a swap falls between batches
+        models = self.client.live.models  # read once, so a swap falls between batches
         # In a thread, so that fetches and commits go on meanwhile.
         outcomes = await asyncio.to_thread(
-            tag_messages, values, models, self.default_task, self.intake, self.formats
+            tag_messages, values, models, self.default_task, self.fields, self.formats
         )
         tagged = {n: outcome for n, outcome in enumerate(outcomes) if isinstance(outcome, Tagged)}
         outputs = {
@@ -44,4 +44,4 @@ class Worker:
         rejected = [(records[n], why) for n, why in enumerate(outcomes) if isinstance(why, Rejection)]
         await reject(producer, self.cluster.topic("rejected"), rejected)
         metrics.count(outcomes, models)
-        self.link.sample([outcome for outcome in outcomes if isinstance(outcome, Tagged)])
+        self.client.sample([outcome for outcome in outcomes if isinstance(outcome, Tagged)])

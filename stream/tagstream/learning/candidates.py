@@ -25,7 +25,7 @@ load = lru_cache(maxsize=4)(tagengine.from_bytes)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingExample:
     """A correction, and the labels in it that a convention approved since then has made unreliable."""
 
     example: Example
@@ -33,10 +33,10 @@ class Lesson:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingSet:
     task: Task
     base: bytes
-    lessons: Sequence[Lesson]
+    examples: Sequence[TrainingExample]
     redefines_input: bool = True
 
 
@@ -44,7 +44,7 @@ class Recipe:
 class Trial:
     """What a candidate is judged on."""
 
-    incumbent: bytes | Recipe
+    incumbent: bytes | TrainingSet
     """The live model, or what it would be after the changes that are not being judged."""
     new: Sequence[Example]
     guard: Sequence[Example]
@@ -71,14 +71,14 @@ def tokens_learned(model: bytes) -> int:
     return load(model).tokens_learned
 
 
-def make(recipe: Recipe, trial: Trial | None = None) -> Candidate:
-    model = _made(recipe)
+def make(training_set: TrainingSet, trial: Trial | None = None) -> Candidate:
+    model = _made(training_set)
     if not trial:
         return Candidate(model.version, model.to_bytes())
     incumbent = load(trial.incumbent) if isinstance(trial.incumbent, bytes) else _made(trial.incumbent)
     tagged = zip(trial.traffic, incumbent.predict(trial.traffic), model.predict(trial.traffic), strict=True)
     changes = Tally.of(contrast(old, Example(text, new)).besides(trial.exempt) for text, old, new in tagged)
-    comparisons = tuple(_comparisons(recipe, trial, model, incumbent))
+    comparisons = tuple(_comparisons(training_set, trial, model, incumbent))
     return Candidate(model.version, model.to_bytes(), comparisons, changes)
 
 
@@ -90,14 +90,14 @@ def without(example: Example, labels: Collection[str], task: Task) -> Example:
     return replace(example, spans=[s for s in example.spans if s.label not in labels], labels=covered)
 
 
-def _made(recipe: Recipe) -> Model[Any]:
+def _made(training_set: TrainingSet) -> Model[Any]:
     """A function of the base, the task and the corrections alone."""
-    base, task = load(recipe.base), recipe.task
-    model = _fit(base, task, [without(each.example, each.outdated, task) for each in recipe.lessons])
-    if recipe.redefines_input:
+    base, task = load(training_set.base), training_set.task
+    model = _fit(base, task, [without(each.example, each.outdated, task) for each in training_set.examples])
+    if training_set.redefines_input:
         reading = msgspec.structs.replace(model.task, html=task.html, split=task.split or model.task.split)
         model = type(model)(reading, model.decision_list, model.arrays)
-    return model.remembering([each.example for each in recipe.lessons])
+    return model.remembering([each.example for each in training_set.examples])
 
 
 def _fit(
@@ -120,21 +120,21 @@ def _fit(
 
 
 def _comparisons(
-    recipe: Recipe, trial: Trial, candidate: Model[Any], incumbent: Model[Any]
+    training_set: TrainingSet, trial: Trial, candidate: Model[Any], incumbent: Model[Any]
 ) -> Iterator[Comparison]:
     if len(trial.new) >= HANDFUL:
         # Each half is taught to the incumbent, and not to the base, so that the cost does not grow.
         step = 1 + len(trial.new) // (2 * MAX_JUDGED)
         halves = trial.new[::step][0::2], trial.new[::step][1::2]
         crossed = [
-            tally(_fit(incumbent, recipe.task, taught, candidate.decision_list), judged)
+            tally(_fit(incumbent, training_set.task, taught, candidate.decision_list), judged)
             for judged, taught in (halves, halves[::-1])
         ]
         yield compare(
             "new corrections", "live", np.vstack(crossed), tally(incumbent, [*halves[0], *halves[1]])
         )
     if trial.guard:
-        ours, base = tally(candidate, trial.guard), load(recipe.base)
+        ours, base = tally(candidate, trial.guard), load(training_set.base)
         yield compare("guard examples", "live", ours, tally(incumbent, trial.guard))
         if trial.against_base and base.version != incumbent.version:
             yield compare("guard examples", "base", ours, tally(base, trial.guard))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from tagengine import Example, Span
-from tagengine.documents import flatten
+from tagengine.core.documents import flatten
 
 SURE = 0.9
 DROPPED = ""

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple, TypeVar
 import msgspec
 
 from tagengine import Example, Span
-from tagengine.documents import default_id
+from tagengine.core.documents import default_id
 from tagstream.learning.contrast import Contrast
 from tagstream.learning.store import Fold, Store, Stored, digest
 
@@ -157,7 +157,7 @@ class Erased(Stored, frozen=True, tag="erased"):
     rulings: tuple[Status, ...] = ()
 
 
-class Kept(NamedTuple):
+class Revision(NamedTuple):
     correction: Correction
     history: History
 
@@ -171,7 +171,7 @@ class Corrections(Fold[Entry]):
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.kept: dict[str, Kept] = {}
+        self.kept: dict[str, Revision] = {}
         self.erased: dict[str, Erased] = {}
         self.contrasts: dict[str, Contrast] = {}
         self.forgotten: set[str] = set()
@@ -185,7 +185,7 @@ class Corrections(Fold[Entry]):
         match entry:
             case Correction() if key not in self.kept:
                 withdrawn = min((at for at, _ in self.withdrawals_of(entry)), default=math.inf)
-                self.kept[key] = Kept(entry, History(position, withdrawn))
+                self.kept[key] = Revision(entry, History(position, withdrawn))
                 self._apply_rulings(key)  # compaction keeps the later of two copies
                 for id in entry.ids:
                     self.revisions[id].add(key)
@@ -197,7 +197,7 @@ class Corrections(Fold[Entry]):
                 for revision in self.kept if entry.id is None else self.revisions.get(entry.id, ()):
                     correction, history = self.kept[revision]
                     if history.withdrawn > position and entry.covers(correction):
-                        self.kept[revision] = Kept(correction, history._replace(withdrawn=position))
+                        self.kept[revision] = Revision(correction, history._replace(withdrawn=position))
             case Screening():
                 self.contrasts.update(entry.contrasts)
             case Ruling():
@@ -215,7 +215,7 @@ class Corrections(Fold[Entry]):
         if (rulings := self._rulings.get(revision)) and revision in self.kept:
             correction, (arrived, withdrawn, _) = self.kept[revision]
             withdrawn = min([withdrawn, *(each.position for each in rulings if each.verdict == "rejected")])
-            self.kept[revision] = Kept(correction, History(arrived, withdrawn, rulings))
+            self.kept[revision] = Revision(correction, History(arrived, withdrawn, rulings))
 
     def withdrawals_of(self, correction: Correction) -> Iterator[tuple[int, Withdrawal]]:
         candidates = (each for id in (None, *correction.ids) for each in self._withdrawals.get(id, ()))
@@ -224,15 +224,15 @@ class Corrections(Fold[Entry]):
     def is_forgotten(self, correction: Correction) -> bool:
         return any(withdrawal.erases for _, withdrawal in self.withdrawals_of(correction))
 
-    def standing(self, task: str | None = None) -> list[Kept]:
+    def standing(self, task: str | None = None) -> list[Revision]:
         """Every revision that is not withdrawn, oldest first."""
         return [each for each in self._in_order(task) if each.history.withdrawn == math.inf]
 
-    def eligible(self, task: str, horizon: int, seen: int) -> list[Kept]:
+    def eligible(self, task: str, horizon: int, seen: int) -> list[Revision]:
         """The revisions that a model may learn (see `History.counts`), oldest first."""
         return [each for each in self._in_order(task) if each.history.counts(horizon, seen)]
 
-    def _in_order(self, task: str | None) -> list[Kept]:
+    def _in_order(self, task: str | None) -> list[Revision]:
         with self.lock:
             own = [each for each in self.kept.values() if task in (None, each.correction.task)]
         return sorted(own, key=lambda each: (each.correction.time, each.history.arrived))
@@ -259,7 +259,7 @@ class Corrections(Fold[Entry]):
     def withdraw(self, withdrawals: Iterable[Withdrawal]) -> None:
         self.append({digest(each): each for each in withdrawals})
 
-    def rule(self, verdict: Verdict, group: str, members: Iterable[Kept]) -> None:
+    def rule(self, verdict: Verdict, group: str, members: Iterable[Revision]) -> None:
         revisions = [each.correction.revision for each in members]
         rulings = (Ruling(verdict=verdict, group=group, revisions=part) for part in _parts(revisions))
         self.append({uuid.uuid4().hex: ruling for ruling in rulings})
@@ -278,7 +278,7 @@ class Corrections(Fold[Entry]):
         self.append(forgotten)
 
 
-def newest(revisions: Iterable[Kept]) -> list[Kept]:
+def newest(revisions: Iterable[Revision]) -> list[Revision]:
     """Of those given oldest first, the last of each text. Their order owes nothing to when they came."""
     latest = {each.correction.text: each for each in revisions}
     return sorted(latest.values(), key=lambda each: (each.correction.id, each.correction.text))

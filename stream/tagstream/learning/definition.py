@@ -8,8 +8,8 @@ from msgspec import field
 from msgspec.structs import replace
 
 from tagengine import Example, Span, Task
+from tagengine.features.labelled import check_labels
 from tagengine.formats import read_examples
-from tagengine.labelled import check_labels
 from tagstream.learning.store import Stored
 
 Guard = tuple[str, tuple[tuple[int, int, str], ...], tuple[str, ...] | None]

@@ -10,14 +10,15 @@ from typing import Annotated, Any
 import msgspec
 import orjson
 
-from tagengine import Example, InputError, Task, manuscript
-from tagengine.documents import default_id
+from tagengine import Example, InputError, Task
+from tagengine.core.documents import default_id
+from tagengine.domains.scholarly import manuscript
+from tagengine.domains.scholarly.corrections import examples
+from tagengine.features.labelled import check_labels
 from tagengine.formats import jsonl
-from tagengine.labelled import check_labels
-from tagengine.manuscript.corrections import examples
 from tagstream.learning.corrections import Correction
 from tagstream.learning.store import now
-from tagstream.messages import MAX_MESSAGE_BYTES, Reason, Rejection, check_nesting
+from tagstream.runtime.messages import MAX_MESSAGE_BYTES, Reason, Rejection, check_nesting
 
 MAX_CORRECTION_BYTES = MAX_MESSAGE_BYTES // 2
 _CLOCK_SKEW_MS = 3_600_000

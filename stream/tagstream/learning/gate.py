@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from tagengine import Example, Model
-from tagengine.compiled import Array
+from tagengine.core.compiled import Array
 from tagengine.evaluation.scores import score
 from tagstream.learning.contrast import Tally
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tagstream.learning.contrast import Change, Contrast, Tally
-from tagstream.learning.corrections import Corrections, Kept, Verdict, newest
+from tagstream.learning.corrections import Corrections, Revision, Verdict, newest
 
 _AUTHORS_NAMED = 3
 
@@ -15,12 +15,12 @@ _AUTHORS_NAMED = 3
 @dataclass(frozen=True)
 class Group:
     name: str
-    members: Sequence[Kept]
-    contrasts: Sequence[tuple[Kept, Contrast]]
+    members: Sequence[Revision]
+    contrasts: Sequence[tuple[Revision, Contrast]]
     """One for each text."""
 
     @classmethod
-    def of(cls, name: str, members: Sequence[Kept], corrections: Corrections) -> Group:
+    def of(cls, name: str, members: Sequence[Revision], corrections: Corrections) -> Group:
         known = ((each, corrections.contrasts.get(each.correction.revision)) for each in newest(members))
         return cls(name, members, [(each, contrast or Contrast((), ())) for each, contrast in known])
 
@@ -46,7 +46,7 @@ class Group:
 
 
 def groups(corrections: Corrections, task: str, verdict: Verdict = "held") -> dict[str, Group]:
-    members: defaultdict[str, list[Kept]] = defaultdict(list)
+    members: defaultdict[str, list[Revision]] = defaultdict(list)
     for each in corrections.standing(task):
         if name := each.history.group(verdict):
             members[name].append(each)

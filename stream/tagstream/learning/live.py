@@ -10,10 +10,10 @@ from typing import Any
 
 import tagengine
 from tagengine import InputError, Model
-from tagstream import metrics
+from tagstream.learning.model_store import File, ModelStore
 from tagstream.learning.releases import Releases
-from tagstream.learning.shelf import File, Shelf
 from tagstream.learning.store import Store
+from tagstream.monitoring import metrics
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 10
@@ -26,7 +26,7 @@ class LiveModels:
 
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]]) -> None:
         self.models = dict(starting)
-        self.releases, self._shelf = Releases(store), Shelf(store)
+        self.releases, self._model_store = Releases(store), ModelStore(store)
         self._loaded: dict[str, str] = {}
         self._retry_at: dict[File, float] = {}
 
@@ -37,7 +37,7 @@ class LiveModels:
             if self._loaded.get(task) == file.sha256 or time.monotonic() < self._retry_at.get(file, 0):
                 continue
             try:
-                model = tagengine.from_bytes(self._shelf.get(file), file.name)
+                model = tagengine.from_bytes(self._model_store.get(file), file.name)
                 model.warm()
             except InputError as error:
                 self._retry_at[file] = time.monotonic() + RETRY_SECONDS

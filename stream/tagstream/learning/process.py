@@ -7,7 +7,7 @@ from typing import Any
 
 import tagengine
 from tagengine import Example, Span, Task
-from tagstream.pool import Killed, Pool, Result
+from tagstream.runtime.pool import Killed, Pool, Result
 
 
 class TrainingProcess:

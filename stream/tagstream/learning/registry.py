@@ -11,13 +11,15 @@ from typing import Any
 from msgspec.structs import replace
 
 import tagengine
-from tagengine import Example, InputError, Model, Task, api, tasks
-from tagstream.learning.corrections import Corrections, Kept
+from tagengine import Example, InputError, Model, Task
+from tagengine.core import bundled as tasks
+from tagengine.pipeline import api
+from tagstream.learning.corrections import Corrections, Revision
 from tagstream.learning.definition import Definition
 from tagstream.learning.groups import Group, groups
+from tagstream.learning.model_store import File, ModelStore, Unavailable
 from tagstream.learning.releases import ROLLED_BACK, Action, Lineage, Release, Releases, State
 from tagstream.learning.screen import group_name
-from tagstream.learning.shelf import File, Shelf, Unavailable
 from tagstream.learning.store import Store, decode, encode
 
 KEPT_MODELS = 10
@@ -31,16 +33,16 @@ class Registry:
 
     def __init__(self, store: Store, corrections: Corrections, starting: Mapping[str, Model[Any]]) -> None:
         self.corrections, self.starting = corrections, starting
-        self.releases, self.shelf = Releases(store), Shelf(store)
+        self.releases, self.model_store = Releases(store), ModelStore(store)
         self.definition = lru_cache(maxsize=64)(self._definition)
         self._stand_in = lru_cache(maxsize=8)(self._definition_in_model)
 
     def _definition(self, file: File) -> Definition:
-        definition: Definition = decode(self.shelf.get(file), Definition)
+        definition: Definition = decode(self.model_store.get(file), Definition)
         return definition
 
     def _definition_in_model(self, file: File) -> Definition:
-        return _definition_of(tagengine.from_bytes(self.shelf.get(file), file.name))
+        return _definition_of(tagengine.from_bytes(self.model_store.get(file), file.name))
 
     def _best_definition(self, task: str, state: State | None) -> Definition | None:
         """For a damaged file, what the live model knows of its task. Nothing is trained on that."""
@@ -106,7 +108,7 @@ class Registry:
         return replace(definition.task, html=base.html, split=base.split)
 
     def base(self, state: State) -> Model[Any]:
-        return tagengine.from_bytes(self.shelf.get(state.base), state.base.name)
+        return tagengine.from_bytes(self.model_store.get(state.base), state.base.name)
 
     def publish_task(self, task: Task, by: str, guard: Iterable[Example] | None = None) -> Release | None:
         """A learned base stays, and gains the task's labels. Otherwise the task's rules are the base.
@@ -145,7 +147,7 @@ class Registry:
 
     def _is_intact(self, definition: File) -> bool:
         with suppress(Unavailable):
-            return bool(self.shelf.get(definition))
+            return bool(self.model_store.get(definition))
         return False
 
     def request(self, task: str, by: str) -> Release:
@@ -226,20 +228,20 @@ class Registry:
             raise InputError(f"The model of {task} is not pinned.")
         return self._record(task, state, "unpin", by)
 
-    def _learned(self, task: str, lineage: Lineage) -> dict[str, Kept]:
+    def _learned(self, task: str, lineage: Lineage) -> dict[str, Revision]:
         eligible = self.corrections.catch_up().eligible(task, lineage.horizon, lineage.seen)
         return {each.correction.revision: each for each in eligible}
 
-    def _added(self, task: str, earlier: Lineage, later: Lineage) -> list[Kept]:
+    def _added(self, task: str, earlier: Lineage, later: Lineage) -> list[Revision]:
         before = self._learned(task, earlier)
         added = (each for revision, each in self._learned(task, later).items() if revision not in before)
         return list(filter(self._counts, added))
 
-    def _counts(self, correction: Kept) -> bool:
+    def _counts(self, correction: Revision) -> bool:
         return correction.history.counts(self.corrections.position, self.corrections.position)
 
     def export(self, task: str, version: str | None = None) -> bytes:
-        return self.shelf.get(self.find(task, version or self.state(task).live.model.name).model)
+        return self.model_store.get(self.find(task, version or self.state(task).live.model.name).model)
 
     def find(self, task: str, version: str) -> Lineage:
         kept = {lineage.model.name: lineage for lineage in self.kept(task, self.state(task))}
@@ -260,7 +262,7 @@ class Registry:
         with self.releases.lock:
             states, released = self.releases.catch_up().states, set(self.releases.files)
         lineages = [lineage for task, state in states.items() for lineage in self.kept(task, state)]
-        self.shelf.prune(
+        self.model_store.prune(
             [file for each in lineages for file in (each.model, each.base, each.definition)], released
         )
 
@@ -269,10 +271,10 @@ class Registry:
         return self.state(task) if known else None
 
     def _put(self, definition: Definition) -> File:
-        return self.shelf.put(f"the task {definition.task.name}", encode(definition))
+        return self.model_store.put(f"the task {definition.task.name}", encode(definition))
 
     def _based_on(self, model: Model[Any], definition: File) -> Lineage:
-        file = self.shelf.put(model.version, model.to_bytes())
+        file = self.model_store.put(model.version, model.to_bytes())
         return Lineage(file, file, definition)
 
     def _record(

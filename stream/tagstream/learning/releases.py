@@ -16,7 +16,7 @@ from typing import Any, Literal, get_args
 import msgspec
 
 from tagstream.learning.gate import Comparison
-from tagstream.learning.shelf import File
+from tagstream.learning.model_store import File
 from tagstream.learning.store import Fold, Store, Stored, digest, now
 
 Action = Literal[

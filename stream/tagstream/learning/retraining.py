@@ -13,13 +13,13 @@ import msgspec
 from tagstream.learning import candidates, gate, screen
 from tagstream.learning.candidates import Candidate
 from tagstream.learning.contrast import Contrast, Tally
-from tagstream.learning.corrections import Kept, newest
+from tagstream.learning.corrections import Revision, newest
 from tagstream.learning.groups import Group, groups
-from tagstream.learning.ledger import Ledger
-from tagstream.learning.recipes import Recipes
+from tagstream.learning.model_store import Unavailable
 from tagstream.learning.releases import Action, Lineage, Release
-from tagstream.learning.shelf import Unavailable
+from tagstream.learning.state import LearningState
 from tagstream.learning.store import digest
+from tagstream.learning.training_sets import TrainingSets
 
 Result = TypeVar("Result")
 
@@ -39,9 +39,9 @@ class Runner(Protocol):
 class Retraining:
     """A snapshot of one task. After any decision, take another."""
 
-    def __init__(self, ledger: Ledger, task: str, run: Runner) -> None:
-        self.ledger, self.task, self.run = ledger, task, run
-        self.registry, self.corrections = ledger.registry, ledger.corrections
+    def __init__(self, learning: LearningState, task: str, run: Runner) -> None:
+        self.learning, self.task, self.run = learning, task, run
+        self.registry, self.corrections = learning.registry, learning.corrections
         self.state = self.registry.state(task)
         live, self.position = self.state.live, self.corrections.catch_up().position
         self.learned = newest(self.corrections.eligible(task, live.horizon, live.seen))
@@ -54,13 +54,13 @@ class Retraining:
         ]
 
     @cached_property
-    def recipes(self) -> Recipes:
-        return Recipes(self.ledger, self.task, self.state, self.learned)
+    def training_sets(self) -> TrainingSets:
+        return TrainingSets(self.learning, self.task, self.state, self.learned)
 
     @cached_property
     def live(self) -> bytes | None:
         try:
-            return self.registry.shelf.get(self.state.live.model)
+            return self.registry.model_store.get(self.state.live.model)
         except Unavailable:
             return None
 
@@ -106,7 +106,7 @@ class Retraining:
     def _screened(self) -> list[Group]:
         contrasts = self.corrections.contrasts
         if unseen := [each for each in self.pending if each.correction.revision not in contrasts]:
-            examples = [self.recipes.example(each) for each in unseen]
+            examples = [self.training_sets.example(each) for each in unseen]
             found = self.run(candidates.contrasts, self.live, examples)
             self.corrections.note(dict(zip(_revisions(unseen), found, strict=True)))
         if not self.pending or self._is_young:
@@ -130,11 +130,11 @@ class Retraining:
         has_record = self._usual.total() >= TRACK_RECORD_SPANS
         return not has_record and self.run(candidates.tokens_learned, self.live) < EXPERIENCED_TOKENS
 
-    def _tally(self, corrections: Sequence[Kept]) -> Tally:
+    def _tally(self, corrections: Sequence[Revision]) -> Tally:
         return Tally.of(self._contrasts(corrections).values())
 
-    def _contrasts(self, corrections: Sequence[Kept]) -> dict[str, Contrast]:
-        known, exempt = self.corrections.contrasts, self.recipes.exempt
+    def _contrasts(self, corrections: Sequence[Revision]) -> dict[str, Contrast]:
+        known, exempt = self.corrections.contrasts, self.training_sets.exempt
         return {each: known[each].besides(exempt) for each in _revisions(corrections) if each in known}
 
     def _retrain(self, considered: str) -> Release | Mapping[str, tuple[Group, str]]:
@@ -143,10 +143,10 @@ class Retraining:
         new = [each for each in self.wanted if each.correction.revision in pending]
         causes, trial = self._causes(), None
         if new and self.live:
-            incumbent = self.recipes.recipe(self.remaining) if causes else self.live
-            trial = self.recipes.trial(incumbent, self.wanted, new)
+            incumbent = self.training_sets.training_set(self.remaining) if causes else self.live
+            trial = self.training_sets.trial(incumbent, self.wanted, new)
             causes.append(f"with {len(new):,} new correction{'s' * (len(new) > 1)}")
-        candidate = self.run(candidates.make, self.recipes.recipe(self.wanted), trial)
+        candidate = self.run(candidates.make, self.training_sets.training_set(self.wanted), trial)
         traffic = None if not trial or self._is_young else candidate.traffic
         if harms := gate.harms(candidate.comparisons, traffic, self._usual if traffic else Tally()):
             why = f"A model that learned them did harm: {'; '.join(harms)}."
@@ -174,11 +174,11 @@ class Retraining:
 
     def _likeliest_culprits(self) -> list[Group]:
         """The half of the pending batches that contradict the model most. The rest are then tried again."""
-        batches: defaultdict[tuple[str, int], list[Kept]] = defaultdict(list)
+        batches: defaultdict[tuple[str, int], list[Revision]] = defaultdict(list)
         for each in self.pending:
             batches[each.correction.author, each.correction.time].append(each)
         ranked = sorted(batches.values(), key=lambda batch: -self._tally(batch).changed)
-        by_author: defaultdict[str, list[Kept]] = defaultdict(list)
+        by_author: defaultdict[str, list[Revision]] = defaultdict(list)
         for batch in ranked[: max(len(ranked) // 2, 1)]:
             by_author[batch[0].correction.author] += batch
         last = max(each.history.arrived for each in self.corrections.standing(self.task))
@@ -189,7 +189,7 @@ class Retraining:
 
     def _remake(self, reason: str, if_same: Action = "keep") -> Release:
         began = time.monotonic()
-        candidate = self.run(candidates.make, self.recipes.recipe(self.remaining))
+        candidate = self.run(candidates.make, self.training_sets.training_set(self.remaining))
         horizon, count = self.state.live.horizon, len(self.remaining)
         return self._outcome("promote", reason, candidate, horizon, count, began, None, if_same)
 
@@ -208,7 +208,7 @@ class Retraining:
         if is_same and if_same == "keep":
             action, reason, file = "keep", f"{reason} The model is unchanged.", state.live.model
         else:
-            file = self.registry.shelf.put(candidate.version, candidate.content)
+            file = self.registry.model_store.put(candidate.version, candidate.content)
         return msgspec.structs.replace(
             self._release(action, reason, considered),
             lineage=Lineage(file, state.base, state.definition, horizon, self.position, count),
@@ -230,5 +230,5 @@ class Retraining:
         )
 
 
-def _revisions(corrections: Sequence[Kept]) -> list[str]:
+def _revisions(corrections: Sequence[Revision]) -> list[str]:
     return [each.correction.revision for each in corrections]

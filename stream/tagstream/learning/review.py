@@ -13,13 +13,13 @@ from typing import Self
 from msgspec.structs import replace
 
 from tagengine import Example, Span
-from tagengine.manuscript.items import Unwrapped
-from tagengine.results import Result
-from tagstream import metrics
+from tagengine.core.results import Result
+from tagengine.domains.scholarly.items import Unwrapped
 from tagstream.learning.corrections import Correction, Corrections, text_id
 from tagstream.learning.releases import Releases
 from tagstream.learning.store import Fold, Store, Stored, digest, encode, now
-from tagstream.tagging import Tagged
+from tagstream.monitoring import metrics
+from tagstream.tagging.batch import Tagged
 
 RETENTION_MS = 7 * 86_400_000
 CLAIM_MS = 600_000

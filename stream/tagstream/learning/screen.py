@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagengine.compiled import Array
+from tagengine.core.compiled import Array
 from tagstream.learning.contrast import DROPPED, Change, Contrast, Tally
-from tagstream.learning.corrections import Kept
+from tagstream.learning.corrections import Revision
 from tagstream.learning.store import digest
 
 LOOK_BACK = 300
@@ -87,15 +87,15 @@ def _convention(change: Change) -> Fault:
 
 
 def suspects(
-    standing: Sequence[Kept], contrasts: Mapping[str, Contrast], new: set[str], usual: Tally
-) -> dict[str, list[Kept]]:
+    standing: Sequence[Revision], contrasts: Mapping[str, Contrast], new: set[str], usual: Tally
+) -> dict[str, list[Revision]]:
     """Corrections to set aside, by the name of their group, which may exist already or absorb others.
 
     `standing` is oldest first. `new` are the revisions that have not been decided on, and `usual` is how
     those that were learned contradicted the model.
     """
     # Repeats of one correction are evidence once, and share its fate.
-    copies: defaultdict[object, list[Kept]] = defaultdict(list)
+    copies: defaultdict[object, list[Revision]] = defaultdict(list)
     for each in standing:
         correction = each.correction
         if correction.revision in contrasts and not each.history.group("approved"):
@@ -127,7 +127,7 @@ def suspects(
     if rest := [n for n in range(len(unique)) if is_new[n] and not groups[n]]:
         screen(rest)
 
-    found: defaultdict[str, list[Kept]] = defaultdict(list)
+    found: defaultdict[str, list[Revision]] = defaultdict(list)
     for same, name in zip(unique, groups, strict=True):
         if name and same[-1].history.group("held") != name:
             found[name] += same

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, Self, 
 
 import msgspec
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
 
 FORMAT = 2
 """The latest that this release reads. A record bears the earliest whose readers understand it."""

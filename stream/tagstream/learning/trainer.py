@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 from tagengine import InputError
-from tagstream import metrics
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.releases import Release
 from tagstream.learning.retraining import Retraining, Runner
-from tagstream.pool import Killed
+from tagstream.learning.state import LearningState
+from tagstream.monitoring import metrics
+from tagstream.runtime.pool import Killed
 
 POLL_SECONDS = 0.5
 
@@ -22,21 +22,25 @@ log = logging.getLogger(__name__)
 
 
 class Trainer:
-    """`await_feedback` returns once the corrections sent so far are in the ledger, where they are relayed."""
+    """`await_feedback` returns once the corrections sent so far are accepted, where they are relayed."""
 
     def __init__(
         self,
-        ledger: Ledger,
+        learning: LearningState,
         runner: Runner = operator.call,
         await_feedback: Callable[[], None] = lambda: None,
     ) -> None:
-        self.ledger, self.releases, self.corrections = ledger, ledger.registry.releases, ledger.corrections
+        self.learning, self.releases, self.corrections = (
+            learning,
+            learning.registry.releases,
+            learning.corrections,
+        )
         self.runner, self.await_feedback = runner, await_feedback
         self._stopping, self._purged = threading.Event(), 0
 
     def run(self, every: float, stopping: threading.Event) -> None:
         """A round at each tick of the timer, and one for a task as soon as it is asked for or changed."""
-        metrics.expect_training(self.ledger.registry.starting)
+        metrics.expect_training(self.learning.registry.starting)
         due, tried, self._stopping = time.monotonic() + every, set[str](), stopping
         while not stopping.wait(POLL_SECONDS):
             try:
@@ -60,15 +64,17 @@ class Trainer:
     def _purge(self) -> None:
         """Whoever erased a text may have found a reader in the way, and left."""
         if (erasures := self.corrections.catch_up().erasures) > self._purged:
-            self.ledger.erase_forgotten()
-            if self.ledger.store.tidy():
+            self.learning.erase_forgotten()
+            if self.learning.store.tidy():
                 self._purged = erasures
 
     def round(self, tasks: list[str] | None = None, erasures_only: bool = False) -> list[Release]:
         """Raises what any task raised, but only once the others have had their turn."""
-        self.ledger.erase_forgotten()
+        self.learning.erase_forgotten()
         if tasks is None:
-            corrected = {each.task for each in self.corrections.live()} & self.ledger.registry.tasks().keys()
+            corrected = {
+                each.task for each in self.corrections.live()
+            } & self.learning.registry.tasks().keys()
             tasks = sorted(corrected | self.releases.states.keys())
         decided: list[Release] = []
         failures = []
@@ -81,26 +87,26 @@ class Trainer:
                 metrics.RETRAININGS.labels(task, "fail").inc()
                 failures.append(error)
                 self._record_failure(task, error)
-        self.ledger.registry.prune()
-        self.ledger.store.tidy()
+        self.learning.registry.prune()
+        self.learning.store.tidy()
         self._measure()
         if failures:
             raise failures[0]
         return decided
 
     def _settle(self, task: str, erasures_only: bool) -> Iterator[Release]:
-        state = self.ledger.registry.state(task)
+        state = self.learning.registry.state(task)
         if state.stopped:
             log.error("Not learning", extra={"task": task, "cause": state.stopped})
-            if not erasures_only or self.ledger.registry.is_tainted(task, state.live):
+            if not erasures_only or self.learning.registry.is_tainted(task, state.live):
                 raise InputError(f"{task} cannot be retrained. {state.stopped}")
             return
         awaited = False
         while True:
-            if not awaited and self.ledger.registry.state(task).requested:
+            if not awaited and self.learning.registry.state(task).requested:
                 self.await_feedback()
                 awaited = True
-            retraining = Retraining(self.ledger, task, self.runner)
+            retraining = Retraining(self.learning, task, self.runner)
             if retraining.state.requested and not awaited:
                 continue
             match retraining.erase() if erasures_only else retraining.decide():
@@ -136,11 +142,11 @@ class Trainer:
             )
 
     def _measure(self) -> None:
-        live = {task: model.version for task, model in self.ledger.registry.starting.items()}
+        live = {task: model.version for task, model in self.learning.registry.starting.items()}
         live |= {task: state.live.model.name for task, state in self.releases.states.items()}
         metrics.expect_training(live)
-        metrics.audited(self.ledger.audits(), live)
-        queue = self.ledger.queue.catch_up()
+        metrics.audited(self.learning.audits(), live)
+        queue = self.learning.queue.catch_up()
         for task, audit in product(live, (False, True)):
             metrics.REVIEW_QUEUE.labels(task, metrics.review_kind(audit)).set(len(queue.waiting(task, audit)))
         for task in live:

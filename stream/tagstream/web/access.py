@@ -12,8 +12,8 @@ from typing import Literal
 
 from aiohttp import web
 
-from tagengine.errors import InputError
-from tagstream.web.errors import Refusal
+from tagengine.core.errors import InputError
+from tagstream.web.errors import HttpError
 
 MIN_SECRET_LENGTH = 16
 
@@ -81,7 +81,7 @@ def is_loopback(host: str) -> bool:
 def check_site(request: web.Request, tokens: Sequence[Token]) -> None:
     """Without tokens, a foreign Host is another site whose name was made to resolve to this machine."""
     if not tokens and not is_loopback(re.sub(r":\d*$", "", request.host).strip("[]")):
-        raise Refusal(
+        raise HttpError(
             403, "foreign_host", "Without tokens, only localhost and loopback addresses are served."
         )
     site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
@@ -91,7 +91,7 @@ def check_site(request: web.Request, tokens: Sequence[Token]) -> None:
     else:
         allowed = origin in (None, f"http://{request.host}", f"https://{request.host}")
     if not allowed:
-        raise Refusal(403, "foreign_site", "Other sites' pages may not call this service.")
+        raise HttpError(403, "foreign_site", "Other sites' pages may not call this service.")
 
 
 def identify(request: web.Request, tokens: Sequence[Token], role: Role | None) -> Caller:
@@ -104,9 +104,9 @@ def identify(request: web.Request, tokens: Sequence[Token], role: Role | None) -
     given = _digest(secret.strip())
     callers = [token.caller for token in tokens if hmac.compare_digest(token.digest, given)]
     if scheme.lower() != "bearer" or not callers:
-        raise Refusal(401, "unauthorized", "Send a token's secret as `Authorization: Bearer SECRET`.")
+        raise HttpError(401, "unauthorized", "Send a token's secret as `Authorization: Bearer SECRET`.")
     if callers[0].role not in (role, "admin"):
-        raise Refusal(403, "forbidden", "Only an admin may do this.")
+        raise HttpError(403, "forbidden", "Only an admin may do this.")
     return callers[0]
 
 

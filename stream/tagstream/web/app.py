@@ -12,39 +12,39 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from tagengine.errors import InputError
-from tagstream.messages import Rejection
+from tagengine.core.errors import InputError
+from tagstream.runtime.messages import Rejection
 from tagstream.web import access, bodies, pages, replies
-from tagstream.web.endpoint import Call, Endpoint, Lane
-from tagstream.web.errors import Refusal
+from tagstream.web.endpoint import Call, Endpoint, ThreadPool
+from tagstream.web.errors import HttpError
 from tagstream.web.routes import ENDPOINTS
 from tagstream.web.service import Service
 from tagstream.web.timing import timed
 
-THREADS: dict[Lane, int] = {"tagging": 4, "explaining": 1, "store": 8, "probes": 2}
+THREADS: dict[ThreadPool, int] = {"tagging": 4, "explaining": 1, "store": 8, "probes": 2}
 MAX_IN_FLIGHT = 256
-"""In each lane."""
+"""In each pool."""
 
 log = logging.getLogger(__name__)
 
 
 def application(service: Service, tokens: Sequence[access.Token], default_task: str) -> web.Application:
-    pools = {lane: ThreadPoolExecutor(count, lane) for lane, count in THREADS.items()}
-    in_flight = Counter[Lane]()
+    pools = {pool: ThreadPoolExecutor(count, pool) for pool, count in THREADS.items()}
+    in_flight = Counter[ThreadPool]()
 
     def route(endpoint: Endpoint) -> web.RouteDef:
         async def handle(request: web.Request) -> web.Response:
             access.check_site(request, tokens)
             caller = access.identify(request, tokens, endpoint.role)
-            if in_flight[endpoint.lane] >= MAX_IN_FLIGHT:
-                raise Refusal(503, "busy", f"{MAX_IN_FLIGHT} requests are waiting already.")
-            in_flight[endpoint.lane] += 1
+            if in_flight[endpoint.pool] >= MAX_IN_FLIGHT:
+                raise HttpError(503, "busy", f"{MAX_IN_FLIGHT} requests are waiting already.")
+            in_flight[endpoint.pool] += 1
             try:
                 body = await bodies.receive(request) if endpoint.method == "POST" else b""
                 call = Call(service, request, caller, body, request.query.get("task") or default_task)
-                return await asyncio.wrap_future(pools[endpoint.lane].submit(_answer, endpoint, call))
+                return await asyncio.wrap_future(pools[endpoint.pool].submit(_answer, endpoint, call))
             finally:
-                in_flight[endpoint.lane] -= 1
+                in_flight[endpoint.pool] -= 1
 
         return web.route(endpoint.method, endpoint.path, handle)
 
@@ -71,20 +71,24 @@ def _answer(endpoint: Endpoint, call: Call) -> web.Response:
 async def _explain_failures(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
-    except Refusal as refusal:
+    except HttpError as refusal:
         return replies.refused(request, refusal)
     except Rejection as rejection:
-        return replies.refused(request, Refusal.of(rejection))
+        return replies.refused(request, HttpError.of(rejection))
     except InputError as error:  # well-formed, but not possible as things stand
-        return replies.refused(request, Refusal(409, "conflict", str(error)))
+        return replies.refused(request, HttpError(409, "conflict", str(error)))
     except web.HTTPException as error:
         reason = error.reason.lower().replace(" ", "_")
-        response = replies.refused(request, Refusal(error.status, reason, "/openapi.json lists the routes."))
+        response = replies.refused(
+            request, HttpError(error.status, reason, "/openapi.json lists the routes.")
+        )
         response.headers.update({name: value for name, value in error.headers.items() if name == "Allow"})
         return response
     except Exception:
         log.exception("A request failed")
-        return replies.refused(request, Refusal(500, "internal_error", "The service's log has the details."))
+        return replies.refused(
+            request, HttpError(500, "internal_error", "The service's log has the details.")
+        )
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

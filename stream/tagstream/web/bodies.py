@@ -12,9 +12,9 @@ import numpy as np
 from aiohttp import web
 
 from tagengine.formats.jsonl import MAX_DEPTH
-from tagstream import nesting
-from tagstream.messages import MAX_MESSAGE_BYTES
-from tagstream.web.errors import Refusal
+from tagstream.runtime import nesting
+from tagstream.runtime.messages import MAX_MESSAGE_BYTES
+from tagstream.web.errors import HttpError
 
 MAX_BODY_BYTES = MAX_MESSAGE_BYTES
 MAX_BATCH = 10_000
@@ -24,7 +24,7 @@ _JSON_OPENING = re.compile(rb'\s*(\{|\[\s*["{\]])')  # "[1] Smith, J." is a refe
 
 
 async def receive(request: web.Request) -> bytes:
-    too_large = Refusal(413, "body_too_large", f"A request may have {MAX_BODY_BYTES:,} bytes.")
+    too_large = HttpError(413, "body_too_large", f"A request may have {MAX_BODY_BYTES:,} bytes.")
     if (request.content_length or 0) > MAX_BODY_BYTES:
         raise too_large
     try:
@@ -33,9 +33,9 @@ async def receive(request: web.Request) -> bytes:
     except web.HTTPRequestEntityTooLarge:
         raise too_large from None
     except TimeoutError:
-        raise Refusal(408, "timeout", f"The body must arrive within {UPLOAD_SECONDS} s.") from None
+        raise HttpError(408, "timeout", f"The body must arrive within {UPLOAD_SECONDS} s.") from None
     except (web.RequestPayloadError, ConnectionError):
-        raise Refusal(400, "invalid_body", "The body is cut short or wrongly encoded.") from None
+        raise HttpError(400, "invalid_body", "The body is cut short or wrongly encoded.") from None
 
 
 def is_json(body: bytes, content_type: str) -> bool:
@@ -48,11 +48,11 @@ def decode(body: bytes, shape: Any) -> Any:
     try:
         return msgspec.json.decode(body, type=shape)
     except msgspec.ValidationError as error:
-        raise Refusal(422, "invalid_field", f"{error}.") from None
+        raise HttpError(422, "invalid_field", f"{error}.") from None
     except msgspec.DecodeError as error:
-        raise Refusal(400, "invalid_json", f"{error}.") from None
+        raise HttpError(400, "invalid_json", f"{error}.") from None
     except UnicodeDecodeError:
-        raise Refusal(400, "invalid_utf8", "JSON must be in UTF-8.") from None
+        raise HttpError(400, "invalid_utf8", "JSON must be in UTF-8.") from None
 
 
 def messages(body: bytes) -> tuple[list[bytes], bool]:
@@ -66,6 +66,6 @@ def _check_structure(body: bytes) -> None:
     """Measures depth and length before any object is built."""
     marks, depths = nesting.structure(body)
     if depths.max(initial=0) > MAX_DEPTH:
-        raise Refusal(400, "invalid_json", nesting.TOO_DEEP)
+        raise HttpError(400, "invalid_json", nesting.TOO_DEEP)
     if np.count_nonzero((marks == ord(",")) & (depths == 1)) >= MAX_BATCH:
-        raise Refusal(413, "batch_too_large", f"A batch may have {MAX_BATCH:,} messages.")
+        raise HttpError(413, "batch_too_large", f"A batch may have {MAX_BATCH:,} messages.")

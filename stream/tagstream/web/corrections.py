@@ -13,13 +13,13 @@ import orjson
 from aiohttp import web
 
 from tagengine import Span, Task
-from tagstream import metrics
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
-from tagstream.messages import Rejection
+from tagstream.monitoring import metrics
+from tagstream.runtime.messages import Rejection
 from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
-from tagstream.web.errors import Refusal, Rejected
+from tagstream.web.errors import HttpError, Rejected
 
 Id = Annotated[str, msgspec.Meta(min_length=1)] | int
 Moment = Annotated[int, msgspec.Meta(ge=0)] | datetime
@@ -89,23 +89,23 @@ def feedback(call: Call) -> web.Response:
     """Send a correction or an array of them. Each one acknowledged is durable."""
     format = replies.chosen(call.request, replies.MEDIA_TYPES)
     values, is_batch = bodies.messages(call.body)
-    service, items = call.service, list[bytes | Refusal]()
-    tasks, time = service.ledger.registry.tasks(), service.tick()
+    service, items = call.service, list[bytes | HttpError]()
+    tasks, time = service.learning.registry.tasks(), service.tick()
     corrections, documents = list[Correction](), set[tuple[str, str]]()
     for value in values:
         try:
             own = _read(call, value, tasks, time)
             if any((each.task, each.text) in documents for each in own):  # the later of the two must win
                 own = _read(call, value, tasks, service.tick())
-        except Refusal as refusal:
+        except HttpError as refusal:
             items.append(refusal)
             continue
         corrections += own
         documents |= {(each.task, each.text) for each in own}
         items.append(replies.record(_receipt(call, value, own), format))
-    with suppress(Refusal):  # an audit is scored only if its sample came first
+    with suppress(HttpError):  # an audit is scored only if its sample came first
         service.save_samples()
-    service.ledger.submit(service.ledger.queue.with_manuscripts(corrections))
+    service.learning.submit(service.learning.queue.with_manuscripts(corrections))
     return replies.in_shape(items, is_batch, format)
 
 
@@ -123,11 +123,11 @@ def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> lis
     except Rejection as rejection:
         metrics.count([rejection])
         call.service.traffic.note([rejection])
-        raise Refusal.of(rejection) from None
+        raise HttpError.of(rejection) from None
     correction = corrections[0]
     stamp = correction.claimed or correction.time
     if call.caller.role != "admin" and (correction.author, stamp) != (call.caller.name, time):
-        raise Refusal(
+        raise HttpError(
             403, "forbidden", "Only an admin may set another author, or a timestamp.", correction.id
         )
     return corrections
@@ -135,15 +135,15 @@ def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> lis
 
 def withdraw(call: Call) -> Withdrawn:
     """Withdraw corrections; a reviewer, only their own. Posting an acknowledgement here undoes it."""
-    asked, ledger = call.read(Withdrawing), call.service.ledger
+    asked, learning = call.read(Withdrawing), call.service.learning
     if asked == Withdrawing(task=asked.task):
-        raise Refusal(422, "invalid_field", "Give at least one of id, author, timestamp, since and until.")
+        raise HttpError(422, "invalid_field", "Give at least one of id, author, timestamp, since and until.")
     if call.caller.role != "admin":
         if asked.author not in (None, call.caller.name):
-            raise Refusal(403, "forbidden", "A reviewer may withdraw only their own corrections.")
+            raise HttpError(403, "forbidden", "A reviewer may withdraw only their own corrections.")
         asked.author = call.caller.name
     id = None if asked.id is None else str(asked.id)
-    present = max(ledger.present(id), call.service.tick())
+    present = max(learning.present(id), call.service.tick())
     withdrawal = Withdrawal(
         since=max([0, *_times(asked.timestamp, asked.since)]),
         until=min([present, *_times(asked.timestamp, asked.until)]),
@@ -151,7 +151,7 @@ def withdraw(call: Call) -> Withdrawn:
         id=id,
         author=asked.author,
     )
-    count = len(ledger.withdraw(withdrawal))
+    count = len(learning.withdraw(withdrawal))
     call.service.tick()
     log.info("Withdrew corrections", extra={"by": call.caller.name, "count": count})
     return Withdrawn(count)
@@ -167,10 +167,10 @@ def forget(call: Call) -> Forgotten:
     """Erase a document's text and the models that learned it. A pin or a wait for approval gives way."""
     id, service = str(call.read(Forgetting).id), call.service
     service.save_samples()
-    erased = service.ledger.forget(id).corrections
+    erased = service.learning.forget(id).corrections
     releases = service.trainer.round(erasures_only=True) if service.trainer else []
     service.refresh()
-    is_purged = service.ledger.purge(PURGE_SECONDS)
+    is_purged = service.learning.purge(PURGE_SECONDS)
     log.info("Forgot a document", extra={"by": call.caller.name, "count": len(erased)})
     retrained = sorted({release.task for release in releases if release.lineage})
     return Forgotten(len(erased), retrained, bool(service.trainer) and is_purged)

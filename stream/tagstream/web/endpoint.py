@@ -10,11 +10,11 @@ from aiohttp import web
 
 from tagstream.web import bodies
 from tagstream.web.access import Caller, Role
-from tagstream.web.errors import Refusal
+from tagstream.web.errors import HttpError
 from tagstream.web.service import Service
 
 Shape = TypeVar("Shape")
-Lane = Literal["tagging", "explaining", "store", "probes"]
+ThreadPool = Literal["tagging", "explaining", "store", "probes"]
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Call:
         return value
 
     def known(self, task: str) -> str:
-        if task not in (tasks := self.service.ledger.registry.tasks()):
-            raise Refusal(404, "unknown_task", f"The tasks are: {', '.join(tasks)}.")
+        if task not in (tasks := self.service.learning.registry.tasks()):
+            raise HttpError(404, "unknown_task", f"The tasks are: {', '.join(tasks)}.")
         return task
 
 
@@ -45,6 +45,6 @@ class Endpoint:
     takes: Any = None
     gives: Any = None
     role: Role | None = "reviewer"
-    lane: Lane = "store"
-    """Each lane has threads of its own, so that a stuck store holds up neither tagging nor the probes."""
+    pool: ThreadPool = "store"
+    """Each pool has threads of its own, so that a stuck store holds up neither tagging nor the probes."""
     query: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import msgspec
 
-from tagstream.messages import Reason, Rejection
+from tagstream.runtime.messages import Reason, Rejection
 
 _STATUS = {
     Reason.INVALID_UTF8: 400,
@@ -22,11 +22,11 @@ class Rejected(msgspec.Struct):
     detail: str
 
 
-class Refusal(Exception):
+class HttpError(Exception):
     def __init__(self, status: int, reason: str, detail: str, id: str | None = None) -> None:
         super().__init__(detail)
         self.status, self.body = status, Rejected(id, reason, detail)
 
     @classmethod
-    def of(cls, rejection: Rejection) -> Refusal:
+    def of(cls, rejection: Rejection) -> HttpError:
         return cls(_STATUS.get(rejection.reason, 422), rejection.reason.value, str(rejection), rejection.id)

@@ -10,7 +10,7 @@ import msgspec
 
 from tagstream.learning.registry import Registry
 from tagstream.learning.releases import Release
-from tagstream.learning.standing import Decision, Standing, decision, standings
+from tagstream.learning.status import Decision, TaskStatus, decision, statuses
 from tagstream.web.endpoint import Call, Endpoint
 
 MAX_HISTORY = 200
@@ -19,7 +19,7 @@ LEARNING_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
-class TaskModels(Standing, kw_only=True):
+class TaskModels(TaskStatus, kw_only=True):
     """`live` answers requests. `released` differs from it only if that model cannot be loaded."""
 
     released: str | None
@@ -44,21 +44,21 @@ class Nothing(msgspec.Struct, forbid_unknown_fields=True):
 
 def models(call: Call) -> dict[str, TaskModels]:
     """Each task's labels, live model, accuracy and decisions, oldest first."""
-    found = standings(call.service.ledger)
+    found = statuses(call.service.learning)
     call.service.refresh()  # so that no promotion is reported before it serves
 
-    def served(standing: Standing) -> TaskModels:
-        model = call.service.live.models.get(standing.task)
-        released = standing.live if standing.history else None
-        standing.live, standing.history = model.version if model else None, standing.history[-MAX_HISTORY:]
+    def served(status: TaskStatus) -> TaskModels:
+        model = call.service.live.models.get(status.task)
+        released = status.live if status.history else None
+        status.live, status.history = model.version if model else None, status.history[-MAX_HISTORY:]
         return TaskModels(
-            **msgspec.structs.asdict(standing),
+            **msgspec.structs.asdict(status),
             released=released,
             method=model.method if model else None,
             decision_list=str(model.decision_list) if model else None,
         )
 
-    return {name: served(standing) for name, standing in found.items()}
+    return {name: served(status) for name, status in found.items()}
 
 
 def retrain(call: Call) -> Decision:
@@ -69,7 +69,7 @@ def retrain(call: Call) -> Decision:
 
 def approve(call: Call) -> Decision:
     """Make a waiting model live, or a group of corrections that was set aside. A group is learned first."""
-    asked, releases = call.read(Waiting), call.service.ledger.registry.releases
+    asked, releases = call.read(Waiting), call.service.learning.registry.releases
     approval = _act(call, Registry.approve, asked.name or asked.version)
     task, deadline = call.request.match_info["task"], time.monotonic() + LEARNING_SECONDS
     while (state := releases.catch_up().states[task]).approving:
@@ -106,7 +106,7 @@ def unpin(call: Call) -> Decision:
 
 def _act(call: Call, command: Callable[..., Release], *arguments: str | None) -> Decision:
     task = call.known(call.request.match_info["task"])
-    release = command(call.service.ledger.registry, task, call.caller.name, *arguments)
+    release = command(call.service.learning.registry, task, call.caller.name, *arguments)
     log.info("Decided", extra={"task": task, "action": release.action, "by": release.by})
     call.service.refresh()
     return decision(release)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import msgspec
 
-from tagstream.traffic import Series
+from tagstream.monitoring.traffic import Series
 from tagstream.web.endpoint import Call, Endpoint
 
 
@@ -21,4 +21,4 @@ def overview(call: Call) -> Overview:
     return Overview(call.service.traffic.series(), cluster.series() if cluster else None)
 
 
-ENDPOINTS = (Endpoint("GET", "/v1/overview", overview, gives=Overview, lane="probes"),)
+ENDPOINTS = (Endpoint("GET", "/v1/overview", overview, gives=Overview, pool="probes"),)

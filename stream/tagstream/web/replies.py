@@ -10,7 +10,7 @@ from aiohttp import web
 from lxml import etree
 
 from tagengine.formats import inline, xml
-from tagstream.web.errors import Refusal
+from tagstream.web.errors import HttpError
 
 MEDIA_TYPES = {"json": "application/json", "xml": "application/xml", "jsonl": "application/x-ndjson"}
 """The formats that can hold any record, a rejection included."""
@@ -31,7 +31,7 @@ def wanted(request: web.Request) -> str:
 
 def chosen(request: web.Request, formats: Collection[str]) -> str:
     if (format := wanted(request)) not in formats:
-        raise Refusal(406, "unknown_format", f"The formats are: {', '.join(formats)}.")
+        raise HttpError(406, "unknown_format", f"The formats are: {', '.join(formats)}.")
     return format
 
 
@@ -52,12 +52,12 @@ def _element(value: msgspec.Struct) -> etree._Element:
     return element
 
 
-def in_shape(items: Sequence[bytes | Refusal], is_batch: bool, format: str) -> web.Response:
+def in_shape(items: Sequence[bytes | HttpError], is_batch: bool, format: str) -> web.Response:
     """One message for one, an array for an array, in which a refusal keeps its place."""
-    refusals = [item for item in items if isinstance(item, Refusal)]
+    refusals = [item for item in items if isinstance(item, HttpError)]
     if refusals and not is_batch:
         raise refusals[0]
-    parts = [record(item.body, format) if isinstance(item, Refusal) else item for item in items]
+    parts = [record(item.body, format) if isinstance(item, HttpError) else item for item in items]
     body = (b"," if format == "json" else b"").join(parts)
     if is_batch and format != "jsonl":
         body = b"[%b]" % body if format == "json" else xml.HEADER.encode() + body + xml.FOOTER.encode()
@@ -69,7 +69,7 @@ def reply(body: bytes, media_type: str, rejected: int = 0) -> web.Response:
     return web.Response(body=body, content_type=media_type, charset="utf-8", headers=headers)
 
 
-def refused(request: web.Request, refusal: Refusal) -> web.Response:
+def refused(request: web.Request, refusal: HttpError) -> web.Response:
     format = "xml" if wanted(request) == "xml" else "json"
     return web.Response(
         status=refusal.status,

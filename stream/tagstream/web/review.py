@@ -9,7 +9,7 @@ import msgspec
 from tagengine import Span
 from tagstream.learning.review import Queue, key_of
 from tagstream.web.endpoint import Call, Endpoint
-from tagstream.web.errors import Refusal
+from tagstream.web.errors import HttpError
 
 Seat = Annotated[str, msgspec.Meta(max_length=64)]
 """Tells apart those who share a name, as all do without tokens. Each tab of the console has its own."""
@@ -57,7 +57,7 @@ def counts(call: Call) -> dict[str, Waiting]:
     queue = _queue(call)
     return {
         task: Waiting(len(queue.waiting(task, audit=False)), len(queue.waiting(task, audit=True)))
-        for task in call.service.ledger.registry.tasks()
+        for task in call.service.learning.registry.tasks()
     }
 
 
@@ -74,7 +74,7 @@ def hold(call: Call) -> Reference:
     """Renew a claim, or take back a skipped document, unless another reviewer has it."""
     asked = call.read(Seated)
     if not _queue_with(call, asked).hold(_reviewer(call, asked.seat), asked.task, asked.id):
-        raise Refusal(409, "conflict", "Another reviewer has this document now.", asked.id)
+        raise HttpError(409, "conflict", "Another reviewer has this document now.", asked.id)
     return Reference(asked.task, asked.id)
 
 
@@ -91,13 +91,13 @@ def _reviewer(call: Call, seat: str) -> str:
 
 def _queue_with(call: Call, document: Reference) -> Queue:
     if key_of(document.task, document.id) not in (queue := _queue(call)).items:
-        raise Refusal(404, "not_found", "The review queue has no such document.", document.id)
+        raise HttpError(404, "not_found", "The review queue has no such document.", document.id)
     return queue
 
 
 def _queue(call: Call) -> Queue:
     call.service.save_samples()
-    return call.service.ledger.queue.catch_up()
+    return call.service.learning.queue.catch_up()
 
 
 ENDPOINTS = (

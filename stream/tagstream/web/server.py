@@ -19,12 +19,12 @@ from aiohttp import web
 from tagengine import InputError, Model
 from tagstream.learning.review import Sampler
 from tagstream.learning.store import Store
-from tagstream.settings import RETRAIN_EVERY, Process
-from tagstream.tagging import choose_default_task
-from tagstream.traffic import Traffic
+from tagstream.monitoring.traffic import Traffic
+from tagstream.runtime.settings import RETRAIN_EVERY, Process
+from tagstream.tagging.batch import choose_default_task
 from tagstream.web.access import Token, is_loopback
 from tagstream.web.app import application
-from tagstream.web.errors import Refusal
+from tagstream.web.errors import HttpError
 from tagstream.web.service import Service
 
 
@@ -57,7 +57,7 @@ def serving(
     with ExitStack() as stack:
         try:
             stack.enter_context(service.running(settings.retrain_every))
-        except Refusal as refusal:
+        except HttpError as refusal:
             raise InputError(str(refusal)) from None
         task = choose_default_task(service.live.models, settings.task)
         yield stack.enter_context(_listening(application(service, settings.tokens, task), settings))

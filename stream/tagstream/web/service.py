@@ -1,4 +1,4 @@
-"""What stands behind the API: the live models, the ledger, and the threads that keep them moving."""
+"""What stands behind the API: the live models, the loop's state, and the threads that keep them moving."""
 
 from __future__ import annotations
 
@@ -10,17 +10,17 @@ from functools import partial
 from typing import Any
 
 from tagengine import Model
-from tagstream import metrics
 from tagstream.learning import review
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import POLL_SECONDS, LiveModels
 from tagstream.learning.process import TrainingProcess
 from tagstream.learning.review import Item, Sampler
+from tagstream.learning.state import LearningState
 from tagstream.learning.store import Log, Record, Store, now
 from tagstream.learning.trainer import Trainer
-from tagstream.tagging import Outcome, Tagged
-from tagstream.traffic import OwnTraffic, Traffic
-from tagstream.web.errors import Refusal
+from tagstream.monitoring import metrics
+from tagstream.monitoring.traffic import OwnTraffic, Traffic
+from tagstream.tagging.batch import Outcome, Tagged
+from tagstream.web.errors import HttpError
 
 _PATIENCE_SECONDS = 0.03
 
@@ -31,9 +31,9 @@ class Service:
     """Every method may block, and any thread may call it."""
 
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]], sampler: Sampler) -> None:
-        self.store = _Accountable(store)
-        self.ledger, self.live = Ledger(self.store, starting), LiveModels(self.store, starting)
-        self.ledger.queue.patience = _PATIENCE_SECONDS
+        self.store = _GuardedStore(store)
+        self.learning, self.live = LearningState(self.store, starting), LiveModels(self.store, starting)
+        self.learning.queue.patience = _PATIENCE_SECONDS
         self.trainer: Trainer | None = None
         self.traffic = OwnTraffic()
         self.cluster_traffic: Traffic | None = None
@@ -50,7 +50,7 @@ class Service:
                 model.warm()
             metrics.announce(self.live.models.values())
             self.refresh()
-            self.ledger.corrections.catch_up()  # or the first requests would wait for it
+            self.learning.corrections.catch_up()  # or the first requests would wait for it
             jobs = [
                 partial(self._repeat, step)
                 for step in (
@@ -61,7 +61,7 @@ class Service:
                 )
             ]
             if process:
-                self.trainer = Trainer(self.ledger, process)
+                self.trainer = Trainer(self.learning, process)
                 jobs.append(partial(self.trainer.run, retrain_every, self.stopping))
             for job in jobs:
                 (thread := threading.Thread(target=job, daemon=True)).start()
@@ -92,7 +92,7 @@ class Service:
 
     def read_queue(self) -> None:
         """A little at a time, so that requests get their turn."""
-        while self.ledger.queue.catch_up().is_behind and not self.stopping.wait(_PATIENCE_SECONDS / 5):
+        while self.learning.queue.catch_up().is_behind and not self.stopping.wait(_PATIENCE_SECONDS / 5):
             pass
 
     def tick(self) -> int:
@@ -105,13 +105,13 @@ class Service:
         while not self.stopping.wait(POLL_SECONDS):
             try:
                 step()
-            except Refusal:
+            except HttpError:
                 pass  # the store has logged its cause
             except Exception:
                 log.exception("Background work failed", extra={"step": step.__name__})
 
 
-class _Accountable:
+class _GuardedStore:
     """A store whose failures cannot be taken for the caller's mistakes."""
 
     def __init__(self, store: Store) -> None:
@@ -136,4 +136,4 @@ def _unavailable_on_failure() -> Iterator[None]:
         yield
     except Exception as error:
         log.error("The store failed", extra={"cause": str(error)})
-        raise Refusal(503, "store_unavailable", f"The store failed: {error}") from error
+        raise HttpError(503, "store_unavailable", f"The store failed: {error}") from error

@@ -9,17 +9,17 @@ import orjson
 from aiohttp import web
 
 from tagengine import Span
-from tagengine.errors import InputError
-from tagengine.explanation import Explanation
+from tagengine.core.errors import InputError
+from tagengine.core.explanation import Explanation
 from tagengine.formats import WRITERS
 from tagengine.formats.writing.output import Writer
-from tagstream import metrics
-from tagstream.messages import read_document
-from tagstream.settings import Intake
-from tagstream.tagging import Outcome, Tagged, tag_messages
+from tagstream.monitoring import metrics
+from tagstream.runtime.messages import read_document
+from tagstream.runtime.settings import MessageFields
+from tagstream.tagging.batch import Outcome, Tagged, tag_messages
 from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
-from tagstream.web.errors import Refusal, Rejected
+from tagstream.web.errors import HttpError, Rejected
 
 MAX_EXPLAINED_LENGTH = 20_000
 
@@ -58,12 +58,12 @@ def tag(call: Call) -> web.Response:
     values, is_batch = _documents(call)
     models = call.service.live.models
     with metrics.BATCH_DURATION.time(), call.service.traffic.tagging(len(values)):
-        outcomes = tag_messages(values, models, call.default_task, Intake())
+        outcomes = tag_messages(values, models, call.default_task, MessageFields())
     call.service.note(outcomes)
     if format not in replies.MEDIA_TYPES:
         return _document(outcomes, is_batch, WRITERS[format])
     items = [
-        _written(outcome, format) if isinstance(outcome, Tagged) else Refusal.of(outcome)
+        _written(outcome, format) if isinstance(outcome, Tagged) else HttpError.of(outcome)
         for outcome in outcomes
     ]
     return replies.in_shape(items, is_batch, format)
@@ -73,11 +73,11 @@ def explain(call: Call) -> Explained:
     """The spans of one document, each with the features that put it there."""
     values, is_batch = _documents(call)
     if is_batch:
-        raise Refusal(422, "invalid_field", "Send one document, not an array.")
-    document = read_document(values[0], Intake(max_text_length=MAX_EXPLAINED_LENGTH))
+        raise HttpError(422, "invalid_field", "Send one document, not an array.")
+    document = read_document(values[0], MessageFields(max_text_length=MAX_EXPLAINED_LENGTH))
     models = call.service.live.models
     if not (model := models.get(document.task or call.default_task)):
-        raise Refusal(422, "unknown_task", f"The tasks are: {', '.join(models)}.", document.id)
+        raise HttpError(422, "unknown_task", f"The tasks are: {', '.join(models)}.", document.id)
     return Explained(model.task.name, model.version, model.explain(document.text))
 
 
@@ -86,13 +86,13 @@ def _documents(call: Call) -> tuple[list[bytes], bool]:
         values, is_batch = bodies.messages(call.body)
         return [value if value.startswith(b"{") else b'{"text":%b}' % value for value in values], is_batch
     if call.request.content_type.startswith("multipart/"):
-        raise Refusal(
+        raise HttpError(
             415, "invalid_body", "Send the text or JSON as the body itself: curl --data-binary @FILE."
         )
     try:
         return [orjson.dumps({"text": call.body.decode(call.request.charset or "utf-8")})], False
     except (ValueError, LookupError, orjson.JSONEncodeError):
-        raise Refusal(400, "invalid_utf8", "The text is not in UTF-8, or in the charset named.") from None
+        raise HttpError(400, "invalid_utf8", "The text is not in UTF-8, or in the charset named.") from None
 
 
 def _written(tagged: Tagged, format: str) -> bytes:
@@ -104,12 +104,12 @@ def _document(outcomes: list[Outcome], is_batch: bool, writer: Writer) -> web.Re
     results = []
     for outcome in outcomes:
         if not isinstance(outcome, Tagged):
-            raise Refusal.of(outcome)
+            raise HttpError.of(outcome)
         results.append(outcome.result)
     try:
         return replies.reply(writer.document(results, alone=not is_batch), writer.media_type)
     except InputError as error:
-        raise Refusal(406, "unsuitable_format", str(error)) from None
+        raise HttpError(406, "unsuitable_format", str(error)) from None
 
 
 ENDPOINTS = (
@@ -119,8 +119,8 @@ ENDPOINTS = (
         tag,
         DocumentMessage | list[DocumentMessage | str],
         (TaggedMessage, TaggedManuscript, Rejected),
-        lane="tagging",
+        pool="tagging",
         query=("task", "format"),
     ),
-    Endpoint("POST", "/v1/explain", explain, DocumentMessage, Explained, lane="explaining", query=("task",)),
+    Endpoint("POST", "/v1/explain", explain, DocumentMessage, Explained, pool="explaining", query=("task",)),
 )

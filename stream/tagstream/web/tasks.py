@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import msgspec
 
+from tagengine.domains.scholarly.tagger import with_manuscript
 from tagengine.formats import WRITERS
-from tagengine.manuscript.tagger import with_manuscript
-from tagstream.samples import samples
 from tagstream.web.endpoint import Call, Endpoint
+from tagstream.web.samples import samples
 
 
 class Served(msgspec.Struct):
@@ -28,4 +28,4 @@ def served(call: Call) -> dict[str, Served]:
     }
 
 
-ENDPOINTS = (Endpoint("GET", "/v1/tasks", served, gives=dict[str, Served], lane="probes"),)
+ENDPOINTS = (Endpoint("GET", "/v1/tasks", served, gives=dict[str, Served], pool="probes"),)

@@ -7,7 +7,7 @@ import time
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from tagstream import metrics
+from tagstream.monitoring import metrics
 
 
 @web.middleware

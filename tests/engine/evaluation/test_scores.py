@@ -3,7 +3,7 @@ import runpy
 
 import pytest
 
-from tagengine.documents import Example, Span
+from tagengine.core.documents import Example, Span
 from tagengine.evaluation.scores import Score, score
 from tagengine.formats import read_examples
 

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagengine import DecisionList, InputError, Task
+from tagengine.core.task import Lexicon, Pattern
 from tagengine.features import templates
 from tagengine.features.attributes import ATTRIBUTES
+from tagengine.features.decision_list import ALL, TOKEN_AND_DISTANCE
 from tagengine.features.extraction import Extractor
 from tagengine.features.keys import Vocabulary
 from tagengine.features.tokens import Tokens
-from tagengine.selection.decision_list import ALL, TOKEN_AND_DISTANCE
-from tagengine.task import Lexicon, Pattern
 
 TEXT = 'Subject: Web Developer\n\nsend McCoy (the "web" lead) 12345 words'
 EVERYTHING = (

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tagengine.documents import Document
-from tagengine.errors import InputError
+from tagengine.core.documents import Document
+from tagengine.core.errors import InputError
 from tagengine.formats import Hints, read_documents
 from tagengine.formats.source import MAX_RECORD_LENGTH
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagengine.documents import Span
-from tagengine.errors import InputError
+from tagengine.core.documents import Span
+from tagengine.core.errors import InputError
+from tagengine.core.task import Task
 from tagengine.formats import inline
-from tagengine.task import Task
 
 TASK = Task(name="notes")
 

@@ -2,14 +2,14 @@
 
 from hypothesis import given, settings
 from lxml import etree
+from tests.engine.domains.scholarly.test_jats_in_place import source
 from tests.engine.formats.test_writing import ARTICLE, BATCHES, dev, tagged  # noqa: F401
-from tests.engine.manuscript.test_jats_in_place import source
 
+from tagengine.domains.scholarly.formats import jats_edits
+from tagengine.domains.scholarly.formats.jats_edits import Unusable
+from tagengine.domains.scholarly.formats.jats_seal import fingerprint
 from tagengine.formats import WRITERS
 from tagengine.formats.reading import markup
-from tagengine.formats.writing.jats_seal import fingerprint
-from tagengine.manuscript import jats_edits
-from tagengine.manuscript.jats_edits import Unusable
 
 
 def assert_unchanged(results):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tagengine.errors import InputError
+from tagengine.core.errors import InputError
+from tagengine.domains.scholarly.formats import anystyle
 from tagengine.formats import Hints, read_documents, read_examples
-from tagengine.formats.reading import anystyle
 
 TEI = """<?xml version="1.0"?>
 <TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc xml:id="0"><bibl>About this file</bibl>

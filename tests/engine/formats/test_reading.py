@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tagengine.documents import MAX_TEXT_LENGTH, Document, Example, Span
-from tagengine.errors import InputError
+from tagengine.core.documents import MAX_TEXT_LENGTH, Document, Example, Span
+from tagengine.core.errors import InputError
 from tagengine.formats import jsonl, read_documents, read_examples
 from tagengine.formats.source import MAX_RECORD_LENGTH
 

@@ -13,11 +13,12 @@ from tests.needs import tool
 
 import tagengine
 from tagengine import Task
-from tagengine.documents import Document, Span
-from tagengine.errors import InputError
+from tagengine.core.documents import Document, Span
+from tagengine.core.errors import InputError
+from tagengine.core.results import Item, Result
+from tagengine.domains.scholarly.formats import jats
 from tagengine.formats import WRITERS, inline, read_documents
-from tagengine.formats.writing import jats, schema
-from tagengine.results import Item, Result
+from tagengine.formats.writing import schema
 
 TASKS = {kind: Task(f"{kind}s", (*labels, "a -- b"), root=kind) for kind, labels in jats.ELEMENTS.items()}
 MANUSCRIPT = Task("manuscript", root="manuscript")

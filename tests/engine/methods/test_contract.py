@@ -13,11 +13,11 @@ from msgspec.structs import replace
 from tests.examples import NAMES, ROOMS, marked, notices, share_right, triples
 
 import tagengine
-from tagengine import Example, InputError, Task, model_file
-from tagengine.documents import MAX_TEXT_LENGTH
-from tagengine.methods import METHODS
-from tagengine.model import PIECE_LENGTH
-from tagengine.task import Lexicon, Pattern
+from tagengine import Example, InputError, Task
+from tagengine.core.documents import MAX_TEXT_LENGTH
+from tagengine.core.task import Lexicon, Pattern
+from tagengine.methods import METHODS, model_file
+from tagengine.methods.model import PIECE_LENGTH
 
 LEARNED = [name for name in METHODS if name != "rules"]
 TASK = Task(

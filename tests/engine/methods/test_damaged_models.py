@@ -14,10 +14,10 @@ import pytest
 from tests.examples import NAMES, notices
 
 import tagengine
-from tagengine import InputError, Task, model_file
-from tagengine.methods import METHODS
-from tagengine.selection.decision_list import ALL
-from tagengine.task import Lexicon, Pattern
+from tagengine import InputError, Task
+from tagengine.core.task import Lexicon, Pattern
+from tagengine.features.decision_list import ALL
+from tagengine.methods import METHODS, model_file
 
 ROUNDS = int(os.environ.get("TAGSTREAM_FUZZ_ROUNDS", 150))
 TASK = Task(

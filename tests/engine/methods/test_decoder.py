@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagengine.compiled import padded
+from tagengine.core.compiled import padded
 from tagengine.methods.decoder import BEGIN, END, INSIDE, ROLES, decode, links_of, marginals
 from tagengine.methods.linear import summed
 

@@ -5,7 +5,7 @@ from tests.examples import marked
 
 import tagengine
 from tagengine import Task
-from tagengine.task import Lexicon, Pattern
+from tagengine.core.task import Lexicon, Pattern
 
 PRODUCTS = [f"{a}{b} {c}" for a in "BDFKLMNPRT" for b in ("ax", "ex", "ix", "ox") for c in "VWXYZ"]
 TASK = Task(

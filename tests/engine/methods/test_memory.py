@@ -7,10 +7,10 @@ from tests.engine.methods.test_contract import TASK
 from tests.examples import notices
 
 import tagengine
-from tagengine import Document, Example, InputError, Span, model_file
-from tagengine.memory import REASON
-from tagengine.methods import METHODS
-from tagengine.selection.decision_list import ALL
+from tagengine import Document, Example, InputError, Span
+from tagengine.features.decision_list import ALL
+from tagengine.methods import METHODS, model_file
+from tagengine.methods.memory import REASON
 
 TEXT, OTHER = (example.text for example in notices(2, seed=1))
 ODD = Example(TEXT, [Span(1, 3, "Room"), Span(2, 3, "time"), Span(0, 9, "unknown")])

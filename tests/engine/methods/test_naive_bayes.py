@@ -6,9 +6,9 @@ from tests.examples import marked, notices, triples
 
 import tagengine
 from tagengine import Task
+from tagengine.features.decision_list import ALL
 from tagengine.features.tokens import Tokens
 from tagengine.methods.naive_bayes.matching import Matching, Picks
-from tagengine.selection.decision_list import ALL
 
 PUBLISHED = {"published": True}
 

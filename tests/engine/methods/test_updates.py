@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import tagengine
-from tagengine.documents import Example
+from tagengine.core.documents import Example
 from tagengine.features import tokens
 from tagengine.formats import read_examples
 from tagengine.methods import METHODS, chain

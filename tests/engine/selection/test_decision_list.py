@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagengine import DecisionList, InputError, Task
+from tagengine.features.decision_list import ALL, Condition, Rule
 from tagengine.features.extraction import Extractor
 from tagengine.features.tokens import Tokens
-from tagengine.selection.decision_list import ALL, Condition, Rule
 
 RULES = """\
 content = "Web" and tag = </a> -> 0.5

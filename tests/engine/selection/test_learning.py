@@ -4,8 +4,8 @@ from tests.examples import marked, notices, share_right
 
 import tagengine
 from tagengine import DecisionList, Task
+from tagengine.features.decision_list import ALL, TOKEN_AND_DISTANCE
 from tagengine.features.tokens import Tokens
-from tagengine.selection.decision_list import ALL, TOKEN_AND_DISTANCE
 from tagengine.selection.heuristics import HEURISTICS
 from tagengine.selection.manual import manual
 

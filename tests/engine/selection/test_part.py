@@ -4,9 +4,9 @@ from tests import weka
 from tests.tables import noisy_table, table_of
 
 import tagengine
+from tagengine.core.table import MISSING
 from tagengine.formats import read_examples
 from tagengine.selection.part import TableRule, learn_rules, predict
-from tagengine.table import MISSING
 
 
 def summary(rules):
@@ -73,7 +73,7 @@ def test_held_out_accuracy_is_within_two_points_of_weka(sizes, missing, noise):
 
 def test_held_out_accuracy_on_a_real_meta_dataset_is_within_two_points_of_weka(reference):
     examples = read_examples([str(reference / "corpora/seminars/train.jsonl")])
-    table = tagengine.api.select(examples, method="naive-bayes", by="odds-ratio").meta_dataset.table
+    table = tagengine.pipeline.api.select(examples, method="naive-bayes", by="odds-ratio").meta_dataset.table
     ours, theirs = held_out_accuracies(table, min(2000, len(table.codes) // 2))
     assert ours > np.bincount(table.codes[:, -1]).max() / len(table.codes)
     assert ours == pytest.approx(theirs, abs=0.02)

@@ -10,8 +10,8 @@ import threading
 import pytest
 from tests.stream.kafka.harness import until
 
-from tagengine.documents import Document
-from tagengine.errors import InputError
+from tagengine.core.documents import Document
+from tagengine.core.errors import InputError
 from tagstream.cli import batches
 from tagstream.cli.batches import BATCH_CHARACTERS, BATCH_DOCUMENTS, map_batches
 

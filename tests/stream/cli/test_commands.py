@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import tagengine
-from tagengine import tasks
+from tagengine.core import bundled as tasks
 from tagengine.formats import read_examples
 from tagstream.cli import main
 

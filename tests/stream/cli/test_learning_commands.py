@@ -15,7 +15,7 @@ from tests.stream.kafka.harness import until
 import tagengine
 from tagstream.cli import main
 from tagstream.embedded.store import SqliteStore
-from tagstream.learning.ledger import Ledger
+from tagstream.learning.state import LearningState
 from tagstream.learning.trainer import Trainer
 
 TRIPS = "".join(
@@ -27,7 +27,7 @@ TASK = 'labels = ["who", "city"]\n'
 
 
 @pytest.fixture(autouse=True)
-def ledger(tmp_path, monkeypatch):
+def learning(tmp_path, monkeypatch):
     """The trainer's view of a data folder in which a model of trips is live."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TAGSTREAM_MODEL", "trips.model")
@@ -35,7 +35,7 @@ def ledger(tmp_path, monkeypatch):
     run("train trips.txt --out trips.model")
     run("models publish trips.model --author ops")
     with closing(SqliteStore(Path("tagstream-data"))) as store:
-        yield Ledger(store, {})
+        yield LearningState(store, {})
 
 
 def run(line, status=0):
@@ -64,9 +64,9 @@ def facts(task="trips"):
     return json.loads(run(f"models {task} --json").stdout)[0]
 
 
-def learn(ledger, *lines):
+def learn(learning, *lines):
     send(*lines)
-    return Trainer(ledger).round()[-1].lineage.model.name
+    return Trainer(learning).round()[-1].lineage.model.name
 
 
 def test_bad_records_are_named_and_the_good_ones_sent():
@@ -181,10 +181,10 @@ def test_users_text_is_shown_inert():
     assert len(listed.splitlines()) == 2
 
 
-def test_history_rollback_pin_and_export(ledger):
+def test_history_rollback_pin_and_export(learning):
     base = facts()["live"]
     run("models publish trips.model --guard trips.txt --author ops")
-    learned = learn(ledger, record("a"))
+    learned = learn(learning, record("a"))
     [promotion] = [line for line in run("models").stdout.splitlines() if "promote" in line]
     assert promotion.split()[2:5] == [learned, "live", "trainer"] and "on 9 guard examples" in promotion
 
@@ -199,7 +199,7 @@ def test_history_rollback_pin_and_export(ledger):
     assert (facts()["live"], facts()["pinned"]) == (learned, False)
 
 
-def test_publishing_under_another_name_and_publishing_a_task(ledger):
+def test_publishing_under_another_name_and_publishing_a_task(learning):
     run("models publish trips.model --task tours")
     run("models export tours --out tours.model")
     assert tagengine.load("tours.model").task.name == "tours"
@@ -210,14 +210,14 @@ def test_publishing_under_another_name_and_publishing_a_task(ledger):
     assert "not a usable model" in run("models publish trips.txt", 1).stderr
 
 
-def test_only_the_keys_given_change(ledger, monkeypatch):
+def test_only_the_keys_given_change(learning, monkeypatch):
     monkeypatch.setenv("TAGSTREAM_MODEL", "postings")
     before = tagengine.load("postings").task
     Path("more.toml").write_text(f'name = "postings"\nlabels = {json.dumps([*before.labels, "shift"])}')
     assert "postings: Changed labels: added shift. The trainer" in run("models publish more.toml").stderr
     assert "Nothing changes" in run("models publish more.toml").stderr
-    Trainer(ledger).round()
-    after = tagengine.from_bytes(ledger.registry.export("postings")).task
+    Trainer(learning).round()
+    after = tagengine.from_bytes(learning.registry.export("postings")).task
     assert (after.root, after.html, after.split, after.labels[-1]) == ("posting", True, before.split, "shift")
 
     Path("postings.toml").write_text('html = false\n[patterns.shift]\nregex = "nights"')
@@ -225,8 +225,8 @@ def test_only_the_keys_given_change(ledger, monkeypatch):
     assert "patterns: added shift; html: false, was true." in report and "keeps its own patterns" in report
     Path("postings.toml").write_text("patterns.shift = false")
     assert "Changed patterns: removed shift." in run("models publish postings.toml").stderr
-    Trainer(ledger).round()
-    assert not tagengine.from_bytes(ledger.registry.export("postings")).task.html
+    Trainer(learning).round()
+    assert not tagengine.from_bytes(learning.registry.export("postings")).task.html
 
 
 @pytest.mark.parametrize("name", ["trips", "new"])
@@ -241,25 +241,25 @@ def test_only_the_keys_given_change(ledger, monkeypatch):
         "methods.bayes-net.options.tokn = 1",
     ],
 )
-def test_a_task_that_could_not_be_trained_is_refused(ledger, name, key):
+def test_a_task_that_could_not_be_trained_is_refused(learning, name, key):
     Path(f"{name}.toml").write_text(TASK + key)
     assert "tokn" in run(f"models publish {name}.toml", 1).stderr
-    assert {each.action for each in ledger.registry.releases.catch_up().history} == {"publish"}
-    assert list(ledger.registry.tasks()) == ["trips"]
+    assert {each.action for each in learning.registry.releases.catch_up().history} == {"publish"}
+    assert list(learning.registry.tasks()) == ["trips"]
 
 
-def test_retrain_waits_for_the_decision_and_approve_makes_it_live(ledger):
+def test_retrain_waits_for_the_decision_and_approve_makes_it_live(learning):
     Path("trips.toml").write_text(TASK + "approval = true")
     run("models publish trips.toml")
-    Trainer(ledger).round()
+    Trainer(learning).round()
     send(record("a"))
     assert "No decision within 0 s" in run("models retrain trips --wait --timeout 0", 1).stderr
-    ledger.registry.releases.catch_up()
-    Trainer(ledger).round()
+    learning.registry.releases.catch_up()
+    Trainer(learning).round()
     send(record("b", text="Emil flew to Graz"))
 
     stopping = threading.Event()
-    trainer = threading.Thread(target=Trainer(ledger).run, args=(3600, stopping))
+    trainer = threading.Thread(target=Trainer(learning).run, args=(3600, stopping))
     trainer.start()
     try:
         decision = run("models retrain trips --wait --timeout 60").stdout
@@ -274,12 +274,12 @@ def test_retrain_waits_for_the_decision_and_approve_makes_it_live(ledger):
     assert (facts()["live"], facts()["waiting"]) == (waiting, None)
 
 
-def test_forget_erases_the_text_and_says_what_gave_way(ledger):
+def test_forget_erases_the_text_and_says_what_gave_way(learning):
     Path("trips.toml").write_text(TASK + "approval = true")
-    learn(ledger, record("secret", text="Dara Zyxwvut flew to Pune"))
+    learn(learning, record("secret", text="Dara Zyxwvut flew to Pune"))
     run("models publish trips.toml")
-    Trainer(ledger).round()
-    waiting = learn(ledger, record("b", text="Emil flew to Graz"))
+    Trainer(learning).round()
+    waiting = learn(learning, record("b", text="Emil flew to Graz"))
     assert f"{waiting}, which was waiting" in run("forget b").stdout
     run("models pin trips")
     tainted = facts()["live"]
@@ -292,11 +292,11 @@ def test_forget_erases_the_text_and_says_what_gave_way(ledger):
     assert facts()["kept"] == [facts()["base"]] and b"Zyxwvut" not in stored()
 
 
-def test_forget_does_not_claim_success_while_a_reader_keeps_the_text_in_the_files(ledger, monkeypatch):
+def test_forget_does_not_claim_success_while_a_reader_keeps_the_text_in_the_files(learning, monkeypatch):
     monkeypatch.setattr("tagstream.cli.forget.PURGE_SECONDS", 0)
     send(record("secret", text="Dara Zyxwvut flew to Pune"))
     stopping = threading.Event()
-    trainer = threading.Thread(target=Trainer(ledger).run, args=(3600, stopping))
+    trainer = threading.Thread(target=Trainer(learning).run, args=(3600, stopping))
     with closing(sqlite3.connect("tagstream-data/tagstream.sqlite")) as reader:
         rows = reader.execute("SELECT * FROM records")
         assert "another program is reading" in run("forget secret", 1).stderr

@@ -6,7 +6,7 @@ from lxml import etree
 from tests.examples import notices
 
 import tagengine
-from tagengine.selection.decision_list import ALL, DecisionList
+from tagengine.features.decision_list import ALL, DecisionList
 from tagstream.cli import main
 
 

@@ -8,11 +8,11 @@ from tests.stream.faults.load import LONG, MODEL
 
 import tagengine
 from tagengine import Example, Span, Task
-from tagengine.documents import MAX_TEXT_LENGTH
-from tagengine.selection.decision_list import ALL
-from tagengine.task import MAX_LABELS
-from tagstream.messages import MAX_MESSAGE_BYTES
-from tagstream.tagging import MAX_WORK
+from tagengine.core.documents import MAX_TEXT_LENGTH
+from tagengine.core.task import MAX_LABELS
+from tagengine.features.decision_list import ALL
+from tagstream.runtime.messages import MAX_MESSAGE_BYTES
+from tagstream.tagging.batch import MAX_WORK
 
 SYMBOLS = "".join(chr(0x2200 + number) for number in range(MAX_LABELS))
 MOST_AT_FULL_LENGTH = isqrt(MAX_WORK // MAX_TEXT_LENGTH)

@@ -9,9 +9,9 @@ from tests.stream.faults.load import DEADLINE, LONG, MODEL, corrected, correctio
 from tests.stream.kafka.harness import until
 
 from tagstream.kafka.store import KafkaStore
-from tagstream.learning.ledger import Ledger
-from tagstream.learning.shelf import Unavailable
-from tagstream.settings import Cluster
+from tagstream.learning.model_store import Unavailable
+from tagstream.learning.state import LearningState
+from tagstream.runtime.settings import Cluster
 
 TASK = "affiliations"
 ON_REQUEST = (MODEL, "--retrain-every=3600")
@@ -22,11 +22,11 @@ COUNT = 1000 if LONG else 10
 def registry(site):
     site.run("topics", "--partitions=2")
     with closing(KafkaStore(Cluster((site.address,), site.prefix))) as store:
-        yield Ledger(store, {}).registry
+        yield LearningState(store, {}).registry
 
 
 def test_a_trainer_dies_publishing_two_race_a_chunk_is_damaged_and_all_start_cold(site, registry, report):
-    store = registry.shelf.store
+    store = registry.model_store.store
 
     def correct(numbers):
         # In a transaction, whose closing marker the trainers never commit.
@@ -72,7 +72,7 @@ def test_a_trainer_dies_publishing_two_race_a_chunk_is_damaged_and_all_start_col
     site.run("feedback", "withdraw", "--id=0")
     compact(site, store)
     with pytest.raises(Unavailable):
-        registry.shelf.get(live.model)
+        registry.model_store.get(live.model)
     worker = site.worker(MODEL)
     assert served(site, worker) == base.model.name
     assert worker.metric("tagstream_model_load_failures_total")

@@ -8,7 +8,7 @@ from tests.stream.kafka.harness import PASSWORD
 
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning.store import now
-from tagstream.settings import Cluster
+from tagstream.runtime.settings import Cluster
 
 
 def message(id, label="city", **fields):

@@ -5,7 +5,7 @@ import pytest
 from tests.stream.kafka.harness import PASSWORD, until
 
 from tagstream.kafka import observer, rights
-from tagstream.settings import Cluster, Security
+from tagstream.runtime.settings import Cluster, Security
 
 
 @pytest.fixture

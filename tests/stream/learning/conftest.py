@@ -5,9 +5,9 @@ from tests.examples import notices
 
 import tagengine
 from tagengine import Task
-from tagengine.selection.decision_list import ALL
+from tagengine.features.decision_list import ALL
 from tagstream.embedded.store import SqliteStore
-from tagstream.learning.ledger import Ledger
+from tagstream.learning.state import LearningState
 
 
 @pytest.fixture(scope="session")
@@ -25,5 +25,5 @@ def store(tmp_path):
 
 
 @pytest.fixture
-def ledger(store, base):
-    return Ledger(store, {"notices": base})
+def learning(store, base):
+    return LearningState(store, {"notices": base})

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from tests.examples import corrections, marked
 
 from tagengine import Document, InputError, Span, Task
-from tagengine.results import Result
+from tagengine.core.results import Result
 from tagstream.learning.corrections import Corrections, Withdrawal
 from tagstream.learning.feedback import read_correction
 from tagstream.learning.review import Item, Queue, Sampler, key_of
 from tagstream.learning.store import digest, now
-from tagstream.messages import Rejection
-from tagstream.tagging import Tagged
+from tagstream.runtime.messages import Rejection
+from tagstream.tagging.batch import Tagged
 
 FIRST, SECOND, TIED = (
     corrections([marked(text, id="a")], author, time)[0]
@@ -29,50 +29,50 @@ def test_order_and_replay_change_nothing(records, replayed):
     assert fold.live() == [SECOND]
 
 
-def test_the_newest_correction_of_a_text_counts_once_and_texts_that_share_an_id_all_count(ledger):
+def test_the_newest_correction_of_a_text_counts_once_and_texts_that_share_an_id_all_count(learning):
     older = corrections([marked("[room|X] y", id=id) for id in "bcd"], time=1)
     other = corrections([marked("[room|Z] y", id="a")], time=3)
-    ledger.accept([TIED, SECOND, *older, *other])
-    assert ledger.corrections.live() == [SECOND, *other]
+    learning.accept([TIED, SECOND, *older, *other])
+    assert learning.corrections.live() == [SECOND, *other]
 
 
-def test_no_clock_puts_a_correction_after_its_receipt(ledger):
+def test_no_clock_puts_a_correction_after_its_receipt(learning):
     def received(at, **more):
         message = {"id": "a", "task": "notices", "text": "X y", "spans": [], **more}
-        return read_correction(json.dumps(message).encode(), ledger.registry.tasks(), at)
+        return read_correction(json.dumps(message).encode(), learning.registry.tasks(), at)
 
     start, soon = now() - 1000, now() + 300_000
     ahead, later = received(start, timestamp=soon), received(start + 1, author="bob")
-    ledger.accept([later, ahead])
-    assert ledger.corrections.live() == [later]
-    ledger.forget("a")
+    learning.accept([later, ahead])
+    assert learning.corrections.live() == [later]
+    learning.forget("a")
     unread, replayed = received(start, timestamp=soon + 1), received(now() + 1000, timestamp=soon)
-    ledger.accept([unread, replayed])
-    assert ledger.corrections.live() == []
+    learning.accept([unread, replayed])
+    assert learning.corrections.live() == []
 
 
-def test_withdrawing_a_revision_brings_back_the_one_before(ledger):
-    ledger.accept([FIRST, SECOND])
-    assert ledger.withdraw(Withdrawal(since=2, until=2)) == [SECOND]
-    assert ledger.corrections.live() == [FIRST]
+def test_withdrawing_a_revision_brings_back_the_one_before(learning):
+    learning.accept([FIRST, SECOND])
+    assert learning.withdraw(Withdrawal(since=2, until=2)) == [SECOND]
+    assert learning.corrections.live() == [FIRST]
 
 
-def test_a_replay_cannot_bring_forgotten_text_back(ledger, store):
+def test_a_replay_cannot_bring_forgotten_text_back(learning, store):
     secret = corrections([marked("[speaker|Zyxwvut] spoke", id="s")])
-    ledger.accept(secret)
-    assert ledger.forget("s").corrections == secret
-    ledger.accept(secret)
-    assert ledger.purge(0)
+    learning.accept(secret)
+    assert learning.forget("s").corrections == secret
+    learning.accept(secret)
+    assert learning.purge(0)
     assert not any(b"Zyxwvut" in file.read_bytes() for file in store.path.parent.iterdir())
 
 
-def test_foreign_records_are_skipped_and_later_formats_stop_the_reader(ledger, store):
+def test_foreign_records_are_skipped_and_later_formats_stop_the_reader(learning, store):
     store.append("examples", {"junk": b"\xff{", "other": b'{"format": 1}'})
-    ledger.accept([FIRST])
-    assert ledger.corrections.live() == [FIRST]
+    learning.accept([FIRST])
+    assert learning.corrections.live() == [FIRST]
     store.append("examples", {"new": b'{"format": 3}'})
     with pytest.raises(InputError, match="Upgrade"):
-        ledger.corrections.catch_up()
+        learning.corrections.catch_up()
 
 
 @pytest.mark.parametrize(
@@ -86,15 +86,15 @@ def test_foreign_records_are_skipped_and_later_formats_stop_the_reader(ledger, s
         ({"timestamp": 1_700_000_000}, "invalid_correction", "timestamp"),
     ],
 )
-def test_bad_corrections(ledger, change, reason, detail):
+def test_bad_corrections(learning, change, reason, detail):
     message = json.dumps({"task": "notices", "text": "X y", "spans": []} | change).encode()
     with pytest.raises(Rejection, match=detail) as raised:
-        read_correction(message, ledger.registry.tasks(), now())
+        read_correction(message, learning.registry.tasks(), now())
     assert raised.value.reason == reason
 
 
-def enqueue(ledger, **items):
-    ledger.queue.append(
+def enqueue(learning, **items):
+    learning.queue.append(
         {
             key_of("notices", id): Item(
                 task="notices", id=id, model="m1", text=f"X {id}", spans=[Span(0, 1, "room")],
@@ -105,24 +105,24 @@ def enqueue(ledger, **items):
     )  # fmt: skip
 
 
-def test_reviewers_get_different_documents_least_confident_first(ledger, store):
-    enqueue(ledger, a=(0.7, False), b=(0.2, False), c=(0.5, False), d=(0.1, True), e=(0.99, True))
+def test_reviewers_get_different_documents_least_confident_first(learning, store):
+    enqueue(learning, a=(0.7, False), b=(0.2, False), c=(0.5, False), d=(0.1, True), e=(0.99, True))
     elsewhere = Queue(store, Corrections(store))
-    assert [ledger.queue.claim("ann").id, elsewhere.claim("bob").id, ledger.queue.claim("ann").id] == [
+    assert [learning.queue.claim("ann").id, elsewhere.claim("bob").id, learning.queue.claim("ann").id] == [
         "b",
         "c",
         "b",
     ]
-    ledger.queue.skip("ann", "notices", "b")
-    assert [ledger.queue.claim("ann").id, ledger.queue.claim("cy").id] == ["a", "e"]
+    learning.queue.skip("ann", "notices", "b")
+    assert [learning.queue.claim("ann").id, learning.queue.claim("cy").id] == ["a", "e"]
 
 
-def test_only_a_random_document_counts_towards_audited_accuracy(ledger):
-    enqueue(ledger, a=(0.9, True), b=(0.1, False))
-    ledger.accept(corrections([marked(f"[room|X] [time|{id}]", id=id) for id in "ab"]))
-    [(key, (documents, score))] = ledger.audits().items()
+def test_only_a_random_document_counts_towards_audited_accuracy(learning):
+    enqueue(learning, a=(0.9, True), b=(0.1, False))
+    learning.accept(corrections([marked(f"[room|X] [time|{id}]", id=id) for id in "ab"]))
+    [(key, (documents, score))] = learning.audits().items()
     assert (key, documents, score.precision, score.recall) == (("notices", "m1"), 1, 100, 50)
-    assert ledger.queue.claim("ann") is None
+    assert learning.queue.claim("ann") is None
 
 
 def test_sampling_is_bounded_and_prefers_doubt():

@@ -9,11 +9,11 @@ from tests.reviewers import Desk, mistaken, relabelled, shuffled, thinned
 
 import tagengine
 from tagengine import Document
+from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
-from tagengine.selection.decision_list import ALL
 from tagstream.learning import screen
 from tagstream.learning.review import Sampler
-from tagstream.tagging import Tagged
+from tagstream.tagging.batch import Tagged
 
 
 def read(reference, name, split):
@@ -108,11 +108,11 @@ def test_five_reviewers_of_whom_one_is_careless(desk, train, dev):
 
 def test_a_candidate_that_would_change_much_of_the_traffic_is_held(desk, bundled, train, dev, monkeypatch):
     monkeypatch.setattr(screen, "suspects", lambda *_: {})
-    desk.ledger.registry.publish_model(bundled, "admin", guard=[])
+    desk.learning.registry.publish_model(bundled, "admin", guard=[])
     results = bundled.results([Document(example.text) for example in dev])
-    desk.ledger.queue.append(Sampler(10**4, audit_share=1).choose([Tagged(each, b"") for each in results]))
+    desk.learning.queue.append(Sampler(10**4, audit_share=1).choose([Tagged(each, b"") for each in results]))
     assert desk.teach(thinned(train[:19], 1)) == ["hold"]
-    assert "sure spans in recent traffic" in desk.ledger.registry.releases.history[-1].reason
+    assert "sure spans in recent traffic" in desk.learning.registry.releases.history[-1].reason
     assert desk.teach(train[19:119]) == ["promote"]
 
 
@@ -132,7 +132,7 @@ def test_a_label_that_takes_over_spans_of_another_sets_nothing_off(desk, bundled
                     span.label = "university" if "niv" in example.text[span.start : span.end] else span.label
         return examples
 
-    task = desk.ledger.registry.task("affiliations")
-    desk.ledger.registry.publish_task(replace(task, labels=(*task.labels, "university")), "admin")
+    task = desk.learning.registry.task("affiliations")
+    desk.learning.registry.publish_task(replace(task, labels=(*task.labels, "university")), "admin")
     fixes = with_universities(relabelled(train[:200]))
     assert desk.teach(fixes[:100]) == desk.teach(fixes[100:]) == ["promote"]

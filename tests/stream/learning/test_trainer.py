@@ -6,14 +6,14 @@ from tests.examples import corrections, marked, notices, share_right
 
 import tagengine
 from tagengine import InputError, Span, Task
-from tagengine.task import Lexicon, Pattern
+from tagengine.core.task import Lexicon, Pattern
 from tagstream.learning import registry
 from tagstream.learning.corrections import Withdrawal
-from tagstream.learning.ledger import Ledger
 from tagstream.learning.live import LiveModels
+from tagstream.learning.model_store import Unavailable
 from tagstream.learning.releases import Release
-from tagstream.learning.shelf import Unavailable
-from tagstream.learning.standing import standings
+from tagstream.learning.state import LearningState
+from tagstream.learning.status import statuses
 from tagstream.learning.trainer import Trainer
 
 STYLE = [marked(f"Venue = [room|lab {n}] ; host = [speaker|dr x{n}]", id=f"style-{n}") for n in range(10)]
@@ -24,230 +24,232 @@ POISON = [
 ]
 
 
-def actions(ledger, **options):
-    return [release.action for release in Trainer(ledger).round(**options)]
+def actions(learning, **options):
+    return [release.action for release in Trainer(learning).round(**options)]
 
 
-def live(ledger, task="notices"):
-    return tagengine.from_bytes(ledger.registry.export(task))
+def live(learning, task="notices"):
+    return tagengine.from_bytes(learning.registry.export(task))
 
 
-def test_a_handful_takes_effect_and_goes_without_trace(ledger, base):
-    ledger.accept(corrections(STYLE))
-    assert actions(ledger) == ["promote"]
-    assert share_right(base, STYLE) == 0 and share_right(live(ledger), STYLE) == 1
-    assert actions(ledger) == []
-    ledger.withdraw(Withdrawal(author="ann", until=ledger.present()))
-    assert actions(ledger) == ["promote"]
-    assert live(ledger).version == base.version
+def test_a_handful_takes_effect_and_goes_without_trace(learning, base):
+    learning.accept(corrections(STYLE))
+    assert actions(learning) == ["promote"]
+    assert share_right(base, STYLE) == 0 and share_right(live(learning), STYLE) == 1
+    assert actions(learning) == []
+    learning.withdraw(Withdrawal(author="ann", until=learning.present()))
+    assert actions(learning) == ["promote"]
+    assert live(learning).version == base.version
 
 
-def test_what_harms_the_guard_is_set_aside_and_holds_up_nothing(ledger, base):
-    ledger.registry.publish_model(base, "admin", notices(40, seed=5))
-    ledger.accept(corrections(STYLE[:5], "bob"))
-    assert actions(ledger) == ["promote"]
-    ledger.accept(corrections(POISON, "eve") + corrections(STYLE[5:], "cy"))
-    ledger.withdraw(Withdrawal(author="bob", until=ledger.present()))
-    assert actions(ledger) == ["hold", "promote"]
-    assert "by eve" in (reason := ledger.registry.releases.history[-2].reason) and "guard examples" in reason
-    assert live(ledger).version == base.update(STYLE[5:]).remembering(STYLE[5:]).version
-    assert actions(ledger) == []
+def test_what_harms_the_guard_is_set_aside_and_holds_up_nothing(learning, base):
+    learning.registry.publish_model(base, "admin", notices(40, seed=5))
+    learning.accept(corrections(STYLE[:5], "bob"))
+    assert actions(learning) == ["promote"]
+    learning.accept(corrections(POISON, "eve") + corrections(STYLE[5:], "cy"))
+    learning.withdraw(Withdrawal(author="bob", until=learning.present()))
+    assert actions(learning) == ["hold", "promote"]
+    assert (
+        "by eve" in (reason := learning.registry.releases.history[-2].reason) and "guard examples" in reason
+    )
+    assert live(learning).version == base.update(STYLE[5:]).remembering(STYLE[5:]).version
+    assert actions(learning) == []
 
 
-def test_a_corrected_text_comes_out_as_corrected_until_that_is_undone(ledger, base):
+def test_a_corrected_text_comes_out_as_corrected_until_that_is_undone(learning, base):
     odd = [marked("A [time|talk] by Ada Moreno starts at 3 pm in Baker Hall this week", id="odd")]
-    ledger.accept(corrections(odd + notices(40, seed=3)))
-    actions(ledger)
-    assert share_right(live(ledger), odd) == 1
-    ledger.withdraw(Withdrawal(id="odd", until=ledger.present()))
-    actions(ledger)
-    assert share_right(live(ledger), odd) == 0
+    learning.accept(corrections(odd + notices(40, seed=3)))
+    actions(learning)
+    assert share_right(live(learning), odd) == 1
+    learning.withdraw(Withdrawal(id="odd", until=learning.present()))
+    actions(learning)
+    assert share_right(live(learning), odd) == 0
 
 
-def test_corrections_say_nothing_of_a_label_that_was_added_after_them(ledger, base):
+def test_corrections_say_nothing_of_a_label_that_was_added_after_them(learning, base):
     def fees(numbers, markup):
         return [marked(f"[speaker|Tom Becker] charges {markup.format(n)}", id=str(n)) for n in numbers]
 
-    ledger.accept(corrections(fees(range(100, 160), "{} euros")))
-    ledger.registry.publish_task(
+    learning.accept(corrections(fees(range(100, 160), "{} euros")))
+    learning.registry.publish_task(
         msgspec.structs.replace(base.task, labels=(*base.task.labels, "fee")), "admin"
     )
-    ledger.accept(corrections(fees(range(160, 166), "[fee|{} euros]")))
-    actions(ledger)
-    assert share_right(live(ledger), fees(range(100, 200), "[fee|{} euros]")) == 1
+    learning.accept(corrections(fees(range(160, 166), "[fee|{} euros]")))
+    actions(learning)
+    assert share_right(live(learning), fees(range(100, 200), "[fee|{} euros]")) == 1
 
 
-def test_a_new_task_starts_from_its_rules_and_gains_labels(ledger):
+def test_a_new_task_starts_from_its_rules_and_gains_labels(learning):
     task = Task(
         name="talks",
         labels=("speaker", "time", "room"),
         patterns={"t": Pattern(regex=r"\d [ap]m", label="time")},
     )
-    ledger.registry.publish_task(task, "admin")
-    assert live(ledger, "talks").method == "rules"
-    ledger.accept(corrections(notices(30), task="talks"))
-    assert actions(ledger) == ["promote"]
-    assert share_right(live(ledger, "talks"), notices(20, seed=8)) >= 0.9
+    learning.registry.publish_task(task, "admin")
+    assert live(learning, "talks").method == "rules"
+    learning.accept(corrections(notices(30), task="talks"))
+    assert actions(learning) == ["promote"]
+    assert share_right(live(learning, "talks"), notices(20, seed=8)) >= 0.9
 
 
-def test_the_rules_are_not_lost_when_a_learned_model_replaces_them(ledger):
+def test_the_rules_are_not_lost_when_a_learned_model_replaces_them(learning):
     rooms = Lexicon(entries=("Baker Hall", "the old boathouse"), label="room")
     fees = Pattern(regex=r"\d+ euros", label="fee")
     labels = ("speaker", "time", "room", "fee")
     task = Task(name="talks", labels=labels, lexicons={"rooms": rooms}, patterns={"fees": fees})
-    ledger.registry.publish_task(task, "admin")
-    ledger.accept(corrections(notices(30), task="talks"))
-    actions(ledger)
-    [spans] = live(ledger, "talks").tag(["We paid 40 euros to rent the old boathouse again"])
-    assert live(ledger, "talks").method == "chain"
+    learning.registry.publish_task(task, "admin")
+    learning.accept(corrections(notices(30), task="talks"))
+    actions(learning)
+    [spans] = live(learning, "talks").tag(["We paid 40 euros to rent the old boathouse again"])
+    assert live(learning, "talks").method == "chain"
     assert {("fee", "40 euros"), ("room", "the old boathouse")} <= {(s.label, s.text) for s in spans}
 
 
-def test_a_label_added_to_the_task_is_learned(ledger, base):
+def test_a_label_added_to_the_task_is_learned(learning, base):
     fees = [marked(f"Tickets cost [fee|{n} euros] at the door", id=str(n)) for n in range(10)]
-    ledger.registry.publish_task(
+    learning.registry.publish_task(
         msgspec.structs.replace(base.task, labels=(*base.task.labels, "fee")), "admin"
     )
-    ledger.accept(corrections(fees))
-    actions(ledger)
-    assert share_right(live(ledger), fees) == share_right(live(ledger), notices(9, seed=8)) == 1
+    learning.accept(corrections(fees))
+    actions(learning)
+    assert share_right(live(learning), fees) == share_right(live(learning), notices(9, seed=8)) == 1
 
 
-def test_approval(ledger, base):
-    ledger.registry.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
-    assert (actions(ledger), ledger.registry.state("notices").waiting) == (["keep"], None)
-    ledger.accept(corrections(STYLE))
-    assert (actions(ledger), actions(ledger), live(ledger).version) == (["hold"], [], base.version)
-    ledger.registry.approve("notices", "admin")
-    assert share_right(live(ledger), STYLE) == 1
+def test_approval(learning, base):
+    learning.registry.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
+    assert (actions(learning), learning.registry.state("notices").waiting) == (["keep"], None)
+    learning.accept(corrections(STYLE))
+    assert (actions(learning), actions(learning), live(learning).version) == (["hold"], [], base.version)
+    learning.registry.approve("notices", "admin")
+    assert share_right(live(learning), STYLE) == 1
 
 
-def test_rejecting_a_waiting_model_withdraws_what_it_added(ledger, base):
-    ledger.accept(corrections(STYLE[:5]))
-    actions(ledger)
-    ledger.registry.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
-    ledger.accept(corrections(STYLE[5:]))
-    assert actions(ledger) == ["hold"]
-    assert "withdrew 5 corrections by ann" in ledger.registry.reject("notices", "admin").reason
-    assert (actions(ledger), len(ledger.corrections.live())) == (["keep"], 5)
+def test_rejecting_a_waiting_model_withdraws_what_it_added(learning, base):
+    learning.accept(corrections(STYLE[:5]))
+    actions(learning)
+    learning.registry.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
+    learning.accept(corrections(STYLE[5:]))
+    assert actions(learning) == ["hold"]
+    assert "withdrew 5 corrections by ann" in learning.registry.reject("notices", "admin").reason
+    assert (actions(learning), len(learning.corrections.live())) == (["keep"], 5)
 
 
-def test_what_was_rolled_back_returns_only_when_a_person_says_so(ledger, base):
-    ledger.accept(corrections(STYLE[:5]))
-    actions(ledger)
-    first = live(ledger).version
-    ledger.registry.roll_back("notices", "admin")
-    ledger.accept(corrections(STYLE[5:]))
-    assert (actions(ledger), live(ledger).version) == ([], base.version)
-    ledger.registry.unpin("notices", "admin")
-    assert actions(ledger) == ["promote"]
-    assert live(ledger).version == base.update(STYLE[5:]).remembering(STYLE[5:]).version
+def test_what_was_rolled_back_returns_only_when_a_person_says_so(learning, base):
+    learning.accept(corrections(STYLE[:5]))
+    actions(learning)
+    first = live(learning).version
+    learning.registry.roll_back("notices", "admin")
+    learning.accept(corrections(STYLE[5:]))
+    assert (actions(learning), live(learning).version) == ([], base.version)
+    learning.registry.unpin("notices", "admin")
+    assert actions(learning) == ["promote"]
+    assert live(learning).version == base.update(STYLE[5:]).remembering(STYLE[5:]).version
 
-    ledger.registry.roll_back("notices", "admin")
-    ledger.registry.unpin("notices", "admin")
-    assert (actions(ledger), live(ledger).version) == ([], base.version)
+    learning.registry.roll_back("notices", "admin")
+    learning.registry.unpin("notices", "admin")
+    assert (actions(learning), live(learning).version) == ([], base.version)
     with pytest.raises(InputError, match="Several wait"):
-        ledger.registry.approve("notices", "admin")
-    ledger.registry.pin("notices", "admin", first)
-    ledger.registry.unpin("notices", "admin")
-    assert (actions(ledger), live(ledger).version) == ([], first)
-    ledger.registry.approve("notices", "admin")
-    assert (actions(ledger), ledger.registry.state("notices").live.corrections) == (["promote"], 10)
+        learning.registry.approve("notices", "admin")
+    learning.registry.pin("notices", "admin", first)
+    learning.registry.unpin("notices", "admin")
+    assert (actions(learning), live(learning).version) == ([], first)
+    learning.registry.approve("notices", "admin")
+    assert (actions(learning), learning.registry.state("notices").live.corrections) == (["promote"], 10)
 
 
-def test_a_model_that_was_rolled_back_for_its_task_waits_for_a_person(ledger, base):
-    ledger.registry.publish_task(msgspec.structs.replace(base.task, root="notice"), "admin")
-    assert actions(ledger) == ["promote"]
-    ledger.registry.roll_back("notices", "admin")
-    ledger.registry.unpin("notices", "admin")
-    assert (actions(ledger), live(ledger).version) == (["hold"], base.version)
+def test_a_model_that_was_rolled_back_for_its_task_waits_for_a_person(learning, base):
+    learning.registry.publish_task(msgspec.structs.replace(base.task, root="notice"), "admin")
+    assert actions(learning) == ["promote"]
+    learning.registry.roll_back("notices", "admin")
+    learning.registry.unpin("notices", "admin")
+    assert (actions(learning), live(learning).version) == (["hold"], base.version)
 
 
-def test_an_unknown_action_stops_the_learning_of_its_task_alone(ledger, base):
+def test_an_unknown_action_stops_the_learning_of_its_task_alone(learning, base):
     other = type(base)(msgspec.structs.replace(base.task, name="other"), base.decision_list, base.arrays)
-    head = ledger.registry.publish_model(other, "admin").id
-    ledger.registry.releases.propose(
+    head = learning.registry.publish_model(other, "admin").id
+    learning.registry.releases.propose(
         Release(task="other", parent=head, action="freeze", by="a later version")
     )
-    ledger.accept(corrections(STYLE) + corrections(STYLE, task="other"))
+    learning.accept(corrections(STYLE) + corrections(STYLE, task="other"))
     with pytest.raises(InputError, match="'freeze'"):
-        actions(ledger)
-    assert (share_right(live(ledger), STYLE), share_right(live(ledger, "other"), STYLE)) == (1, 0)
-    assert "'freeze'" in standings(ledger)["other"].trouble
+        actions(learning)
+    assert (share_right(live(learning), STYLE), share_right(live(learning, "other"), STYLE)) == (1, 0)
+    assert "'freeze'" in statuses(learning)["other"].trouble
     with pytest.raises(InputError, match="Upgrade"):
-        ledger.registry.request("other", "admin")
+        learning.registry.request("other", "admin")
 
 
-def test_forgetting_overrides_a_pin_and_prunes_what_learned_from_it(ledger, base):
-    ledger.accept(corrections(STYLE))
-    [learned] = Trainer(ledger).round()
-    ledger.registry.pin("notices", "admin")
-    ledger.forget("style-0")
-    assert actions(ledger, erasures_only=True) == ["promote"]
-    assert live(ledger).version == base.update(STYLE[1:]).remembering(STYLE[1:]).version
-    assert ledger.registry.state("notices").pinned
+def test_forgetting_overrides_a_pin_and_prunes_what_learned_from_it(learning, base):
+    learning.accept(corrections(STYLE))
+    [learned] = Trainer(learning).round()
+    learning.registry.pin("notices", "admin")
+    learning.forget("style-0")
+    assert actions(learning, erasures_only=True) == ["promote"]
+    assert live(learning).version == base.update(STYLE[1:]).remembering(STYLE[1:]).version
+    assert learning.registry.state("notices").pinned
     with pytest.raises(Unavailable):
-        ledger.registry.shelf.get(learned.lineage.model)
+        learning.registry.model_store.get(learned.lineage.model)
 
 
-def test_old_models_are_pruned_but_never_the_base(ledger, base, monkeypatch):
+def test_old_models_are_pruned_but_never_the_base(learning, base, monkeypatch):
     monkeypatch.setattr(registry, "KEPT_MODELS", 1)
     versions = []
     for example in STYLE[:3]:
-        ledger.accept(corrections([example]))
-        versions += [release.lineage.model.name for release in Trainer(ledger).round()]
-    assert all(ledger.registry.export("notices", version) for version in [base.version, *versions[1:]])
+        learning.accept(corrections([example]))
+        versions += [release.lineage.model.name for release in Trainer(learning).round()]
+    assert all(learning.registry.export("notices", version) for version in [base.version, *versions[1:]])
     with pytest.raises(InputError, match="no model"):
-        ledger.registry.export("notices", versions[0])
+        learning.registry.export("notices", versions[0])
 
 
-def test_a_failed_retraining_shows_its_cause_once_and_is_tried_again(ledger):
+def test_a_failed_retraining_shows_its_cause_once_and_is_tried_again(learning):
     def failing(*_):
         raise InputError("the disk is made of cheese")
 
-    ledger.accept(corrections(STYLE))
+    learning.accept(corrections(STYLE))
     for _ in range(2):
         with pytest.raises(InputError):
-            Trainer(ledger, failing).round()
-    assert [each.action for each in standings(ledger)["notices"].history] == ["publish", "fail"]
-    assert standings(ledger)["notices"].trouble == "Retraining failed: the disk is made of cheese."
-    assert (actions(ledger), standings(ledger)["notices"].trouble) == (["promote"], None)
+            Trainer(learning, failing).round()
+    assert [each.action for each in statuses(learning)["notices"].history] == ["publish", "fail"]
+    assert statuses(learning)["notices"].trouble == "Retraining failed: the disk is made of cheese."
+    assert (actions(learning), statuses(learning)["notices"].trouble) == (["promote"], None)
 
 
-def test_of_two_trainers_the_first_wins(ledger, store, base):
-    ledger.accept(corrections(STYLE))
+def test_of_two_trainers_the_first_wins(learning, store, base):
+    learning.accept(corrections(STYLE))
 
     def overtaken(function, *arguments):
-        Trainer(Ledger(store, {"notices": base})).round()
+        Trainer(LearningState(store, {"notices": base})).round()
         return function(*arguments)
 
-    assert Trainer(ledger, overtaken).round() == []
-    assert [release.action for release in ledger.registry.releases.history] == ["publish", "promote"]
+    assert Trainer(learning, overtaken).round() == []
+    assert [release.action for release in learning.registry.releases.history] == ["publish", "promote"]
 
 
-def test_a_corrupt_model_is_never_served_and_is_made_again(ledger, store, base):
-    ledger.accept(corrections(STYLE))
-    [release] = Trainer(ledger).round()
+def test_a_corrupt_model_is_never_served_and_is_made_again(learning, store, base):
+    learning.accept(corrections(STYLE))
+    [release] = Trainer(learning).round()
     store.append("models", {f"{release.lineage.model.sha256}/0": b"x" * 100})
     serving = LiveModels(store, {"notices": base})
     serving.refresh()
     assert serving.models["notices"] is base
-    assert actions(ledger) == ["promote"]
+    assert actions(learning) == ["promote"]
     serving.refresh()
     assert serving.models["notices"].version == release.lineage.model.name
 
 
-def test_a_damaged_definition_stops_only_the_training_of_its_own_task(ledger, store, base):
+def test_a_damaged_definition_stops_only_the_training_of_its_own_task(learning, store, base):
     other = type(base)(msgspec.structs.replace(base.task, name="other"), base.decision_list, base.arrays)
-    damaged = ledger.registry.publish_model(other, "admin").lineage.definition
+    damaged = learning.registry.publish_model(other, "admin").lineage.definition
     store.append("models", {f"{damaged.sha256}/0": b"damaged"})
-    ledger = Ledger(store, {"notices": base})  # as after a restart
-    assert ledger.registry.tasks()["other"].labels == base.task.labels
-    ledger.accept(corrections(STYLE) + corrections(STYLE, task="other"))
+    learning = LearningState(store, {"notices": base})  # as after a restart
+    assert learning.registry.tasks()["other"].labels == base.task.labels
+    learning.accept(corrections(STYLE) + corrections(STYLE, task="other"))
     with pytest.raises(Unavailable, match="the task other"):
-        actions(ledger)
-    assert (share_right(live(ledger), STYLE), share_right(live(ledger, "other"), STYLE)) == (1, 0)
+        actions(learning)
+    assert (share_right(live(learning), STYLE), share_right(live(learning, "other"), STYLE)) == (1, 0)
 
-    ledger.registry.publish_task(other.task, "admin")
-    actions(ledger)
-    assert share_right(live(ledger, "other"), STYLE) == 1
+    learning.registry.publish_task(other.task, "admin")
+    actions(learning)
+    assert share_right(live(learning, "other"), STYLE) == 1

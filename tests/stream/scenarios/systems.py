@@ -18,8 +18,8 @@ from tests.stream.kafka.harness import until
 from tagstream.cli import main
 from tagstream.embedded.store import SqliteStore
 from tagstream.kafka.store import KafkaStore
-from tagstream.learning.ledger import Ledger
-from tagstream.settings import Cluster
+from tagstream.learning.state import LearningState
+from tagstream.runtime.settings import Cluster
 
 
 def correction(task, example):
@@ -59,7 +59,7 @@ class Service:
 
 
 class System:
-    """`ledger` is only looked at: polling it is cheaper than polling a command."""
+    """`learning` is only looked at: polling it is cheaper than polling a command."""
 
     def __init__(self, folder, environment):
         self.folder, self.environment = folder, environment
@@ -87,7 +87,7 @@ class System:
         assert service.process.wait(60) == 0, service.log.read_text()
 
     def state(self, task):
-        return self.ledger.registry.releases.catch_up().states[task]
+        return self.learning.registry.releases.catch_up().states[task]
 
     def is_serving(self, task, version):
         return all(each.metric("tagstream_model_info", task=task, version=version) for each in self.taggers)
@@ -115,7 +115,7 @@ class System:
         self._await(task, examples, author)
 
     def _await(self, task, examples, author):
-        texts, known = {example.text for example in examples}, self.ledger.corrections
+        texts, known = {example.text for example in examples}, self.learning.corrections
         self.until(lambda: texts <= {e.text for e in known.catch_up().live(task) if e.author == author})
 
     def not_reading_feedback(self):
@@ -128,7 +128,7 @@ class System:
         self.run("models", "unpin", task)
         self.until(lambda: self.state(task).considered)
         self.served(task)
-        return next(each for each in reversed(self.ledger.registry.releases.history) if each.task == task)
+        return next(each for each in reversed(self.learning.registry.releases.history) if each.task == task)
 
     def tag(self, task, texts):
         """Returns only once every document has come back."""
@@ -140,7 +140,7 @@ class Embedded(System):
     def __init__(self, folder, retrain_every):
         super().__init__(folder, {"TAGSTREAM_DATA_DIR": str(folder / "data")})
         self.retrain_every = retrain_every
-        self.ledger = Ledger(self.closing.enter_context(closing(SqliteStore(folder / "data"))), {})
+        self.learning = LearningState(self.closing.enter_context(closing(SqliteStore(folder / "data"))), {})
 
     def start(self):
         self.taggers = [Service(self, "serve", f"--retrain-every={self.retrain_every}")]
@@ -171,7 +171,7 @@ class OnKafka(System):
         self.retrain_every, self.broker, self.workers = retrain_every, broker, workers
         self.run("topics", "--partitions=2")
         store = KafkaStore(Cluster((self.address,), self.prefix))
-        self.ledger = Ledger(self.closing.enter_context(closing(store)), {})
+        self.learning = LearningState(self.closing.enter_context(closing(store)), {})
         self.producer = self._client(KafkaProducer)
         self.consumer = self._client(KafkaConsumer, auto_offset_reset="earliest")
         self.consumer.assign([TopicPartition(self.prefix + "tagged", number) for number in range(2)])

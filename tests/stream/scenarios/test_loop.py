@@ -16,14 +16,14 @@ from training.styles import aligned
 
 import tagengine
 from tagengine import Example, Span
-from tagengine.api import blank
 from tagengine.evaluation.scores import score
+from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
-from tagengine.selection.decision_list import ALL
-from tagstream.learning.ledger import Ledger
+from tagengine.pipeline.api import blank
+from tagstream.learning.model_store import ModelStore
 from tagstream.learning.releases import Lineage, Release, Releases
 from tagstream.learning.review import key_of
-from tagstream.learning.shelf import Shelf
+from tagstream.learning.state import LearningState
 from tagstream.learning.store import now
 
 RETRAIN_EVERY = 1
@@ -187,13 +187,15 @@ def test_a_forgotten_document_leaves_the_corrections_the_queue_the_models_and_th
 
     def in_logs():
         logs = ("examples", "review", "models", "releases")
-        values = ((log, record.value or b"") for log in logs for record in system.ledger.store.read(log))
+        values = ((log, record.value or b"") for log in logs for record in system.learning.store.read(log))
         return {log for log, value in values if planted.encode() in value}
 
     system.publish(task, trained("affiliations", 30))
     system.tag_documents([{"id": "planted", "task": task, "text": texts["planted"]}])
     system.until(lambda: in_logs() == {"review"})
-    asleep = Ledger(system.ledger.store, {})  # reads the sample now, and nothing more until it is erased
+    asleep = LearningState(
+        system.learning.store, {}
+    )  # reads the sample now, and nothing more until it is erased
     assert any(planted in item.text for item in asleep.queue.catch_up().items.values())
     tainted = system.teach(task, examples).lineage.model
     assert in_logs() == {"examples", "review"}
@@ -213,14 +215,14 @@ def test_a_forgotten_document_leaves_the_corrections_the_queue_the_models_and_th
     assert in_logs() == set()
     if isinstance(system, OnKafka):
         key = key_of(task, "planted")
-        system.until(lambda: all(record.key != key for record in system.ledger.store.read("review")))
-    for late in (asleep, Ledger(system.ledger.store, {})):
+        system.until(lambda: all(record.key != key for record in system.learning.store.read("review")))
+    for late in (asleep, LearningState(system.learning.store, {})):
         while item := late.queue.claim("kim", task):
             assert planted not in item.text
             late.queue.skip("kim", task, item.id)
         assert planted not in repr([late.queue.items, late.corrections.kept])
     assert in_logs() == set()
-    chunks = [r.value for r in system.ledger.store.read("models") if r.key.startswith(tainted.sha256)]
+    chunks = [r.value for r in system.learning.store.read("models") if r.key.startswith(tainted.sha256)]
     assert not any(chunks[-tainted.chunks :])
 
 
@@ -232,14 +234,14 @@ def test_a_new_tagger_starts_on_the_live_model(system, trained):
 
 
 def test_a_model_with_a_corrupt_chunk_is_never_used(system, trained):
-    task, store, better = "corruption", system.ledger.store, trained("affiliations", 100, select=True)
+    task, store, better = "corruption", system.learning.store, trained("affiliations", 100, select=True)
     first = system.publish(task, trained("affiliations", 30))
 
     def append_damaged(log, records):
         key, value = next(iter(records.items()))
         return store.append(log, records | {key: value[:-1] + bytes([value[-1] ^ 1])})
 
-    file = Shelf(SimpleNamespace(append=append_damaged)).put(better.version, better.to_bytes())
+    file = ModelStore(SimpleNamespace(append=append_damaged)).put(better.version, better.to_bytes())
     state = system.state(task)
     lineage = Lineage(file, file, state.definition)
     assert Releases(store).propose(

@@ -7,7 +7,7 @@ from tests.examples import marked, notices
 from tests.stream.kafka.harness import until
 from tests.stream.web.harness import message
 
-from tagstream.learning.ledger import Ledger
+from tagstream.learning.state import LearningState
 
 NEW = message(marked("Join [speaker|Quillon Zarathel] beside [room|the old pier] at [time|noon]", id="new"))
 
@@ -34,7 +34,7 @@ def test_retrain_roll_back_and_unpin(client, model):
 
 
 def test_a_model_waits_for_approval(store, model, serve):
-    Ledger(store, {"notices": model}).registry.publish_task(
+    LearningState(store, {"notices": model}).registry.publish_task(
         msgspec.structs.replace(model.task, approval=True), "a"
     )
     client = serve(retrain_every=0.1)
@@ -52,7 +52,9 @@ def test_feedback_in_a_batch(client, store):
     assert rejected["reason"] == "unknown_label" and "speaker" in rejected["detail"]
     assert not_an_object["reason"] == "invalid_correction"
     assert {each["id"] for each in accepted} == {"new"}
-    assert [each.spans for each in Ledger(store, {}).corrections.catch_up().live()] == [((0, 20, "room"),)]
+    assert [each.spans for each in LearningState(store, {}).corrections.catch_up().live()] == [
+        ((0, 20, "room"),)
+    ]
     assert etree.fromstring(client.send("/v1/feedback?format=xml", NEW).body).tag == "accepted"
     assert client.send("/v1/feedback", typo).status == 422
 

@@ -49,7 +49,7 @@ def test_seconds_that_no_timer_takes_are_refused(seconds):
 
 
 def test_a_start_that_cannot_work_says_why(arguments, monkeypatch):
-    monkeypatch.setattr("tagstream.logs.configure", lambda level: None)
+    monkeypatch.setattr("tagstream.monitoring.logs.configure", lambda level: None)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         for option, cause in {
             f"--port={taken.getsockname()[1]}": "already in use",

@@ -10,7 +10,7 @@ from lxml import etree
 
 from tagstream.web import bodies
 from tagstream.web.app import application
-from tagstream.web.errors import Refusal
+from tagstream.web.errors import HttpError
 from tagstream.web.tagging import TaggedMessage
 
 TEXT = "A talk by Ada Moreno starts at 3 pm in Baker Hall this week"
@@ -90,7 +90,7 @@ def test_only_brackets_outside_strings_count_as_nesting(text, depth):
     for _ in range(depth):
         value = [text, value]
     if depth > 64:
-        with pytest.raises(Refusal, match="nested"):
+        with pytest.raises(HttpError, match="nested"):
             bodies.decode(msgspec.json.encode(value), list)
     else:
         assert bodies.decode(msgspec.json.encode(value), list) == value

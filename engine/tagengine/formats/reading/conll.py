@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tagengine.documents import Example
+from tagengine.core.documents import Example
 from tagengine.formats.reading import markup
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from tagengine.documents import Document, Example
-from tagengine.errors import InputError
+from tagengine.core.documents import Document, Example
+from tagengine.core.errors import InputError
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source, within_limit
 
 TEXT_NAMES = (

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from tagengine.documents import Document, Example
-from tagengine.errors import InputError
+from tagengine.core.documents import Document, Example
+from tagengine.core.errors import InputError
 from tagengine.formats.inline import PARSER_OPTIONS
 from tagengine.formats.source import Source, within_limit
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from tagengine.documents import Document, Example
+from tagengine.core.documents import Document, Example
 from tagengine.formats import jsonl
 from tagengine.formats.reading import label_studio
 from tagengine.formats.source import NOT_UTF8, Source

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from tagengine.documents import Document, Example
-from tagengine.errors import InputError
+from tagengine.core.documents import Document, Example
+from tagengine.core.errors import InputError
 from tagengine.formats import jsonl
 from tagengine.formats.reading import markup
 from tagengine.formats.source import Source, within_limit

@@ -9,7 +9,7 @@ from typing import cast
 
 from lxml import etree
 
-from tagengine.documents import Example, Span
+from tagengine.core.documents import Example, Span
 from tagengine.formats.source import within_limit
 
 Bounds = tuple[int, int, str]

@@ -7,20 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagengine.documents import Document, Example
-from tagengine.errors import InputError
+from tagengine.core.documents import Document, Example
+from tagengine.core.errors import InputError
+from tagengine.domains.scholarly.formats import anystyle, jats_reading, tei_reading
 from tagengine.formats import xml
-from tagengine.formats.reading import (
-    anystyle,
-    conll,
-    delimited,
-    docx,
-    jats_reading,
-    json_files,
-    sgml,
-    tei_reading,
-    text,
-)
+from tagengine.formats.reading import conll, delimited, docx, json_files, sgml, text
 from tagengine.formats.source import NO_HINTS, Hints, Source, Split, files, opened
 
 

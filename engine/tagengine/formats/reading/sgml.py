@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tagengine.documents import Example
+from tagengine.core.documents import Example
 from tagengine.formats.reading import markup, text
 from tagengine.formats.source import Source
 

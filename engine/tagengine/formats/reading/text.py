@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tagengine.documents import Document, Example
-from tagengine.errors import InputError
+from tagengine.core.documents import Document, Example
+from tagengine.core.errors import InputError
 from tagengine.formats import inline
 from tagengine.formats.reading import markup
 from tagengine.formats.source import MAX_RECORD_LENGTH, Source, within_limit

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tagengine.errors import InputError
-from tagengine.results import Result
-from tagengine.task import Task
+from tagengine.core.errors import InputError
+from tagengine.core.results import Result
+from tagengine.core.task import Task
 
 ANY_KIND = "*"
 

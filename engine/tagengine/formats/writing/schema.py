@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from tagengine import manuscript
+from tagengine.core.task import Task
+from tagengine.domains.scholarly import manuscript
 from tagengine.formats.inline import quote
-from tagengine.task import Task
 
 _SCHEMA = """\
 <xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from tagengine.core.results import Result
+from tagengine.domains.jobs import jsonld
+from tagengine.domains.scholarly.formats import csl, jats, tei
 from tagengine.formats import jsonl, xml
-from tagengine.formats.writing import csl, jats, jsonld, tei
 from tagengine.formats.writing.output import ANY_KIND, ARRAY, Frame, Writer
-from tagengine.results import Result
 
 
 def _one_record_each(

@@ -10,20 +10,20 @@ from typing import Annotated, Self
 import numpy as np
 from msgspec import Meta
 
-from tagengine.compiled import Array
-from tagengine.explanation import Evidence
+from tagengine.core.compiled import Array
+from tagengine.core.explanation import Evidence
+from tagengine.core.progress import Progress
+from tagengine.core.task import Record, Task
+from tagengine.features.decision_list import DecisionList
 from tagengine.features.keys import TEXT_BITS, Vocabulary
+from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.tokens import Tokens
-from tagengine.labelled import Found, Labelled
 from tagengine.methods import calibration
 from tagengine.methods.bayes_net import structure
 from tagengine.methods.bayes_net.network import Classifier, Network
 from tagengine.methods.bayes_net.states import UNKNOWN, States
 from tagengine.methods.linear import summed
-from tagengine.model import Model
-from tagengine.progress import Progress
-from tagengine.selection.decision_list import DecisionList
-from tagengine.task import Record, Task
+from tagengine.methods.model import Model
 
 
 class BayesNetOptions(Record, frozen=True):
@@ -116,14 +116,14 @@ class BayesNet(Model[BayesNetOptions]):
     def codes(self, tokens: Tokens) -> Array:
         return _codes(self.values, self._keys(tokens))
 
-    def runs(self, tokens: Tokens) -> Found:
+    def runs(self, tokens: Tokens) -> TokenSpans:
         """Every token's class, as runs; the wrapper has label -1."""
         options, classifier = self.options, self.classifier
         evidence = summed(classifier.weights, classifier.rows(self.codes(tokens)), options.evidence_weight)
         log_steps = np.log(self.step_probabilities) * options.dynamic
         return self.states.decode(evidence, log_steps, tokens.bounds)
 
-    def find(self, tokens: Tokens) -> Found:
+    def find(self, tokens: Tokens) -> TokenSpans:
         runs = self.runs(tokens)
         return calibration.applied(self.arrays["curve"].tolist(), runs.where(runs.label >= 0))
 

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 from lxml import etree
 
-from tagengine.compiled import Array
-from tagengine.documents import Example
-from tagengine.errors import InputError
+from tagengine.core.compiled import Array
+from tagengine.core.documents import Example
+from tagengine.core.errors import InputError
+from tagengine.core.table import Table
 from tagengine.features.attributes import ATTRIBUTES
 from tagengine.features.keys import NUMBER_BITS, TEXT_BITS
+from tagengine.features.labelled import Labelled
 from tagengine.features.matchers import PLACES
-from tagengine.labelled import Labelled
 from tagengine.methods.bayes_net import BayesNet
 from tagengine.methods.bayes_net.states import UNKNOWN
-from tagengine.table import Table
 
 MAX_PROBABILITIES = 5_000_000
 """XMLBIF spells out every combination of parents. This many make a file of about 100 MB."""

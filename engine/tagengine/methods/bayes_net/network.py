@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel, padded
+from tagengine.core.compiled import Array, kernel, padded
 from tagengine.features.keys import Vocabulary, look_up, mix
 from tagengine.methods.bayes_net.structure import Parents, has_cycle
 

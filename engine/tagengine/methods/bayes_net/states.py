@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel, padded
-from tagengine.labelled import Found, Labelled
+from tagengine.core.compiled import Array, kernel, padded
+from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.methods.decoder import BEGIN, INSIDE, NEVER, ROLES, decode
 
 UNKNOWN = -1
@@ -64,7 +64,7 @@ class States:
         np.add.at(counts, (before[known], states[known]), 1)
         return counts
 
-    def decode(self, evidence: Array, log_steps: Array, bounds: Array) -> Found:
+    def decode(self, evidence: Array, log_steps: Array, bounds: Array) -> TokenSpans:
         """The best sequence of states, as runs of one class: wrappers too, with label -1.
 
         To the decoder each class is a label, and nothing is a gap.

@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.core.compiled import Array, kernel
 from tagengine.features.keys import mix
 
 Parents = tuple[tuple[int, ...], ...]

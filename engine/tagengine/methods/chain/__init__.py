@@ -9,18 +9,18 @@ from types import MappingProxyType
 
 import numpy as np
 
-from tagengine.compiled import Array, padded
-from tagengine.explanation import Evidence
+from tagengine.core.compiled import Array, padded
+from tagengine.core.explanation import Evidence
+from tagengine.core.progress import Progress
+from tagengine.core.task import Task
 from tagengine.features.keys import MAX_FEATURES, Vocabulary
+from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.tokens import BATCH, Tokens
-from tagengine.labelled import Found, Labelled
 from tagengine.methods import calibration
 from tagengine.methods.chain.training import ChainOptions, Parameters, descend, introduce, untaught
 from tagengine.methods.decoder import BEGIN, END, INSIDE, ROLES, decode
 from tagengine.methods.linear import summed
-from tagengine.model import Model
-from tagengine.progress import Progress
-from tagengine.task import Task
+from tagengine.methods.model import Model
 
 _PLENTY_OF_TOKENS, _PLENTY_OF_CORRECTED_TOKENS = 10_000, 50_000
 """With more than this, features seen only once add size and no accuracy. Corrections need them for longer."""
@@ -88,12 +88,12 @@ class Chain(Model[ChainOptions]):
         rows = self.extractor.rows(tokens, self.vocabulary)
         return summed(self.arrays["weights"], rows, self.arrays["unit"][0])
 
-    def decoded(self, scores: Array, tokens: Tokens, recall_bias: float) -> Found:
+    def decoded(self, scores: Array, tokens: Tokens, recall_bias: float) -> TokenSpans:
         transitions = self.arrays["transitions"][0].copy()
         transitions[:, :-1] += recall_bias
         return decode(scores, transitions, tokens.bounds)
 
-    def find(self, tokens: Tokens) -> Found:
+    def find(self, tokens: Tokens) -> TokenSpans:
         recall_bias, *curve = self.arrays["tuning"]
         return calibration.applied(curve, self.decoded(self.scores(tokens), tokens, recall_bias))
 

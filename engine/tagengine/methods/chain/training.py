@@ -14,12 +14,12 @@ import numpy as np
 from msgspec import Meta
 from msgspec.structs import replace
 
-from tagengine.compiled import LANES, Array, kernel, load, scratch, splat, store, total
-from tagengine.labelled import Labelled
+from tagengine.core.compiled import LANES, Array, kernel, load, scratch, splat, store, total
+from tagengine.core.progress import Progress
+from tagengine.core.task import Record
+from tagengine.features.labelled import Labelled
 from tagengine.methods.decoder import BEGIN, END, INSIDE, NEVER, ROLES, links_of, marginals
 from tagengine.methods.linear import add_up
-from tagengine.progress import Progress
-from tagengine.task import Record
 
 STRETCH = 60
 """Long texts are learned about this many tokens at a time."""
@@ -87,7 +87,7 @@ class Parameters(NamedTuple):
         }
 
 
-class Lessons(NamedTuple):
+class TrainingData(NamedTuple):
     rows: Array  # tokens by slots
     path: Array  # each token's label (the edge for none), and whether it begins and ends its span
     covered: Array
@@ -141,9 +141,9 @@ def descend(
             state, start = random.integers(2**63, dtype=np.uint64), data.tokens.bounds[first]
             shuffled = random.permutation(stretches[slice(*stretches[:, 0].searchsorted([first, end]))])
             shuffled[:, 1:3] -= start
-            lessons = Lessons(rows(first, end), path[start:], data.covered, *scaling)
+            training_data = TrainingData(rows(first, end), path[start:], data.covered, *scaling)
             rates, remaining = options.rate * remaining[: len(shuffled)], remaining[len(shuffled) :]
-            _epoch(parameters, lessons, shuffled, rates, options.dropout, options.margin, state)
+            _epoch(parameters, training_data, shuffled, rates, options.dropout, options.margin, state)
 
 
 @kernel
@@ -175,7 +175,7 @@ def _stretches(
 @kernel
 def _epoch(
     parameters: Parameters,
-    lessons: Lessons,
+    training_data: TrainingData,
     stretches: Array,
     rates: Array,
     dropout: float,
@@ -187,13 +187,13 @@ def _epoch(
     longest = 1
     for _, start, end, _, _ in stretches:
         longest = max(longest, end - start)
-    rows = np.empty((longest, lessons.rows.shape[1]), np.int32)
+    rows = np.empty((longest, training_data.rows.shape[1]), np.int32)
     scores, work = np.empty((longest, ROLES, width), np.float32), scratch(longest + 1, 3, width)
     expected, right = scratch(longest, ROLES, width), scratch(longest, ROLES, width)
     for index in range(len(stretches)):
         text, start, end, before, ends_text = stretches[index]
-        count, path = end - start, lessons.path[start:end]
-        state = _drop_some(lessons.rows[start:end], rows, np.uint64(dropout * 2**32), state)
+        count, path = end - start, training_data.path[start:end]
+        state = _drop_some(training_data.rows[start:end], rows, np.uint64(dropout * 2**32), state)
         add_up(
             weights.reshape(len(weights), -1),
             rows[:count],
@@ -208,10 +208,10 @@ def _epoch(
         links = links_of(transitions, width)
         expected_steps, right_steps = np.zeros((labels, width)), np.zeros((labels, width))
         marginals(scores[:count], links, before, ends_text == 1, work, expected, expected_steps)
-        _allow_only(path, lessons.covered[text], scores)
+        _allow_only(path, training_data.covered[text], scores)
         marginals(scores[:count], links, before, ends_text == 1, work, right, right_steps)
 
-        _step(parameters, lessons, rows[:count], expected, right, rates[index])
+        _step(parameters, training_data, rows[:count], expected, right, rates[index])
         for previous in range(labels):
             for label in range(labels):
                 gradient = expected_steps[previous, label] - right_steps[previous, label]
@@ -247,9 +247,14 @@ def _allow_only(path: Array, covered: Array, scores: Array) -> None:
 
 @kernel
 def _step(
-    parameters: Parameters, lessons: Lessons, rows: Array, expected: Array, right: Array, rate: float
+    parameters: Parameters,
+    training_data: TrainingData,
+    rows: Array,
+    expected: Array,
+    right: Array,
+    rate: float,
 ) -> None:
-    weights, experience, scales = parameters.weights, parameters.experience, lessons.scales
+    weights, experience, scales = parameters.weights, parameters.experience, training_data.scales
     gradient = np.empty(weights.shape[1:], np.float32)
     for token in range(len(rows)):
         squares = splat(0.0)
@@ -265,7 +270,7 @@ def _step(
             row = rows[token, slot]
             if row:
                 experience[row] += size
-                length, group = rate / np.sqrt(experience[row]), lessons.groups[row]
+                length, group = rate / np.sqrt(experience[row]), training_data.groups[row]
                 for role in range(ROLES):
                     for lane in range(0, weights.shape[2], LANES):
                         step = load(gradient, (role, lane)) * load(scales, (group, role, lane)) * length

@@ -15,21 +15,21 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
-from tagengine.compiled import Array, kernel, padded
-from tagengine.explanation import Evidence
+from tagengine.core.compiled import Array, kernel, padded
+from tagengine.core.explanation import Evidence
+from tagengine.core.progress import Progress
+from tagengine.core.task import Record, Task
+from tagengine.features.decision_list import TOKEN_AND_DISTANCE
 from tagengine.features.keys import Vocabulary
+from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.templates import thesis_features
 from tagengine.features.tokens import Tokens
-from tagengine.labelled import Found, Labelled
 from tagengine.methods.linear import summed
+from tagengine.methods.model import Model
 from tagengine.methods.naive_bayes.counts import Counts
 from tagengine.methods.naive_bayes.matching import Matching, Picks
-from tagengine.model import Model
-from tagengine.progress import Progress
-from tagengine.selection.decision_list import TOKEN_AND_DISTANCE
 from tagengine.selection.discretisation import cut_points
 from tagengine.selection.heuristics import HEURISTICS, log_probability_ratio
-from tagengine.task import Record, Task
 
 Probability = Annotated[float, Meta(gt=0, lt=1)]
 MAX_WINDOW = 200
@@ -167,7 +167,7 @@ class NaiveBayes(Model[NaiveBayesOptions]):
             )
             yield from (Evidence(point, slot, tag, self.weights[rows[slot], tag]) for slot in slots)
 
-    def find(self, tokens: Tokens) -> Found:
+    def find(self, tokens: Tokens) -> TokenSpans:
         return Picks(tokens, self.log_ratios(tokens), self.counts).match(self.matching)
 
     def learn(self, data: Labelled, task: Task, seed: int, progress: Progress) -> Mapping[str, Array]:

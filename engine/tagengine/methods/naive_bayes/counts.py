@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.core.compiled import Array, kernel
 from tagengine.features.keys import Vocabulary, mix, templates_of
-from tagengine.labelled import Labelled
+from tagengine.features.labelled import Labelled
 
 
 @dataclass(frozen=True)

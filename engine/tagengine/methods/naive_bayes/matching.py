@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagengine.compiled import Array, kernel
+from tagengine.core.compiled import Array, kernel
 from tagengine.features.keys import row_of
+from tagengine.features.labelled import TokenSpans
 from tagengine.features.tokens import Tokens
-from tagengine.labelled import Found
 from tagengine.methods.naive_bayes.counts import Counts, filler_key
-from tagengine.overlaps import without_overlaps
+from tagengine.methods.overlaps import without_overlaps
 
 TOP_TAGS = 3
 VIRTUAL_EXAMPLES = 0.5
@@ -33,7 +33,7 @@ class Picks:
         self.words = tokens.words[self.points]
         self.owners = tokens.owners[self.points]
 
-    def match(self, settings: Matching) -> Found:
+    def match(self, settings: Matching) -> TokenSpans:
         """The thesis lets fillers overlap. Spans here are flat, so the more confident one stays."""
         counts = self.counts
         tags = np.where(self.log_ratios >= settings.log_threshold, self.tags, -1)
@@ -45,7 +45,7 @@ class Picks:
         opens, opening, closes, closing = chosen.T
         odds = np.array([self.log_ratios[opens, opening], self.log_ratios[closes, closing]], np.float64)
         confidence = np.exp(-np.logaddexp(0, -odds).mean(axis=0))
-        found = Found(self.points[opens], self.points[closes - 1], tags[opens, opening] // 2, confidence)
+        found = TokenSpans(self.points[opens], self.points[closes - 1], tags[opens, opening] // 2, confidence)
         return without_overlaps(found, np.argsort(-odds.sum(axis=0), kind="stable"))
 
 

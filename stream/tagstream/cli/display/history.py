@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import click
 
 from tagstream.cli.display.terminal import counted, moment, print_table, printable
-from tagstream.learning.standing import Decision, HeldGroup, Standing
+from tagstream.learning.status import Decision, HeldGroup, TaskStatus
 
 
 def explained(decision: Decision) -> str:
@@ -25,17 +25,17 @@ def _held(task: str, group: HeldGroup) -> Iterator[str]:
     yield f"  To decide: tagstream models approve|reject {task} {group.name}"
 
 
-def show(standing: Standing) -> None:
-    headline = [f"{standing.live} is live{' and pinned' * standing.pinned}"]
-    headline += [f"{standing.waiting} is waiting for approval"] if standing.waiting else []
-    headline += [counted(standing.corrections, "correction")]
-    headline += [f"{counted(len(standing.held), 'group')} held for a person"] if standing.held else []
-    click.echo(printable(f"{standing.task}: {'; '.join(headline)}."))
-    if standing.trouble:
-        click.echo(printable(standing.trouble))
+def show(status: TaskStatus) -> None:
+    headline = [f"{status.live} is live{' and pinned' * status.pinned}"]
+    headline += [f"{status.waiting} is waiting for approval"] if status.waiting else []
+    headline += [counted(status.corrections, "correction")]
+    headline += [f"{counted(len(status.held), 'group')} held for a person"] if status.held else []
+    click.echo(printable(f"{status.task}: {'; '.join(headline)}."))
+    if status.trouble:
+        click.echo(printable(status.trouble))
 
-    roles = dict.fromkeys(standing.kept, "kept") | {standing.base: "base", standing.waiting: "waiting"}
-    roles |= {standing.live: "live", None: ""}
+    roles = dict.fromkeys(status.kept, "kept") | {status.base: "base", status.waiting: "waiting"}
+    roles |= {status.live: "live", None: ""}
     rows = [
         (
             *(
@@ -46,12 +46,12 @@ def show(standing: Standing) -> None:
             ),
             *(each.by, explained(each)),
         )
-        for each in standing.history
+        for each in status.history
     ]
     if rows:
         print_table(("when", "action", "model", "now", "by", "why"), rows)
-    for group in standing.held:
-        click.echo("\n".join(map(printable, _held(standing.task, group))))
-    for model, audit in standing.audited.items():
+    for group in status.held:
+        click.echo("\n".join(map(printable, _held(status.task, group))))
+    for model, audit in status.audited.items():
         reviewed = counted(audit.documents, "randomly sampled document")
         click.echo(printable(f"Audited: {model} has F1 {audit.f1:.1f} on {reviewed}."))

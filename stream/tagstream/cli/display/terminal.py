@@ -35,7 +35,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], padded_to:
 
 
 def progress_bar(steps: Sequence[Any], description: str) -> Iterable[Any]:
-    """A `tagengine.progress.Progress` that draws on standard error, if that is a terminal."""
+    """A `tagengine.core.progress.Progress` that draws on standard error, if that is a terminal."""
     from rich.console import Console  # here, to keep it out of the start-up of `tag`
     from rich.markup import escape
     from rich.progress import track

@@ -12,14 +12,14 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from tagengine import tasks
-from tagengine.errors import InputError
+from tagengine.core import bundled as tasks
+from tagengine.core.errors import InputError
+from tagengine.core.task import Task
 from tagengine.evaluation.approach import Approach
 from tagengine.evaluation.cross_validation import Fold, make_folds
+from tagengine.features.labelled import check_labels
 from tagengine.formats import Hints, Split, read_examples
-from tagengine.labelled import check_labels
 from tagengine.methods import METHODS
-from tagengine.task import Task
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.training import options_option, read_list, seed_option, task_option
 

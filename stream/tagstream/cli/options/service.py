@@ -11,10 +11,10 @@ from typing import Any
 
 import click
 
-from tagengine.documents import MAX_TEXT_LENGTH
+from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagstream.kafka.topics import TOPICS
 from tagstream.learning.review import Sampler
-from tagstream.settings import RETRAIN_EVERY, Cluster, Intake, Process, Security
+from tagstream.runtime.settings import RETRAIN_EVERY, Cluster, MessageFields, Process, Security
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -144,9 +144,9 @@ process_options = bundle(
     shutdown_timeout_option,
 )
 
-intake_options = bundle(
-    "intake",
-    functools.partial(_take, Intake),
+field_options = bundle(
+    "fields",
+    functools.partial(_take, MessageFields),
     *(
         option(
             f"--{part}-field", default=part, metavar="PATH", help=f"Dotted path to the {part} in a message."

@@ -11,18 +11,18 @@ from typing import Any
 import click
 
 import tagengine
-from tagengine.errors import InputError
-from tagengine.tasks import BUNDLED
+from tagengine.core.bundled import BUNDLED
+from tagengine.core.errors import InputError
 from tagstream.cli.options.service import CLUSTER_OPTIONS, broker_option, bundle, option, take_cluster
 from tagstream.embedded.store import FILE_NAME, SqliteStore
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning.store import Store
-from tagstream.processes import long_lived
-from tagstream.settings import Cluster
+from tagstream.runtime.processes import long_lived
+from tagstream.runtime.settings import Cluster
 
 
 @dataclass(frozen=True)
-class Place:
+class StoreLocation:
     data_dir: Path
     cluster: Cluster | None
     """None for the embedded form."""
@@ -39,14 +39,14 @@ class Place:
             yield store
 
 
-def _place(values: dict[str, Any]) -> Place:
+def _location(values: dict[str, Any]) -> StoreLocation:
     cluster = take_cluster(values)
-    return Place(values.pop("data_dir"), cluster if cluster.brokers else None)
+    return StoreLocation(values.pop("data_dir"), cluster if cluster.brokers else None)
 
 
 store_options = bundle(
-    "place",
-    _place,
+    "location",
+    _location,
     option(
         "--data-dir",
         type=click.Path(file_okay=False, path_type=Path),

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from tagengine import tasks
-from tagengine.errors import InputError
+from tagengine.core import bundled as tasks
+from tagengine.core.errors import InputError
+from tagengine.core.task import Task
+from tagengine.features.decision_list import ALL, DecisionList
 from tagengine.formats import Split, source
 from tagengine.methods import METHODS
-from tagengine.selection.decision_list import ALL, DecisionList
-from tagengine.task import Task
 
 
 def _writable(context: click.Context, _: click.Parameter, path: Path) -> Path:

@@ -5,10 +5,10 @@ from tests.examples import notices
 from tests.networks import columns, learned, paper_table, sampled
 
 import tagengine
+from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
 from tagengine.methods.bayes_net import export
 from tagengine.methods.bayes_net.network import Classifier
-from tagengine.selection.decision_list import ALL
 
 K2 = [("k2", "naive", 1), ("k2", "naive", 2), ("k2", "naive", 5), ("k2", "empty", 3), ("k2", "markov", 2)]
 B = [("b", "naive", 2), ("b", "naive", 3)]

@@ -4,9 +4,9 @@ from tests.examples import marked, notices
 
 import tagengine
 from tagengine import DecisionList, Example, InputError, Task
+from tagengine.features.decision_list import ALL
 from tagengine.features.tokens import Tokens
 from tagengine.methods.bayes_net import BayesNet, export, structure
-from tagengine.selection.decision_list import ALL
 
 TASK = Task(name="notices", features=("shape@-1..1", "capitalization", "token"))
 TEXTS = [example.text for example in notices(20, seed=9)] + ["Nobody we know, at noon; in Room 7"]

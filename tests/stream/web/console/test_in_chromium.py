@@ -9,7 +9,7 @@ from tests.examples import marked, notices, triples
 from tests.stream.web.harness import SECRETS, Client, message
 
 import tagengine
-from tagstream.learning.ledger import Ledger
+from tagstream.learning.state import LearningState
 from tagstream.web.server import Settings, serving
 
 NEXT, LONGER, SKIP, UNDO = "ArrowRight", "Shift+ArrowRight", "Shift+Enter", "Control+z"
@@ -50,7 +50,7 @@ def accepted(page, count):
 
 
 def stored(store):
-    return {each.id: each for each in Ledger(store, {}).corrections.catch_up().live()}
+    return {each.id: each for each in LearningState(store, {}).corrections.catch_up().live()}
 
 
 def test_a_correction_leads_to_a_model_that_fixes_a_similar_document(client, visit, model):

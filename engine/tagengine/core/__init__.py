@@ -1,0 +1,1 @@
+"""Documents, spans, tasks and results: what every other layer speaks of."""

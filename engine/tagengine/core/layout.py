@@ -1,0 +1,45 @@
+"""How stretches of a text looked in their source."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+
+import msgspec
+from msgspec.structs import replace
+
+
+class Stretch(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """Characters that look alike. What the source does not say is left at its default."""
+
+    start: int
+    end: int
+    page: int | None = None
+    """Counted from 1."""
+    box: tuple[float, float, float, float] | None = None
+    """Left, top, right and bottom, as shares of the page's width and height."""
+    size: float | None = None
+    """Of the font, in points."""
+    bold: bool = False
+    italic: bool = False
+    raised: bool = False
+    role: str | None = None
+    """The source's own word for it, such as a Word style or an HTML element."""
+
+
+Layout = Sequence[Stretch]
+"""In text order, and never overlapping. It need not cover the text."""
+
+
+def sliced(layout: Layout, start: int, end: int) -> Layout:
+    """The layout of `text[start:end]`."""
+    first = bisect_right(layout, start, key=attrgetter("end"))
+    inside = layout[first : bisect_left(layout, end, key=attrgetter("start"))]
+    return moved(inside, lambda offset: min(max(offset, start), end) - start)
+
+
+def moved(layout: Layout, move: Callable[[int], int]) -> Layout:
+    """With each offset mapped. A stretch that becomes empty is left out."""
+    bounds = ((each, move(each.start), move(each.end)) for each in layout)
+    return [replace(each, start=start, end=end) for each, start, end in bounds if start < end]

@@ -1,0 +1,1 @@
+"""References, affiliations and manuscripts."""

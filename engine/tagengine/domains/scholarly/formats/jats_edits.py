@@ -1,0 +1,107 @@
+"""What a person did to a JATS file since it was tagged, and so what may be learned from it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from lxml import etree
+
+from tagengine.core.documents import Example
+from tagengine.domains.scholarly import items
+from tagengine.domains.scholarly.formats import jats, jats_reading
+from tagengine.domains.scholarly.formats.jats_cells import ASIDES
+from tagengine.domains.scholarly.formats.jats_seal import SEAL, fingerprint
+from tagengine.formats.reading import markup, safe_xml
+from tagengine.formats.source import Source
+
+TASKS = {"mixed-citation": "citations", "aff": "affiliations"}
+
+[(FLAG_ATTRIBUTE, FLAG)] = jats.DOUBTFUL.items()
+
+# Untagged items often have these already.
+_INCIDENTAL = {"marker", "url", "doi", "pubnum"}
+
+
+class Unusable(Enum):
+    UNCHANGED = "unchanged, and so perhaps never checked"
+    FLAGGED = f'unchanged and still flagged; correct it, or remove {FLAG_ATTRIBUTE}="{FLAG}" if it is right'
+    UNTAGGED = "it has no tagged fields"
+    PARTLY_TAGGED = "it was not tagged by tagstream, and too little of it is tagged"
+    NO_TEXT = "only <mixed-citation> keeps a reference's running text"
+
+
+class Edit(NamedTuple):
+    line: int
+    name: str
+    """For a person to find it by."""
+    task: str
+    example: Example
+    unusable: Unusable | None
+    manuscript: str | None = None
+    """The article's own id, else that of the item's sub-article, else the file's name."""
+
+
+def read(source: Source) -> Iterator[Edit]:
+    """Every reference and affiliation. Ids hold the article's own, and survive renumbering."""
+    root = safe_xml.parse(source)
+    elements = list(root.iter(*(f"{{*}}{name}" for name in TASKS)))
+    found = [(TASKS[markup.name(element)], example(element)) for element in elements]
+    article = root.findtext(".//{*}article-id[@pub-id-type='doi']") or root.findtext(".//{*}article-id") or ""
+    article, ids = article.strip(), items.ids((task, each.text) for task, each in found)
+    for element, (task, each), id in zip(elements, found, ids, strict=True):
+        each.id = f"{article}#{id}".removeprefix("#")
+        whole = (
+            article
+            or next((up.get("id") for up in element.iterancestors("{*}sub-article")), None)
+            or source.id
+        )
+        yield Edit(markup.line(element), _name(element), task, each, _unusable(element, each), whole)
+    for element in root.iter("{*}element-citation", "{*}nlm-citation"):
+        if not jats_reading.has_mixed_twin(element):
+            yield Edit(markup.line(element), _name(element), "citations", Example("", []), Unusable.NO_TEXT)
+
+
+def example(element: etree._Element) -> Example:
+    """The item as the model sees it: on one line, and without what only points elsewhere."""
+    element, is_aff = copy.deepcopy(element), markup.name(element) == "aff"
+    for each in list(element.iterdescendants("*")):
+        name = markup.name(each)
+        if name in ASIDES or name == "break" or (name == "label" and not is_aff):
+            each.text, each[:] = None, []
+        if name == "break" or (is_aff and name in ("label", "sup")):
+            each.tail = f" {each.tail or ''}"
+    return markup.respaced(jats_reading.example(element))
+
+
+def is_tagged(item: Example) -> bool:
+    return any(span.label not in _INCIDENTAL for span in item.spans)
+
+
+def seal_of(element: etree._Element) -> list[str]:
+    seals = (
+        each for each in element.iter(etree.ProcessingInstruction) if getattr(each, "target", "") == SEAL
+    )
+    return [word for seal in seals for word in (seal.text or "").split()]
+
+
+def _unusable(element: etree._Element, item: Example) -> Unusable | None:
+    seal, flagged = seal_of(element), FLAG in element.get(FLAG_ATTRIBUTE, "").split()
+    if not is_tagged(item):
+        return Unusable.UNTAGGED
+    if seal and fingerprint(item.text, markup.bounds(item)) not in seal:
+        return None
+    if flagged:
+        return Unusable.FLAGGED
+    if seal:
+        return None if FLAG in seal else Unusable.UNCHANGED
+    # Publishers often tag only the country, or put a whole address in one <addr-line>.
+    fields = [span for span in item.spans if span.label != "street"]
+    return Unusable.PARTLY_TAGGED if 3 * sum(len(span.text) for span in fields) < len(item.text) else None
+
+
+def _name(element: etree._Element) -> str:
+    ref = next(element.iterancestors("{*}ref"), element)
+    return f"{markup.name(element)} {element.get('id') or ref.get('id') or ''}".strip()

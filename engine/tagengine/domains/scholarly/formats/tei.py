@@ -1,0 +1,172 @@
+"""TEI as GROBID's service returns it: `biblStruct` and `affiliation`, with the input in a note."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from tagengine import values
+from tagengine.core.documents import Span
+from tagengine.core.results import Result
+from tagengine.domains.scholarly.formats.bibliography import affiliation_stretches, parts
+from tagengine.domains.scholarly.values import identifiers
+from tagengine.formats.writing.marks import Element, Mark, element, leaf, marked
+from tagengine.formats.writing.output import Frame, Ids
+from tagengine.values.text import mended
+
+# Each label's element in GROBID's training files, by kind of document.
+ELEMENTS: dict[str, dict[str, Element]] = {
+    "citation": {
+        "author": ("author", {}),
+        "editor": ("editor", {}),
+        "collaboration": ("orgName", {"type": "collaboration"}),
+        "title": ("title", {"level": "a"}),
+        "journal": ("title", {"level": "j"}),
+        "booktitle": ("title", {"level": "m"}),
+        "series": ("title", {"level": "s"}),
+        "date": ("date", {}),
+        "volume": ("biblScope", {"unit": "volume"}),
+        "issue": ("biblScope", {"unit": "issue"}),
+        "pages": ("biblScope", {"unit": "page"}),
+        "publisher": ("publisher", {}),
+        "location": ("pubPlace", {}),
+        "institution": ("orgName", {}),
+        "note": ("note", {}),
+        "pubnum": ("idno", {}),
+        "doi": ("idno", {"type": "DOI"}),
+        "url": ("ptr", {"type": "web"}),
+    },
+    "affiliation": {
+        "marker": ("marker", {}),
+        "department": ("orgName", {"type": "department"}),
+        "laboratory": ("orgName", {"type": "laboratory"}),
+        "institution": ("orgName", {"type": "institution"}),
+        "street": ("addrLine", {}),
+        "pobox": ("postBox", {}),
+        "postcode": ("postCode", {}),
+        "city": ("settlement", {}),
+        "region": ("region", {}),
+        "country": ("country", {}),
+    },
+}
+_ORGANISATIONS = ("department", "laboratory", "institution")
+_ADDRESS = ("street", "pobox", "postcode", "city", "region")
+_IDENTIFIERS = {"doi": "DOI", "arxiv": "arXiv", "pmid": "PMID"}
+
+
+def _nested(path: str) -> Frame:
+    tags = path.split("/")
+    return Frame(
+        "".join(f"<{tag}>" for tag in tags) + "\n", "".join(f"</{tag}>" for tag in tags[::-1]) + "\n"
+    )
+
+
+_NAMESPACE = 'xmlns="http://www.tei-c.org/ns/1.0"'
+_AUTHOR = _nested("teiHeader/fileDesc/sourceDesc/biblStruct/analytic/author")
+_LIST = _nested("text/back/div/listBibl")
+INLINE_FRAMES = {
+    "citation": Frame(f"<TEI {_NAMESPACE}><teiHeader/>{_LIST.header}", f"{_LIST.footer}</TEI>\n"),
+    "affiliation": Frame(f"<TEI {_NAMESPACE}>{_AUTHOR.header}", f"{_AUTHOR.footer}</TEI>\n"),
+}
+FRAMES = INLINE_FRAMES | {"manuscript": Frame(f"<teiCorpus {_NAMESPACE}><teiHeader/>\n", "</teiCorpus>\n")}
+
+
+def records(result: Result, ids: Ids) -> Iterable[str]:
+    affiliations = [each for part in parts(result, "affiliation") for each in _affiliations(part, ids)]
+    citations = [_bibl_struct(part, ids) for part in parts(result, "citation")]
+    if result.items is None:
+        return affiliations + citations
+    content = [_AUTHOR.header, *affiliations, _AUTHOR.footer, _LIST.header, *citations, _LIST.footer]
+    return [element("TEI", "".join(content), {"xml:id": ids.xml(result.id)}) + "\n"]
+
+
+def inline_records(result: Result, _ids: Ids) -> Iterator[str]:
+    """The form of GROBID's training files: the text as it stands, with tags in it."""
+    text, elements = result.document.text, ELEMENTS[result.task.root]
+
+    def marks(spans: list[Span]) -> list[Mark]:
+        return [Mark(span.start, span.end, *elements[span.label]) for span in spans if span.label in elements]
+
+    if result.task.root == "citation":
+        yield element("bibl", marked(text, marks(result.spans))) + "\n"
+    else:
+        for start, end, one in affiliation_stretches(result):
+            yield element("affiliation", marked(text, marks(one.spans), start, end)) + "\n"
+
+
+def _bibl_struct(result: Result, ids: Ids) -> str:
+    known = values.of(result)
+
+    def fields(*labels: str) -> str:
+        return "".join(_field("citation", label, known.get(label)) for label in labels)
+
+    container = fields("journal", "booktitle", "series")
+    is_part = container and known.keys() & {"title", "journal", "series"}
+    work = [
+        leaf("title", known.get("title"), {"level": "a" if is_part else "m", "type": "main"}),
+        "" if is_part else container,
+        *(element("author", _name(person)) for person in known.get("authors", ())),
+        *(leaf("idno", known.get(key), {"type": kind}) for key, kind in _IDENTIFIERS.items()),
+        *(leaf("idno", number) for number in _other_numbers(result)),
+        element("ptr", "", {"target": known["url"]}) if "url" in known else "",
+    ]
+    year = known.get("year")
+    imprint = [
+        fields("publisher", "location", "volume", "issue"),
+        _pages(known.get("first_page"), known.get("last_page")),
+        leaf("date", year, {"type": "published", "when": str(year)}),
+    ]
+    monograph = [
+        *([container] if is_part else work),
+        *(element("editor", _name(person)) for person in known.get("editors", ())),
+        element("imprint", "".join(imprint)),
+        element("respStmt", fields("institution")) if "institution" in known else "",
+    ]
+    content = [
+        element("analytic", "".join(work)) if is_part else "",
+        element("monogr", "".join(monograph)),
+        fields("note"),
+        leaf("note", result.document.text, {"type": "raw_reference"}),
+    ]
+    return element("biblStruct", "".join(content), {"xml:id": ids.xml(result.id)}) + "\n"
+
+
+def _other_numbers(result: Result) -> list[str]:
+    numbers = [result.document.text[span.start : span.end] for span in result.spans if span.label == "pubnum"]
+    return [mended(number) for number in numbers if not identifiers.find(number)]
+
+
+def _name(person: dict[str, str]) -> str:
+    if "literal" in person:
+        return _field("citation", "collaboration", person["literal"])
+    given = person.get("given", "").replace(".-", "-").replace(".", " ").split()
+    if len(given) == 1 and len(given[0]) <= 3 and given[0].isalpha() and given[0].isupper():
+        given = list(given[0])  # initials run together: Ng AB
+    forenames = [leaf("forename", name, {"type": "middle" if n else "first"}) for n, name in enumerate(given)]
+    rest = leaf("surname", person["family"]) + leaf("genName", person.get("suffix"))
+    return element("persName", "".join(forenames) + rest)
+
+
+def _pages(first: str | None, last: str | None) -> str:
+    if first and last:
+        return element("biblScope", "", {"unit": "page", "from": first, "to": last})
+    return _field("citation", "pages", first)
+
+
+def _affiliations(result: Result, ids: Ids) -> Iterator[str]:
+    for start, end, one in affiliation_stretches(result):
+        [known] = values.of(one)["affiliations"]
+        markers = [Mark(span.start, span.end, "label") for span in one.spans if span.label == "marker"]
+        raw = element("note", marked(one.document.text, markers, start, end), {"type": "raw_affiliation"})
+        names = [
+            _field("affiliation", label, name) for label in _ORGANISATIONS for name in known.get(label, ())
+        ]
+        address = "".join(_field("affiliation", label, known.get(label)) for label in _ADDRESS)
+        code = {"key": known["country_code"]} if "country_code" in known else {}
+        address += leaf("country", known.get("country"), code)
+        content = "".join([raw, *names, address and element("address", address)])
+        yield element("affiliation", content, {"key": ids.unique(result.id)}) + "\n"
+
+
+def _field(kind: str, label: str, value: object) -> str:
+    tag, attributes = ELEMENTS[kind][label]
+    return leaf(tag, value, attributes)

@@ -1,0 +1,1 @@
+"""Rules that find a manuscript's affiliations and references."""

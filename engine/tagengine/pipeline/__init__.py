@@ -1,0 +1,1 @@
+"""The steps that every document takes, and loading and training by name."""

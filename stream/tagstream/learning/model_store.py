@@ -1,0 +1,79 @@
+"""The `models` log: files in checksummed chunks."""
+
+from __future__ import annotations
+
+import hashlib
+import struct
+import zlib
+from collections.abc import Collection
+
+import msgspec
+
+from tagengine.core.errors import InputError
+from tagstream.learning.store import Store, now
+
+CHUNK_BYTES = 512 * 2**10
+MAX_FILE_BYTES = 256 * 2**20
+ABANDONED_AFTER_MS = 600_000
+
+_FORMAT = 1
+_HEADER = struct.Struct(">HIQ")  # format, checksum of the chunk, time
+
+
+class File(msgspec.Struct, frozen=True):
+    name: str
+    sha256: str
+    chunks: int
+    position: int
+    """Where to start looking."""
+
+
+class Unavailable(InputError):
+    """A file is missing, partial or corrupt."""
+
+
+class ModelStore:
+    def __init__(self, store: Store) -> None:
+        self.store, self._position = store, -1
+        self._written: dict[str, int] = {}
+
+    def put(self, name: str, content: bytes) -> File:
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(f"{name} has {len(content):,} bytes; the limit is {MAX_FILE_BYTES:,}.")
+        chunks = [content[start : start + CHUNK_BYTES] for start in range(0, len(content), CHUNK_BYTES)]
+        sha256 = hashlib.sha256(content).hexdigest()
+        records = {
+            f"{sha256}/{index}": _HEADER.pack(_FORMAT, zlib.crc32(chunk), now()) + chunk
+            for index, chunk in enumerate(chunks)
+        }
+        return File(name, sha256, len(chunks), self.store.append("models", records))
+
+    def get(self, file: File) -> bytes:
+        chunks = dict.fromkeys((f"{file.sha256}/{index}" for index in range(file.chunks)), b"")
+        for _, key, value in self.store.read("models", file.position):
+            if key in chunks and value and len(value) > _HEADER.size:
+                if _HEADER.unpack_from(value)[1] == zlib.crc32(value[_HEADER.size :]):
+                    chunks[key] = value[_HEADER.size :]
+                if (
+                    all(chunks.values())
+                    and hashlib.sha256(content := b"".join(chunks.values())).hexdigest() == file.sha256
+                ):
+                    return content
+        raise Unavailable(f"{file.name} is missing, partial or corrupt.")
+
+    def prune(self, keep: Collection[File], released: Collection[File]) -> None:
+        """Removes released files that are not kept, and in time those that were never released."""
+        for self._position, key, value in self.store.read("models", self._position + 1):  # noqa: B020
+            if value is None:
+                self._written.pop(key, None)
+            else:
+                self._written[key] = _HEADER.unpack_from(value.ljust(_HEADER.size, b"\0"))[2]
+        kept, known = ({file.sha256 for file in files} for files in (keep, released))
+        unwanted = [
+            key
+            for key, written in self._written.items()
+            if (file := key.partition("/")[0]) not in kept
+            and (file in known or written < now() - ABANDONED_AFTER_MS)
+        ]
+        if unwanted:
+            self.store.append("models", dict.fromkeys(unwanted))

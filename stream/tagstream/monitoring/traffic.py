@@ -1,0 +1,146 @@
+"""Recent traffic, in bounded memory, for the console's charts. Prometheus keeps the long history."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import msgspec
+import numpy as np
+
+from tagstream.learning.store import now
+from tagstream.tagging.batch import Outcome, Tagged
+
+INTERVAL_SECONDS = 3
+POINTS = 300
+SAMPLE = 200
+"""The most latencies, and the most confidences, behind one point."""
+REJECTIONS = 50
+QUOTED = 300
+"""Characters of an id or a detail, whose length the sender may have chosen."""
+
+
+class Point(msgspec.Struct):
+    """One interval. Counts are for each second, latencies are in seconds, and null means unknown."""
+
+    timestamp: int
+    documents: float | None
+    rejections: float | None
+    lag: int | None
+    latency_median: float | None
+    latency_p95: float | None
+    confidence: float | None
+
+
+class RecentRejection(msgspec.Struct):
+    timestamp: int
+    id: str | None
+    reason: str
+    detail: str
+    source: str | None
+
+
+class Series(msgspec.Struct):
+    """Oldest first. `problems` says why a measure is unknown, such as for want of a right."""
+
+    points: list[Point]
+    rejections: list[RecentRejection]
+    problems: dict[str, str]
+
+
+@dataclass
+class _Interval:
+    began: float = field(default_factory=time.monotonic)
+    counts: dict[str, int] = field(default_factory=dict)
+    lag: int | None = None
+    latencies: deque[float] = field(default_factory=lambda: deque(maxlen=SAMPLE))
+    confidences: deque[float] = field(default_factory=lambda: deque(maxlen=SAMPLE))
+
+    def point(self) -> Point:
+        seconds = max(time.monotonic() - self.began, 1e-3)
+        rates = {name: count / seconds for name, count in self.counts.items()}
+        median, p95 = np.quantile(self.latencies, [0.5, 0.95]).tolist() if self.latencies else (None, None)
+        confidence = fmean(self.confidences) if self.confidences else None
+        return Point(
+            now(), rates.get("documents"), rates.get("rejections"), self.lag, median, p95, confidence
+        )
+
+
+class Traffic:
+    """Any thread may report to it. One calls `close_interval` every few seconds."""
+
+    def __init__(self) -> None:
+        self.problems: dict[str, str] = {}
+        self._points = deque[Point](maxlen=POINTS)
+        self._rejections = deque[RecentRejection](maxlen=REJECTIONS)
+        self._interval = _Interval()
+        self._lock = threading.RLock()
+
+    def count(self, **counts: int) -> None:
+        with self._lock:
+            for name, count in counts.items():
+                self._interval.counts[name] = self._interval.counts.get(name, 0) + count
+
+    def sample(self, latencies: Iterable[float] = (), confidences: Iterable[float] = ()) -> None:
+        with self._lock:
+            self._interval.latencies.extend(latencies)
+            self._interval.confidences.extend(confidences)
+
+    def lagging(self, documents: int) -> None:
+        with self._lock:
+            self._interval.lag = max(self._interval.lag or 0, documents)
+
+    def rejected(self, at: int, id: str | None, reason: str, detail: str, source: str | None = None) -> None:
+        rejection = RecentRejection(at, id and id[:QUOTED], reason[:QUOTED], detail[:QUOTED], source)
+        with self._lock:
+            if not source or rejection not in self._rejections:  # a topic's tail may be read again
+                self._rejections.append(rejection)
+
+    def close_interval(self) -> None:
+        with self._lock:
+            self._points.append(self._interval.point())
+            self._interval = _Interval()
+
+    def series(self) -> Series:
+        with self._lock:
+            return Series(list(self._points), list(self._rejections), dict(self.problems))
+
+
+class OwnTraffic(Traffic):
+    """What this process tags on request. Its lag is the documents received and not yet tagged."""
+
+    _in_hand = 0
+
+    @contextmanager
+    def tagging(self, documents: int) -> Iterator[None]:
+        began = time.monotonic()
+        with self._lock:
+            self._in_hand += documents
+            self.lagging(self._in_hand)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._in_hand -= documents
+            self.sample(latencies=[time.monotonic() - began])
+
+    def note(self, outcomes: Sequence[Outcome]) -> None:
+        tagged = [each for each in outcomes if isinstance(each, Tagged)]
+        rejections = [each for each in outcomes if not isinstance(each, Tagged)]
+        self.count(documents=len(tagged), rejections=len(rejections))
+        found = (each.result.spans for each in tagged[-SAMPLE:])
+        self.sample(confidences=[fmean([span.confidence for span in spans]) for spans in found if spans])
+        for rejection in rejections[-REJECTIONS:]:
+            self.rejected(now(), rejection.id, rejection.reason.value, str(rejection))
+
+    def close_interval_if_due(self) -> None:
+        with self._lock:
+            if time.monotonic() >= self._interval.began + INTERVAL_SECONDS:
+                self.count(documents=0, rejections=0)  # here, silence is known to mean none
+                self.lagging(self._in_hand)
+                self.close_interval()

@@ -1,0 +1,89 @@
+"""What an operator can set. The command line and TAGSTREAM_* variables fill these in."""
+
+from __future__ import annotations
+
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tagengine.core.documents import MAX_TEXT_LENGTH
+from tagengine.core.errors import InputError
+
+RETRAIN_EVERY = 60.0
+
+
+@dataclass(frozen=True)
+class Security:
+    tls: bool | None = None
+    tls_ca: Path | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    tls_key_password: str | None = field(default=None, repr=False)
+    sasl_mechanism: str = "SCRAM-SHA-512"
+    sasl_username: str | None = None
+    sasl_password: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if bool(self.sasl_username) != bool(self.sasl_password):
+            raise InputError("SASL needs both --sasl-username and TAGSTREAM_SASL_PASSWORD.")
+        if self.tls_key and not self.tls_cert:
+            raise InputError("--tls-key needs --tls-cert.")
+        if self.tls is False and (self.tls_ca or self.tls_cert):
+            raise InputError("--no-tls contradicts --tls-ca and --tls-cert.")
+
+    @property
+    def encrypted(self) -> bool:
+        """Any credential turns TLS on, so a password goes out in the clear only on request."""
+        return bool(self.tls_ca or self.tls_cert or self.sasl_username) if self.tls is None else self.tls
+
+    def ssl_context(self) -> ssl.SSLContext | None:
+        if not self.encrypted:
+            return None
+        try:
+            context = ssl.create_default_context(cafile=self.tls_ca)
+        except OSError as error:
+            raise InputError(f"Cannot read {self.tls_ca} as a PEM certificate: {error}") from None
+        if self.tls_cert:
+            try:  # with no password at all, OpenSSL would prompt for one
+                context.load_cert_chain(self.tls_cert, self.tls_key, self.tls_key_password or "")
+            except OSError as error:
+                raise InputError(
+                    f"Cannot use {self.tls_cert}: {error}. It must be PEM, with its key in the same file or "
+                    "in --tls-key. An encrypted key needs TAGSTREAM_TLS_KEY_PASSWORD."
+                ) from None
+        return context
+
+
+@dataclass(frozen=True)
+class Cluster:
+    brokers: tuple[str, ...] = ("127.0.0.1:9092",)
+    prefix: str = "tagstream."
+    topic_names: Mapping[str, str] = field(default_factory=dict)
+    other_feedback_topics: tuple[str, ...] = ()
+    security: Security = Security()
+    connect_timeout: float = 5
+
+    def topic(self, role: str) -> str:
+        return self.topic_names.get(role) or self.prefix + role
+
+
+@dataclass(frozen=True)
+class Process:
+    """How a long-running process is watched and stopped."""
+
+    host: str = "127.0.0.1"
+    port: int | None = None
+    stall_timeout: float = 25
+    shutdown_timeout: float = 15
+
+
+@dataclass(frozen=True)
+class MessageFields:
+    """Where a message keeps each part of a document, as dotted paths, and how long its text may be."""
+
+    text_field: str = "text"
+    id_field: str = "id"
+    task_field: str = "task"
+    meta_field: str = "meta"
+    max_text_length: int = MAX_TEXT_LENGTH

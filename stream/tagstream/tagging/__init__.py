@@ -1,0 +1,1 @@
+"""What a worker does, as plain functions of a batch."""

@@ -1,0 +1,54 @@
+import json
+
+from tagengine import Document
+from tagengine.core import bundled as tasks
+from tagengine.core.results import Result
+from tagengine.formats import WRITERS, inline
+
+
+def result(markup):
+    example = inline.read_typed(markup)
+    return Result(Document(example.text, "a1"), tasks.find("postings"), "0", example.spans)
+
+
+def written(markup):
+    return json.loads(WRITERS["jsonld"].document([result(markup)], alone=True))
+
+
+def test_a_whole_posting():
+    posting = written(
+        "<title>Cook</title> <company>Ost</company> <location>Oslo, Norway</location> "
+        "<salary>€20-25/hr</salary> "
+        "<employment_type>Part time</employment_type> <experience>2 years</experience> <skill>baking</skill>"
+    )
+    assert posting == {
+        "@context": "https://schema.org",
+        "@type": "JobPosting",
+        "identifier": "a1",
+        "title": "Cook",
+        "description": "Cook Ost Oslo, Norway €20-25/hr Part time 2 years baking",
+        "hiringOrganization": {"@type": "Organization", "name": "Ost"},
+        "jobLocation": {
+            "@type": "Place",
+            "address": {"@type": "PostalAddress", "name": "Oslo, Norway", "addressCountry": "NO"},
+        },
+        "employmentType": "PART_TIME",
+        "baseSalary": {
+            "@type": "MonetaryAmount",
+            "currency": "EUR",
+            "value": {"@type": "QuantitativeValue", "minValue": 20, "maxValue": 25, "unitText": "HOUR"},
+        },
+        "experienceRequirements": {"@type": "OccupationalExperienceRequirements", "monthsOfExperience": 24},
+        "skills": ["baking"],
+    }
+
+
+def test_what_is_unknown_is_left_out():
+    posting = written("Work <location>Remote</location>")
+    assert posting.keys() == {"@context", "@type", "identifier", "description", "jobLocationType"}
+
+
+def test_many_postings_are_one_array_that_cannot_close_a_script():
+    document = WRITERS["jsonld"].document([result("a &lt;/script&gt;"), result("b")])
+    assert b"<" not in document
+    assert [posting["description"] for posting in json.loads(document)] == ["a </script>", "b"]
