@@ -10,8 +10,9 @@ from tagengine.core.documents import Document, Example, Span
 from tagengine.core.errors import InputError
 from tagengine.core.task import Task
 from tagengine.features.decision_list import DecisionList
+from tagengine.methods.loading import from_bytes
 from tagengine.methods.model import Model
-from tagengine.pipeline.api import from_bytes, load, load_model, select, train
+from tagengine.pipeline.api import load, load_model, select, train
 
 __all__ = [
     "DecisionList",

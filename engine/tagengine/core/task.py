@@ -21,7 +21,7 @@ MAX_LABELS = 200
 LEXICONS = Path(__file__).parent / "lexicons"
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
-Tokenizer = Literal["fine", "cased", "thesis", "words", "commas"]
+Tokenizer = Literal["fine", "cased", "thesis", "words", "commas", "lines"]
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):
@@ -184,7 +184,9 @@ class Task(Record, frozen=True):
         if labels := example.labels:
             labels = frozenset(map(self._own_name, labels)) - {""}
             labels |= {name for name, each in self.compounds.items() if {each.matched, each.rest} <= labels}
-        return Example(example.text, [span for span in spans if span.label], example.id, labels)
+        return Example(
+            example.text, [span for span in spans if span.label], example.id, labels, example.layout
+        )
 
     def _own_name(self, label: str) -> str:
         """Other tools write "Skill" or "SKILL" for "skill"."""

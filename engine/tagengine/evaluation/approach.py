@@ -12,8 +12,9 @@ import msgspec
 from tagengine.core.documents import Example
 from tagengine.core.task import Task
 from tagengine.features.decision_list import ALL, DecisionList
+from tagengine.methods.blank import blank
 from tagengine.methods.model import Model
-from tagengine.pipeline import api
+from tagengine.selection.training import train
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,13 @@ class Approach:
     seed: int = 0
 
     def __call__(self, examples: Sequence[Example]) -> Model[Any]:
-        return api.train(
+        return train(
             examples, self.task, self.method, features=self.features, options=self.options, seed=self.seed
         )
 
     def settled(self, examples: Sequence[Example]) -> Approach:
         """With the labels and templates spelt out. A wrong setting is found here, before any training."""
-        task = api.blank(examples, self.task, self.method, self.options).task
+        task = blank(examples, self.task, self.method, self.options).task
         return replace(self, task=task, method=task.method)
 
     def at_window(self, window: int) -> Approach:

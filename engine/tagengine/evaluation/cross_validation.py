@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tagengine.core.documents import Example, Span
+from tagengine.core.documents import Document, Example, Span
 from tagengine.core.errors import InputError
 from tagengine.evaluation.scores import Scores, score
 from tagengine.methods.model import Model
 
 Learner = Callable[[Sequence[Example]], Model[Any]]
-Tagger = Callable[[list[str]], list[list[Span]]]
+Tagger = Callable[[list[Document]], list[list[Span]]]
 In = TypeVar("In")
 Out = TypeVar("Out")
 
@@ -100,7 +100,7 @@ def cross_validate(learn: Learner, folds: Iterable[Fold]) -> Result:
 
 
 def judge(tag: Tagger, examples: Sequence[Example], training_time: float) -> Trial:
-    spans, tagging_time = timed(tag, [example.text for example in examples])
+    spans, tagging_time = timed(tag, [Document(each.text, layout=each.layout) for each in examples])
     return Trial(score(examples, spans), training_time, tagging_time)
 
 

@@ -46,7 +46,9 @@ class Labelled:
     def __init__(self, examples: Sequence[Example], task: Task) -> None:
         self.examples = examples
         examples = examples or [Example("", [])]
-        self.tokens = Tokens([example.text for example in examples], task.tokenizer)
+        self.tokens = Tokens(
+            [each.text for each in examples], task.tokenizer, [each.layout for each in examples]
+        )
         index = {label: number for number, label in enumerate(task.labels)}
         self.covered = np.ones((len(examples), len(index)), bool)
         spans = array("q")  # a tuple for each would take several times the memory

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from tagengine.core.compiled import Array, kernel
+from tagengine.core.layout import Layout
 from tagengine.features.keys import hash_ranges
 
 Result = TypeVar("Result")
@@ -85,6 +86,7 @@ TOKENIZERS = {
     "thesis": _roles(ALONE, **_WORD, DIGIT=LETTERS, DOT=LETTERS, UNDERSCORE=LETTERS),
     "words": _roles(LETTERS, COMMA=SKIP, DOT=SKIP, STOP=SKIP, UNSPACED=ALONE),
     "commas": _roles(LETTERS, COMMA=SKIP, SPACE=BRIDGE, NEWLINE=BRIDGE),
+    "lines": _roles(LETTERS, SPACE=BRIDGE),
 }
 
 
@@ -102,8 +104,9 @@ class Tokens:
     Text `i` owns characters `offsets[i]:offsets[i + 1]` and tokens `bounds[i]:bounds[i + 1]`.
     """
 
-    def __init__(self, texts: Sequence[str], tokenizer: str) -> None:
+    def __init__(self, texts: Sequence[str], tokenizer: str, layouts: Sequence[Layout] = ()) -> None:
         self.texts = texts
+        self.layouts = layouts
         self.tokenizer = tokenizer
         self.text = "".join(texts)
         self.offsets = np.array([0, *accumulate(map(len, texts))])
@@ -161,7 +164,11 @@ class Tokens:
 
     def only(self, first: int, end: int) -> Tokens:
         """The tokens of a range of texts."""
-        return self if end - first == len(self.texts) else Tokens(self.texts[first:end], self.tokenizer)
+        return (
+            self
+            if end - first == len(self.texts)
+            else Tokens(self.texts[first:end], self.tokenizer, self.layouts[first:end])
+        )
 
     def batches(self) -> Iterator[Tokens]:
         """The same tokens, few enough at a time that their features take little memory."""

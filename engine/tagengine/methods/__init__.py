@@ -1,5 +1,6 @@
 from typing import Any
 
+from tagengine.core.errors import InputError
 from tagengine.methods.bayes_net import BayesNet
 from tagengine.methods.chain import Chain
 from tagengine.methods.model import Model
@@ -12,3 +13,9 @@ METHODS: dict[str, type[Model[Any]]] = {
     "bayes-net": BayesNet,
     "rules": Rules,
 }
+
+
+def model_class(name: str) -> type[Model[Any]]:
+    if name not in METHODS:
+        raise InputError(f"no method is called {name!r}; choose from {', '.join(METHODS)}")
+    return METHODS[name]

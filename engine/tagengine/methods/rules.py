@@ -15,11 +15,11 @@ from tagengine.features.extraction import matcher
 from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.matchers import Matcher
 from tagengine.features.tokens import Tokens
-from tagengine.methods.model import Model
+from tagengine.methods.feature_model import FeatureModel
 from tagengine.methods.overlaps import without_overlaps
 
 
-class Rules(Model[Record]):
+class Rules(FeatureModel[Record]):
     """Where matches overlap, the more confident rule wins, and then the longer match."""
 
     method = "rules"

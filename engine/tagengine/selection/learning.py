@@ -15,7 +15,7 @@ from tagengine.core.progress import Progress, silently
 from tagengine.features.decision_list import ALL, NUMERIC, Condition, DecisionList, Rule
 from tagengine.features.keys import templates_of
 from tagengine.features.labelled import Labelled
-from tagengine.methods.model import Model, SelectionMethod
+from tagengine.methods.feature_model import FeatureModel, SelectionMethod
 from tagengine.methods.naive_bayes import NaiveBayes
 from tagengine.selection import wrapper
 from tagengine.selection.discretisation import cut_points, stratified
@@ -38,7 +38,7 @@ class Selection:
 
 
 def learn(
-    blank: Model[Any],
+    blank: FeatureModel[Any],
     examples: Sequence[Example],
     by: SelectionMethod,
     *,
@@ -68,7 +68,7 @@ def learn(
 
 
 def _with_part(
-    blank: Model[Any],
+    blank: FeatureModel[Any],
     data: Labelled,
     rows: tuple[Array, Array, Array],
     properties: Sequence[str],
@@ -92,7 +92,7 @@ def _with_part(
 
 
 def _by_odds_ratio(
-    blank: Model[Any], data: Labelled, per_tag: bool, random: np.random.Generator
+    blank: FeatureModel[Any], data: Labelled, per_tag: bool, random: np.random.Generator
 ) -> tuple[Array, Array, Array]:
     """As many rows from each bin of odds ratios: their keys, tags and classes. The top bin is high."""
     task = replace(blank.task, options={"published": True, "heuristic": "odds-ratio"})
@@ -112,7 +112,7 @@ def _by_odds_ratio(
 
 
 def _from_each_template(
-    blank: Model[Any], data: Labelled, random: np.random.Generator
+    blank: FeatureModel[Any], data: Labelled, random: np.random.Generator
 ) -> tuple[Array, Array]:
     """Keys and tags, as many from a template with one feature as from one with thousands."""
     keys = blank.extractor.keys(data.tokens)

@@ -13,7 +13,7 @@ from tagengine.core.documents import Example
 from tagengine.core.progress import silently
 from tagengine.features.decision_list import DecisionList
 from tagengine.features.labelled import Labelled
-from tagengine.methods.model import Model
+from tagengine.methods.feature_model import FeatureModel
 
 MAX_CHARACTERS = 400_000
 """More examples than this say little more about which kinds of feature are useful."""
@@ -26,18 +26,20 @@ def sample(examples: Sequence[Example], seed: int) -> list[Example]:
 
 
 class Trial:
-    def __init__(self, blank: Model[Any], data: Labelled, seed: int) -> None:
+    def __init__(self, blank: FeatureModel[Any], data: Labelled, seed: int) -> None:
         self.blank, self.seed = blank, seed
         self.judged, self.rest = data.split(blank.task, seed)
 
-    def train(self, decision_list: DecisionList, options: Mapping[str, Any] | None = None) -> Model[Any]:
+    def train(
+        self, decision_list: DecisionList, options: Mapping[str, Any] | None = None
+    ) -> FeatureModel[Any]:
         kind, task = type(self.blank), self.blank.task
         task = replace(task, options={**task.options, **(options or {})})
         return kind(
             task, decision_list, kind(task, decision_list, {}).learn(self.rest, task, self.seed, silently)
         )
 
-    def f1(self, model: Model[Any], *, soft: bool = False) -> Array:
+    def f1(self, model: FeatureModel[Any], *, soft: bool = False) -> Array:
         """For each label, and last for all. A soft score counts spans by confidence, and so varies less."""
         found = self.judged.judgeable(model.find(self.judged.tokens))
         counted, labels = found.confidence if soft else np.ones(len(found.first)), len(model.task.labels)

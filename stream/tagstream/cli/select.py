@@ -8,7 +8,7 @@ import click
 import tagengine
 from tagengine.core.errors import InputError
 from tagengine.formats import Hints, Split, read_examples
-from tagengine.methods.model import SelectionMethod
+from tagengine.methods.feature_model import SelectionMethod
 from tagstream.cli.display.terminal import progress_bar
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.training import (

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 import tagengine
 from tagengine import Example, InputError, Model, Task
 from tagengine.core import bundled as tasks
-from tagengine.pipeline import api
+from tagengine.methods.blank import check
 from tagstream.learning.corrections import Corrections, Revision
 from tagstream.learning.definition import Definition
 from tagstream.learning.groups import Group, groups
@@ -117,7 +117,7 @@ class Registry:
         """
         rules = tagengine.train([], task, "rules")
         task, state = replace(task, labels=rules.task.labels), self._known_state(task.name)
-        api.check(task)
+        check(task)
         earlier = self._best_definition(task.name, state)
         if guard is None and not task.guard and earlier:
             examples = earlier.guard_examples()

@@ -17,7 +17,7 @@ from tagengine import Example, InputError, Task
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.task import Lexicon, Pattern
 from tagengine.methods import METHODS, model_file
-from tagengine.methods.model import PIECE_LENGTH
+from tagengine.methods.feature_model import PIECE_LENGTH
 
 LEARNED = [name for name in METHODS if name != "rules"]
 TASK = Task(

@@ -16,10 +16,11 @@ from training.styles import aligned
 
 import tagengine
 from tagengine import Example, Span
+from tagengine.core.bundled import find
 from tagengine.evaluation.scores import score
 from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
-from tagengine.pipeline.api import blank
+from tagengine.methods.blank import blank
 from tagstream.learning.model_store import ModelStore
 from tagstream.learning.releases import Lineage, Release, Releases
 from tagstream.learning.review import key_of
@@ -63,7 +64,7 @@ def trained(corpus):
         examples, features = corpus(name, "train")[:count], None if select else ALL
         model = tagengine.train(examples, name, method, features=features, options=haste)
         # With the usual options again, so that retraining is not hasty too.
-        return type(model)(blank(examples, name, method).task, model.decision_list, model.arrays)
+        return type(model)(blank(examples, find(name), method).task, model.decision_list, model.arrays)
 
     return train
 

@@ -22,8 +22,8 @@ from tagengine.methods import calibration
 from tagengine.methods.bayes_net import structure
 from tagengine.methods.bayes_net.network import Classifier, Network
 from tagengine.methods.bayes_net.states import UNKNOWN, States
+from tagengine.methods.feature_model import FeatureModel
 from tagengine.methods.linear import summed
-from tagengine.methods.model import Model
 
 
 class BayesNetOptions(Record, frozen=True):
@@ -37,7 +37,7 @@ class BayesNetOptions(Record, frozen=True):
     evidence_weight: Annotated[float, Meta(gt=0, le=1)] = 0.45
 
 
-class BayesNet(Model[BayesNetOptions]):
+class BayesNet(FeatureModel[BayesNetOptions]):
     """Each slot of the extractor is a node, and the features seen in that slot are its values."""
 
     method = "bayes-net"

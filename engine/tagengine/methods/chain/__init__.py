@@ -19,8 +19,8 @@ from tagengine.features.tokens import BATCH, Tokens
 from tagengine.methods import calibration
 from tagengine.methods.chain.training import ChainOptions, Parameters, descend, introduce, untaught
 from tagengine.methods.decoder import BEGIN, END, INSIDE, ROLES, decode
+from tagengine.methods.feature_model import FeatureModel
 from tagengine.methods.linear import summed
-from tagengine.methods.model import Model
 
 _PLENTY_OF_TOKENS, _PLENTY_OF_CORRECTED_TOKENS = 10_000, 50_000
 """With more than this, features seen only once add size and no accuracy. Corrections need them for longer."""
@@ -36,7 +36,7 @@ _MAX_FIRMNESS = 7
 _RECALL_BIASES = np.linspace(-2, 2, 9)
 
 
-class Chain(Model[ChainOptions]):
+class Chain(FeatureModel[ChainOptions]):
     method = "chain"
     options_type = ChainOptions
     selected_by = "wrapper"

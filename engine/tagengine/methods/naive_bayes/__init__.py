@@ -24,8 +24,8 @@ from tagengine.features.keys import Vocabulary
 from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.templates import thesis_features
 from tagengine.features.tokens import Tokens
+from tagengine.methods.feature_model import FeatureModel
 from tagengine.methods.linear import summed
-from tagengine.methods.model import Model
 from tagengine.methods.naive_bayes.counts import Counts
 from tagengine.methods.naive_bayes.matching import Matching, Picks
 from tagengine.selection.discretisation import cut_points
@@ -64,7 +64,7 @@ _GRIDS: dict[str, Sequence[float]] = {
 }
 
 
-class NaiveBayes(Model[NaiveBayesOptions]):
+class NaiveBayes(FeatureModel[NaiveBayesOptions]):
     method = "naive-bayes"
     options_type = NaiveBayesOptions
     default_features = thesis_features()

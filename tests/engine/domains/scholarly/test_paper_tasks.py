@@ -4,19 +4,20 @@ from tests.examples import marked
 
 import tagengine
 from tagengine.core import bundled as tasks
+from tagengine.core.bundled import find
 from tagengine.evaluation.cross_validation import Fold
 from tagengine.features.decision_list import ALL
 from tagengine.features.labelled import Labelled
 from tagengine.features.tokens import Tokens
 from tagengine.formats import read_examples
-from tagengine.pipeline.api import blank
+from tagengine.methods.blank import blank
 
 ANY = [marked("[city|Oslo] [title|On graphs]")]
 
 
 def attributes(task, text):
     """Each template's value at each token."""
-    model = blank(ANY, task)
+    model = blank(ANY, find(task))
     extractor, tokens = model.extractor, Tokens([text], model.task.tokenizer)
     table = extractor.table(tokens)
     return {
@@ -45,7 +46,7 @@ def tagged(model, text):
     [("affiliations-paper", 34), ("citations-paper", 26), ("citations-paper-truncated", 26)],
 )
 def test_the_number_of_attributes_with_the_class(task, count):
-    assert len(blank(ANY, task).extractor.slots) + 1 == count
+    assert len(blank(ANY, find(task)).extractor.slots) + 1 == count
 
 
 def test_affiliation_attributes():
