@@ -16,7 +16,7 @@ from tagengine.core.results import Result
 from tagengine.domains.scholarly.formats import jats_in_place
 from tagengine.domains.scholarly.splitter.parts import split
 from tagengine.formats import WRITERS, reader_of
-from tagengine.formats.html import visible_text
+from tagengine.formats.html import visible
 from tagengine.formats.source import Hints, Source
 
 Part = Callable[[str], object]
@@ -56,7 +56,7 @@ def parts() -> Iterator[tuple[str, Part]]:
     for name, frame in _TAGGED.items():
         yield "Readers", lambda text, name=name, frame=frame: _read(name, frame.format(escape(text)))
     yield "Readers", lambda text: _read(None, text[1:])
-    yield "Readers", lambda text: visible_text(f"<p>{text}")
+    yield "Readers", lambda text: visible(Document(f"<p>{text}"))
     yield "Readers", DecisionList.parse
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 
 import msgspec
@@ -43,3 +43,19 @@ def moved(layout: Layout, move: Callable[[int], int]) -> Layout:
     """With each offset mapped. A stretch that becomes empty is left out."""
     bounds = ((each, move(each.start), move(each.end)) for each in layout)
     return [replace(each, start=start, end=end) for each, start, end in bounds if start < end]
+
+
+Run = tuple[str, Stretch | None]
+"""Some text and how it looks, whatever the offsets say. None is for what only separates other runs."""
+
+
+def joined(runs: Iterable[Run]) -> tuple[str, Layout]:
+    """The whole text, with one stretch for neighbours that look alike."""
+    texts, layout, end, latest = [], list[Stretch](), 0, None
+    for text, look in runs:
+        texts.append(text)
+        start, end = end, end + len(text)
+        if text and look:
+            layout.append(replace(look, start=layout.pop().start if look == latest else start, end=end))
+            latest = look
+    return "".join(texts), layout

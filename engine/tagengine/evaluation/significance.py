@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
 
 LEVEL = 0.05
 
@@ -30,12 +29,12 @@ def paired_t_test(ours: Sequence[float], theirs: Sequence[float], test_to_train:
     Repeated cross-validation reuses its data, so the plain test finds any difference significant in the
     end. `test_to_train`, the ratio of the two sets' sizes, applies Nadeau and Bengio's correction for that.
     """
+    from scipy.stats import sem, t  # here, since it is slow to import
+
     differences = np.array([a - b for a, b in zip(ours, theirs, strict=True)])
     count, mean = len(differences), float(differences.mean())
-    error = np.sqrt(differences.var(ddof=1) * (1 / count + test_to_train))
-    if not error:
-        return Difference(mean, float(mean == 0))
-    return Difference(mean, float(2 * stdtr(count - 1, -abs(mean) / error)))
+    error = sem(differences) * np.sqrt(1 + count * test_to_train)  # ttest_rel lacks the correction
+    return Difference(mean, float(2 * t.sf(abs(mean) / error, count - 1) if error else mean == 0))
 
 
 class Rank(NamedTuple):
@@ -55,4 +54,4 @@ def ranking(*data_sets: Mapping[str, Sequence[float]], test_to_train: float = 0.
             for theirs in scores.values()
         ]
         ranks.append(Rank(name, sum(test.wins for test in tests), sum(test.loses for test in tests)))
-    return sorted(ranks, key=lambda standing: standing.losses - standing.wins)
+    return sorted(ranks, key=lambda rank: rank.losses - rank.wins)

@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 
 from tagengine.core.compiled import Array, kernel
-from tagengine.features import context
+from tagengine.features import context, layout, lines
 from tagengine.features.keys import hash_ranges
-from tagengine.features.tokens import LETTER, Kind, Tokens, fold, mask
+from tagengine.features.tokens import LETTER, Kind, Tokens, fold, mask, per_batch
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,11 @@ def _character(tokens: Tokens, distance: int) -> tuple[Array, Array]:
     return np.clip(tokens.starts + distance, first, last), np.clip(tokens.starts + distance + 1, first, last)
 
 
+@per_batch
+def _shape(tokens: Tokens) -> Array:
+    return _shapes(tokens.kinds, tokens.folded, tokens.starts, tokens.ends)
+
+
 @kernel
 def _shapes(kinds: Array, folded: Array, starts: Array, ends: Array) -> Array:
     """Up to twelve kinds, three bits each, with runs cut short. A punctuation mark is its own shape."""
@@ -122,8 +127,8 @@ def _capitalization(tokens: Tokens) -> Array:
     return np.select(forms, range(4), 4)
 
 
-def _flag(test: Callable[[Tokens], Array]) -> Attribute:
-    return _number("shape", "token", test, ("no", "yes"))
+def _flag(test: Callable[[Tokens], Array], kind: str = "shape") -> Attribute:
+    return _number(kind, "token", test, ("no", "yes"))
 
 
 def _only(tokens: Tokens, kinds: int) -> Array:
@@ -159,7 +164,7 @@ ATTRIBUTES = {
     "has_digit": _flag(lambda t: t.contents & mask(Kind.DIGIT) != 0),
     "over_two": _flag(lambda t: t.ends - t.starts > 2),
     # Ours
-    "shape": Attribute("shape", "token", lambda t: _shapes(t.kinds, t.folded, t.starts, t.ends), _show_shape),
+    "shape": Attribute("shape", "token", _shape, _show_shape),
     **{f"prefix{length}": _ranges("affix", "token", partial(_prefix, length)) for length in range(1, 6)},
     **{f"suffix{length}": _ranges("affix", "token", partial(_suffix, length)) for length in range(1, 6)},
     "bias": _number("layout", "special", lambda t: np.zeros(len(t))),
@@ -174,4 +179,52 @@ ATTRIBUTES = {
     "mention": _number("mention", "token", context.mention, context.MENTIONS),
     "mention_head": _word("mention", "line", lambda t: context.line_head(t)[context.earlier_mention(t)]),
     "mention_cue": _word("mention", "token", lambda t: np.maximum(context.earlier_mention(t) - 1, t.firsts)),
+}
+
+
+def _in_line(name: str, which: Callable[..., Array], measures: bool = False) -> Attribute:
+    """An attribute of one of the words in a line."""
+    inner = ATTRIBUTES[name]
+
+    def compute(tokens: Tokens, *place: int) -> Array:
+        return inner.compute(lines.words(tokens))[which(tokens, *place)]
+
+    def show(tokens: Tokens, token: int, content: int, *place: int) -> str:
+        word = which(tokens, *place)[token] if inner.is_text else 0
+        return inner.show(tokens and lines.words(tokens), word, content)
+
+    return Attribute(inner.kind, "line", compute, show, inner.is_text, measures)
+
+
+_PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
+_SHARES = {"digits": mask(Kind.DIGIT), "capitals": mask(Kind.UPPER), "punctuation": context.PUNCTUATION}
+
+ATTRIBUTES |= {
+    # For tokens that are lines
+    **{f"{name}_word": _in_line("token", partial(lines.word, place=at)) for name, at in _PLACES.items()},
+    **{f"{name}_shape": _in_line("shape", partial(lines.word, place=at)) for name, at in _PLACES.items()},
+    "word": _in_line("token", lines.word_from_nearer_end, measures=True),
+    "word_shape": _in_line("shape", lines.word_from_nearer_end, measures=True),
+    "section": _in_line("token", lines.heading),
+    **{name: _number("shape", "line", partial(lines.share, kinds, False)) for name, kinds in _SHARES.items()},
+    **{
+        f"nearby_{name}": _number("shape", "line", partial(lines.share, kinds, True))
+        for name, kinds in _SHARES.items()
+    },
+    "log_length": _number("shape", "line", lambda t: 2 * np.log2(1 + t.ends - t.starts)),
+    "width": _number("layout", "line", lines.width, lines.WIDTHS),
+    "indent": _number("layout", "line", lines.indent),
+    "recurrence": _number("mention", "line", lines.recurrence),
+    "number_before": _number("mention", "line", partial(lines.numbering, -1)),
+    "number_after": _number("mention", "line", partial(lines.numbering, 1)),
+    # From a document's layout
+    **{name: _flag(partial(layout.flag, name), "layout") for name in ("bold", "italic", "raised")},
+    "role": Attribute("layout", "token", layout.roles, lambda t, token, _: layout.role(t, token), True),
+    "font_size": _number("layout", "token", layout.font_size, layout.SIZES),
+    "size_change": _number("layout", "token", layout.size_change, layout.CHANGES),
+    "page": _number("layout", "token", layout.page),
+    "new_page": _flag(layout.new_page, "layout"),
+    "page_tenth": _number("layout", "token", layout.page_tenth),
+    "left_shift": _number("layout", "token", layout.left_shift, layout.SHIFTS),
+    "vertical_gap": _number("layout", "token", layout.vertical_gap, layout.GAPS),
 }

@@ -9,7 +9,7 @@ from tagengine.features.tokens import Kind, Tokens, mask, per_batch
 
 GAPS = ("none", "space", "line", "blank line", "edge")
 ENCLOSURES = ("nothing", "quotes", "(", "( and quotes", "[", "[ and quotes")
-_PUNCTUATION = mask(Kind.COMMA, Kind.DOT, Kind.STOP, Kind.UNDERSCORE, Kind.SYMBOL)
+PUNCTUATION = mask(Kind.COMMA, Kind.DOT, Kind.STOP, Kind.UNDERSCORE, Kind.SYMBOL)
 _HEADING_TOKENS = 4
 _LINE, _EDGE = GAPS.index("line"), GAPS.index("edge")
 
@@ -123,7 +123,7 @@ def separator(tokens: Tokens) -> Array:
 
 def punctuation(tokens: Tokens, direction: int) -> Array:
     """The nearest token with punctuation, backwards (-1) or onwards (1)."""
-    return _nearest(tokens.contents & _PUNCTUATION != 0, tokens.contents, direction)
+    return _nearest(tokens.contents & PUNCTUATION != 0, tokens.contents, direction)
 
 
 @kernel
@@ -182,7 +182,7 @@ def _repeats(words: Array, contents: Array, bounds: Array, size: int) -> tuple[A
         for token in range(start, bounds[text + 1]):
             first = firsts[token]
             mentions[token] = max(2 * min(counts[first], 3) - 3, 0) + (first < token)
-            earlier[token] = first if (first < token) & (contents[token] & _PUNCTUATION == 0) else start
+            earlier[token] = first if (first < token) & (contents[token] & PUNCTUATION == 0) else start
     return mentions, earlier
 
 

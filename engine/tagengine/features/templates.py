@@ -83,8 +83,8 @@ def _parse_part(line: str, part: str) -> tuple[str, range, int]:
     if name not in ATTRIBUTES and not name.startswith(("lexicon:", "pattern:")):
         nearest = ", ".join(get_close_matches(name, ATTRIBUTES, cutoff=0))
         raise InputError(f"feature {line!r}: no attribute is called {name!r}; the nearest are {nearest}")
-    if window and name not in ("token", "character"):
-        raise InputError(f"feature {line!r}: only tokens and characters are counted within a window")
+    if window and name not in ("token", "character", "word", "word_shape"):
+        raise InputError(f"feature {line!r}: only words, tokens and characters are counted within a window")
     distances = (
         range(-(window // 2), window - window // 2) if window else range(first, int(last or first) + 1)
     )

@@ -100,7 +100,9 @@ class FeatureModel(Model[Options]):
     def _pieces(self, text: str, layout: Layout) -> Iterator[tuple[int, Tokens]]:
         """With their offsets, cut at the widest kind of gap near each limit."""
         cuts = [0]
-        while len(text) - cuts[-1] > PIECE_LENGTH:
+        # Lines are few, and their features look at the whole text.
+        whole = self.task.tokenizer == "lines" and len(text.splitlines()) <= PIECE_LENGTH
+        while not whole and len(text) - cuts[-1] > PIECE_LENGTH:
             limit = cuts[-1] + PIECE_LENGTH
             gaps = (
                 text.rfind(gap, limit - PIECE_LENGTH // 4, limit) for gap in ("\n\n", "\n\r\n", "\n", " ")

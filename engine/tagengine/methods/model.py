@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -145,9 +144,9 @@ class Model(ABC, Generic[Options]):
     def results(self, documents: Sequence[Document]) -> list[Result]:
         """Like `tag`, but ready for `tagengine.formats.WRITERS`. A task's `html` applies here."""
         if self.task.html:
-            from tagengine.formats.html import visible_text  # here, since the formats import much else
+            from tagengine.formats.html import visible  # here, since the formats import much else
 
-            documents = [dataclasses.replace(each, text=visible_text(each.text)) for each in documents]
+            documents = [visible(each) for each in documents]
         found = self.tag([document.text for document in documents])
         return [
             Result(each, self.task, self.version, spans) for each, spans in zip(documents, found, strict=True)

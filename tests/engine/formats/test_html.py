@@ -4,7 +4,12 @@ from hypothesis import strategies as st
 
 import tagengine
 from tagengine import Document, InputError
-from tagengine.formats.html import visible_text
+from tagengine.core.layout import Stretch
+from tagengine.formats.html import visible
+
+
+def visible_text(html):
+    return visible(Document(html)).text
 
 
 @pytest.mark.parametrize(
@@ -64,9 +69,25 @@ def test_broken_markup_keeps_the_text_before_it(parts):
 def test_only_a_task_that_asks_for_it_is_tagged_by_visible_text():
     page = Document("<h1>Pastry Chef</h1><p>Location: <b>Leeds</b></p>", "a1", meta={"n": 1})
     [result] = tagengine.load("postings").results([page])
-    assert result.document == Document("Pastry Chef\nLocation: Leeds", "a1", meta={"n": 1})
+    assert result.document == Document(
+        "Pastry Chef\nLocation: Leeds", "a1", meta={"n": 1}, layout=visible(page).layout
+    )
     assert [(span.label, span.start, span.end) for span in result.spans] == [
         ("title", 0, 11),
         ("location", 22, 27),
     ]
     assert tagengine.load("affiliations").results([page])[0].document == page
+
+
+def test_the_layout_says_how_each_stretch_was_marked_up():
+    html = "<nav><li>Jobs</li><li>Help</li></nav><h2> Head <i>cook</i></h2><li><b>20</b> m<sup>2</sup></li>"
+    page = visible(Document(html))
+    assert page.text == "Jobs\nHelp\nHead cook\n20 m2"
+    assert page.layout == [
+        Stretch(0, 9, role="nav"),
+        Stretch(10, 14, role="h2"),
+        Stretch(15, 19, role="h2", italic=True),
+        Stretch(20, 22, role="li", bold=True),
+        Stretch(23, 24, role="li"),
+        Stretch(24, 25, role="li", raised=True),
+    ]

@@ -8,11 +8,13 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from lxml import etree
 
 from tagengine.core.documents import Document, Example
 from tagengine.core.errors import InputError
+from tagengine.core.layout import Run, Stretch, joined
 from tagengine.formats.inline import PARSER_OPTIONS
 from tagengine.formats.source import Source, within_limit
 
@@ -25,6 +27,8 @@ _REFUSED = {
 }
 OPENING = b"|".join(map(re.escape, [b"PK\x03\x04", *_REFUSED]))
 
+_MAX_INHERITANCE = 20  # a damaged style can be based on itself
+_ON = ("1", "true", "on")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNREAD = {"del", "moveFrom", "pPr", "Fallback", "txbxContent", "rt"}
 _RAISED = str.maketrans("0123456789abcdefghijklmn", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿ")
@@ -39,14 +43,16 @@ def documents(source: Source) -> Iterator[Document]:
     try:
         paragraphs = _paragraphs(source.whole(), numbers=source.split == "none")
         if source.split == "none":
-            yield Document(within_limit("\n".join(paragraphs)), source.id)
+            text, layout = joined([run for runs in paragraphs for run in (("\n", None), *runs)][1:])
+            yield Document(within_limit(text), source.id, layout=layout)
         else:
-            yield from (Document(within_limit(each)) for each in paragraphs if each.strip())
+            lines = map(joined, paragraphs)
+            yield from (Document(within_limit(text), layout=layout) for text, layout in lines if text.strip())
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from None
 
 
-def _paragraphs(content: bytes, numbers: bool) -> list[str]:
+def _paragraphs(content: bytes, numbers: bool) -> list[list[Run]]:
     for opening, cause in _REFUSED.items():
         if content.startswith(opening):
             raise InputError(cause)
@@ -54,18 +60,24 @@ def _paragraphs(content: bytes, numbers: bool) -> list[str]:
         with zipfile.ZipFile(io.BytesIO(content)) as package:
             if "word/document.xml" not in package.namelist():
                 raise InputError("this archive is not a Word document; save it as .docx or plain text")
-            body, numbering, styles = (_part(package, name) for name in ("document", "numbering", "styles"))
+            body, numbering, style_part = (
+                _part(package, name) for name in ("document", "numbering", "styles")
+            )
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, etree.XMLSyntaxError) as error:
         raise InputError(f"the Word file is damaged ({error})") from None
-    lists, paragraphs, joined = _Lists(numbering, styles), list[str](), False
+    styles = _Styles(style_part)
+    lists, paragraphs, goes_on = _Lists(numbering, styles), list[list[Run]](), False
     for paragraph in body.iter("{*}p"):
         if next(paragraph.iterancestors("{*}Fallback", "{*}del", "{*}moveFrom"), None) is not None:
             continue
-        text = "".join(_text(paragraph))
+        style = _value(paragraph, "pPr/pStyle")
         # Deleting a paragraph's mark joins it to the next.
-        text = paragraphs.pop() + text if joined else text
-        joined = any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{x}") is not None for x in ("del", "moveFrom"))
-        paragraphs.append(lists.label(paragraph) + text if numbers and text and not joined else text)
+        runs = paragraphs.pop() if goes_on else []
+        runs += [(text, styles.look(run, style)) for text, run in _text(paragraph) if text]
+        goes_on = any(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{x}") is not None for x in ("del", "moveFrom"))
+        if numbers and runs and not goes_on:
+            runs.insert(0, (lists.label(paragraph), styles.look(paragraph, style)))
+        paragraphs.append(runs)
     return paragraphs
 
 
@@ -78,16 +90,16 @@ def _part(package: zipfile.ZipFile, name: str) -> etree._Element:
     return etree.fromstring(content, etree.XMLParser(**PARSER_OPTIONS))
 
 
-def _text(element: etree._Element) -> Iterator[str]:
-    """Field codes are left out by not being `t` elements."""
+def _text(element: etree._Element) -> Iterator[tuple[str, etree._Element]]:
+    """Each piece with its run. Field codes are left out by not being `t` elements."""
     for child in element.iterchildren("{*}*"):
         name = etree.QName(child).localname
         if name == "t":
             text = child.text or ""
             raised = _value(element, "rPr/vertAlign") == "superscript" and not re.search("[a-z]{2}", text)
-            yield text.translate(_RAISED) if raised else text
+            yield text.translate(_RAISED) if raised else text, element
         elif name in _CHARACTERS:
-            yield _CHARACTERS[name]
+            yield _CHARACTERS[name], element
         elif name not in _UNREAD and _value(child, "rPr/vanish", "true") in (None, "0", "false"):
             yield from _text(child)
 
@@ -101,11 +113,51 @@ def _value(element: etree._Element | None, path: str, if_bare: str | None = None
     return None if found is None else _attribute(found, "val") or if_bare
 
 
+def _formatting(owner: etree._Element | None) -> dict[str, str]:
+    """What a run or a style sets. A switch with no value is on."""
+    settings = () if owner is None else owner.iterfind("{*}rPr/{*}*")
+    return {etree.QName(each).localname: _attribute(each, "val") or "1" for each in settings}
+
+
+class _Styles:
+    def __init__(self, styles: etree._Element) -> None:
+        self.by_id = {_attribute(each, "styleId"): each for each in styles.iterfind("{*}style")}
+        defaults = (
+            key
+            for key, each in self.by_id.items()
+            if _attribute(each, "default") in _ON and _attribute(each, "type") == "paragraph"
+        )
+        self._default = next(defaults, None)
+        self._base = _formatting(styles.find("{*}docDefaults/{*}rPrDefault"))
+        self._inherited = cache(self._inherit)
+
+    def _inherit(self, key: str | None, depth: int = 0) -> dict[str, str]:
+        if key is None or depth > _MAX_INHERITANCE:
+            return {}
+        style = self.by_id.get(key)
+        return self._inherited(_value(style, "basedOn"), depth + 1) | _formatting(style)
+
+    def look(self, run: etree._Element, style: str | None) -> Stretch:
+        """The role is the style's name, since Word translates its id."""
+        own, style = _formatting(run), style or self._default
+        settings = self._base | self._inherited(style) | self._inherited(own.get("rStyle")) | own
+        half_points = settings.get("sz", "")[:4]
+        return Stretch(
+            0,
+            0,
+            size=int(half_points) / 2 if half_points.isdecimal() else None,
+            bold=settings.get("b") in _ON,
+            italic=settings.get("i") in _ON,
+            raised=settings.get("vertAlign") == "superscript",
+            role=_value(self.by_id.get(style), "name") or style,
+        )
+
+
 class _Lists:
     """Word stores no numbers in a list, only how to count them."""
 
-    def __init__(self, numbering: etree._Element, styles: etree._Element) -> None:
-        self._styles = {_attribute(each, "styleId"): each for each in styles.iterfind("{*}style")}
+    def __init__(self, numbering: etree._Element, styles: _Styles) -> None:
+        self._styles = styles.by_id
         kinds = {
             _attribute(kind, "abstractNumId"): {
                 _attribute(each, "ilvl"): each for each in kind.iter("{*}lvl")

@@ -70,6 +70,24 @@ class Chain(FeatureModel[ChainOptions]):
         "lexicon:regions",
         "lexicon:countries",
     )
+    line_features = (
+        *("bias", "token", "word within 24", "word_shape within 16", "prefix3", "section"),
+        *("first_word@-2..2", "second_word", "last_word@-1..1", "first_shape@-1..1", "last_shape@-2..1"),
+        "first_word & second_word",
+        "first_shape & second_shape & third_shape",
+        "first_shape@1 & second_shape@1 & third_shape@1",
+        "last_shape@-1 & first_shape & second_shape",
+        "last_shape & first_shape@1 & second_shape@1",
+        *("log_length@-2..2", "width@-1..1", "width & last_shape", "width@-1 & last_shape@-1"),
+        *("digits@-1..1", "capitals@-1..1", "punctuation@-1..1", "capitals & punctuation"),
+        *("nearby_digits", "nearby_capitals & nearby_punctuation"),
+        *("nearby_capitals@-7 & nearby_punctuation@-7", "nearby_capitals@7 & nearby_punctuation@7"),
+        *("recurrence@-2..2", "recurrence & log_length", "number_before & number_after"),
+        *("number_before@1 & number_after@1", "number_before@-1 & number_after@-1"),
+        *("indent & indent@-1", "gap & gap@1", "tenth", "line_number"),
+        *("bold", "italic", "raised", "role", "font_size", "size_change@0..1", "page", "new_page@0..1"),
+        *("page_tenth", "left_shift@0..1", "vertical_gap@0..1"),
+    )
 
     def check(self) -> None:
         labels = len(self.task.labels) + 1

@@ -3,6 +3,7 @@ import zipfile
 import pytest
 
 from tagengine import InputError
+from tagengine.core.layout import Stretch
 from tagengine.formats import read_documents
 from tagengine.formats.reading import docx
 
@@ -18,13 +19,15 @@ BODY = f"""
 <p>{LISTED}<r><fldChar w:fldCharType="begin"/><instrText>ADDIN EN.CITE</instrText></r><r><t>Berg</t><tab/></r>
 <del><r><delText>1999</delText><tab/></r></del><ins><r><t>2001</t></r></ins></p>
 <p><pPr><pStyle w:val="Cited"/><rPr><del/></rPr></pPr><del><r><delText>Gone</delText></r></del></p>
-<p><pPr><pStyle w:val="Cited"/><tabs><tab/></tabs></pPr><hyperlink><r><t>Li</t></r></hyperlink>
+<p><pPr><pStyle w:val="Cited"/><tabs><tab/></tabs></pPr><hyperlink><r><rPr><b w:val="0"/></rPr><t>Li</t></r></hyperlink>
 <r><rPr><vanish/></rPr><t>hidden</t></r></p>"""
 
 
 @pytest.fixture
 def paper(tmp_path):
-    styles = f'<style w:styleId="Cited">{LISTED}</style>'
+    styles = f"""<docDefaults><rPrDefault><rPr><sz w:val="22"/></rPr></rPrDefault></docDefaults>
+    <style w:styleId="Small"><basedOn w:val="Small"/><rPr><sz w:val="17"/><b/><i/></rPr></style>
+    <style w:styleId="Cited"><name w:val="Bibliography"/><basedOn w:val="Small"/>{LISTED}</style>"""
     with zipfile.ZipFile(tmp_path / "paper.docx", "w", zipfile.ZIP_DEFLATED) as package:
         for name, content in {
             "document": f"<body>{BODY}</body>",
@@ -55,3 +58,13 @@ def test_other_files_are_refused(tmp_path, content, cause):
     (tmp_path / "paper").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         list(read_documents([tmp_path / "paper"], "none"))
+
+
+def test_the_layout_comes_from_defaults_styles_and_direct_formatting(paper):
+    [whole] = read_documents([paper], "none")
+    assert whole.layout == [
+        Stretch(0, 1, size=11, raised=True),
+        Stretch(1, 26, size=11),
+        Stretch(27, 31, size=8.5, bold=True, italic=True, role="Bibliography"),
+        Stretch(31, 33, size=8.5, italic=True, role="Bibliography"),
+    ]
