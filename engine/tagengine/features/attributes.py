@@ -196,6 +196,12 @@ def _in_line(name: str, which: Callable[..., Array], measures: bool = False) -> 
     return Attribute(inner.kind, "line", compute, show, inner.is_text, measures)
 
 
+def _like_first(tokens: Tokens) -> Array:
+    """How many of four opening words are shaped as in the text's first line. A list's items start alike."""
+    shapes = _shape(lines.words(tokens))[np.array([lines.word(tokens, place) for place in range(4)])]
+    return np.asarray((shapes == shapes[:, tokens.firsts + 1]).cumprod(0).sum(0))
+
+
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 _SHARES = {"digits": mask(Kind.DIGIT), "capitals": mask(Kind.UPPER), "punctuation": context.PUNCTUATION}
 
@@ -206,18 +212,22 @@ ATTRIBUTES |= {
     "word": _in_line("token", lines.word_from_nearer_end, measures=True),
     "word_shape": _in_line("shape", lines.word_from_nearer_end, measures=True),
     "section": _in_line("token", lines.heading),
-    **{name: _number("shape", "line", partial(lines.share, kinds, False)) for name, kinds in _SHARES.items()},
+    **{name: _number("shape", "line", partial(lines.share, kinds, 0)) for name, kinds in _SHARES.items()},
     **{
-        f"nearby_{name}": _number("shape", "line", partial(lines.share, kinds, True))
+        f"nearby_{name}": _number("shape", "line", partial(lines.share, kinds, 6))
         for name, kinds in _SHARES.items()
     },
     "log_length": _number("shape", "line", lambda t: 2 * np.log2(1 + t.ends - t.starts)),
     "width": _number("layout", "line", lines.width, lines.WIDTHS),
+    "from_densest": _number("layout", "line", lines.from_densest),
+    "like_first": _number("mention", "line", _like_first),
     "indent": _number("layout", "line", lines.indent),
     "recurrence": _number("mention", "line", lines.recurrence),
     "number_before": _number("mention", "line", partial(lines.numbering, -1)),
     "number_after": _number("mention", "line", partial(lines.numbering, 1)),
-    # From a document's layout
+}
+
+LAYOUT = {
     **{name: _flag(partial(layout.flag, name), "layout") for name in ("bold", "italic", "raised")},
     "role": Attribute("layout", "token", layout.roles, lambda t, token, _: layout.role(t, token), True),
     "font_size": _number("layout", "token", layout.font_size, layout.SIZES),
@@ -228,3 +238,4 @@ ATTRIBUTES |= {
     "left_shift": _number("layout", "token", layout.left_shift, layout.SHIFTS),
     "vertical_gap": _number("layout", "token", layout.vertical_gap, layout.GAPS),
 }
+ATTRIBUTES |= LAYOUT

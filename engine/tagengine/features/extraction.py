@@ -9,7 +9,7 @@ import numpy as np
 from tagengine.core.compiled import Array, kernel
 from tagengine.core.task import Task
 from tagengine.features import templates
-from tagengine.features.attributes import ATTRIBUTES
+from tagengine.features.attributes import ATTRIBUTES, LAYOUT
 from tagengine.features.decision_list import DecisionList
 from tagengine.features.keys import TEMPLATE_SHIFT, TEXT_BITS, Vocabulary, look_up, mix
 from tagengine.features.matchers import PLACES, LexiconMatcher, Matcher, PatternMatcher
@@ -18,6 +18,7 @@ from tagengine.features.tokens import Tokens
 Column = tuple[str, *tuple[int, ...]]
 """An attribute's name, with a distance if the attribute measures it itself."""
 
+_ALWAYS, _OPTIONAL = -1, -2  # slots outside a window; an optional one has no feature for content 0
 
 _lexicon_matcher = lru_cache(maxsize=32)(LexiconMatcher)  # most models share the shipped lexicons
 
@@ -47,7 +48,11 @@ class Extractor:
         slots, first = [], 0
         for index in self.accepted:
             end = first + len(self.templates[index].parts)
-            counted = range(first, end) if self.templates[index].window else [-1]
+            # As constants they would be biases, which a document that does have a layout then lacks.
+            optional = self.templates[index].properties["attribute"] in LAYOUT
+            counted = (
+                range(first, end) if self.templates[index].window else [_OPTIONAL if optional else _ALWAYS]
+            )
             slots += [(index, first, end, part) for part in counted]
             first = end
         self.slots = np.array(slots, np.int64).reshape(-1, 4)
@@ -90,10 +95,10 @@ class Extractor:
 def _keys(table: Array, bounds: Array, reads: Array, slots: Array) -> Array:
     keys = np.empty((len(slots), table.shape[1]), np.uint64)
     for slot in range(len(slots)):
-        own, prefix, is_counted = keys[slot], _prefix(slots[slot]), slots[slot, 3] >= 0
+        own, prefix, is_optional = keys[slot], _prefix(slots[slot]), slots[slot, 3] != _ALWAYS
         _fill(table, bounds, reads, slots[slot], own)
         for token in range(len(own)):
-            own[token] = np.uint64(0) if is_counted and not own[token] else prefix | own[token]
+            own[token] = np.uint64(0) if is_optional and not own[token] else prefix | own[token]
     return keys
 
 

@@ -10,7 +10,6 @@ from tagengine.features.tokens import LETTER, Kind, Tokens, mask, per_batch
 
 WIDTHS = ("under half", "under 80%", "under 93%", "usual", "wider")
 _KINDS = len(Kind) + 1
-_NEARBY = 6  # lines each way
 _DIGITS = 4  # in a number that counts lines, pages or references
 
 
@@ -50,11 +49,13 @@ def width(lines: Tokens) -> Array:
     ordered = lengths[np.lexsort((lengths, lines.owners))]
     total = ordered.cumsum()
     usual = ordered[total.searchsorted((total[lines.firsts] + total[lines.lasts] + 1) // 2)]
-    return np.digitize(lengths / np.maximum(usual, 1), (0.5, 0.8, 0.93, 1.15))
+    return np.asarray(np.digitize(lengths / np.maximum(usual, 1), (0.5, 0.8, 0.93, 1.15)))
 
 
 def indent(lines: Tokens) -> Array:
-    return _indents(lines.kinds, lines.starts, lines.starts[lines.firsts]) * (lines.contents != 0)
+    return _indents(
+        lines.kinds, lines.starts, np.where(lines.contents, lines.starts[lines.firsts], lines.starts)
+    )
 
 
 @kernel
@@ -80,16 +81,30 @@ def _count_kinds(kinds: Array, starts: Array, ends: Array) -> Array:
     return counts
 
 
-def share(kinds: int, nearby: bool, lines: Tokens) -> Array:
-    """Of some kinds of character, in the line or those around it: 0 to 10, in finer steps near 0."""
+def _share(kinds: int, reach: int, lines: Tokens) -> Array:
     counts = np.array([_counts(lines)[kinds >> np.arange(_KINDS) & 1 == 1].sum(0), lines.ends - lines.starts])
-    if nearby:
-        each, totals = np.arange(len(lines)), counts.cumsum(1)
-        counts = (
-            totals[:, np.minimum(each + _NEARBY, lines.lasts)]
-            - totals[:, np.maximum(each - _NEARBY - 1, lines.firsts)]
-        )
-    return np.asarray(np.ceil(10 * np.sqrt(counts[0] / np.maximum(counts[1], 1))))
+    each, totals = np.arange(len(lines)), counts.cumsum(1)
+    some, whole = (
+        totals[:, np.minimum(each + reach, lines.lasts)]
+        - totals[:, np.maximum(each - reach - 1, lines.firsts)]
+    )
+    return np.asarray(some / np.maximum(whole, max(1, 80 * reach)))  # a few short lines prove little
+
+
+def share(kinds: int, reach: int, lines: Tokens) -> Array:
+    """Of some kinds of character, within `reach` lines each way: 0 to 10, in finer steps near 0."""
+    return np.asarray(np.ceil(10 * np.sqrt(_share(kinds, reach, lines))))
+
+
+def from_densest(lines: Tokens) -> Array:
+    """Lines to the text's most punctuated part, such as a bibliography, on a log scale; below 8 if before."""
+    density = (
+        _share(mask(Kind.COMMA), 15, lines)
+        * _share(mask(Kind.UPPER), 15, lines)
+        * _share(mask(Kind.DOT), 15, lines)
+    )
+    away = np.arange(len(lines)) - np.lexsort((density, lines.owners))[lines.lasts]
+    return np.asarray(8 + np.sign(away) * np.log2(1 + abs(away) // 8).astype(int).clip(max=7))
 
 
 @per_batch

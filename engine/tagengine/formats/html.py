@@ -18,7 +18,7 @@ MAX_DEPTH = 250
 
 _BLOCKS = (
     "address|article|aside|blockquote|body|br|caption|dd|details|div|dl|dt|fieldset|figcaption|figure|footer"
-    "|form|h[1-6]|header|hr|html|legend|li|main|nav|ol|p|pre|section|summary|table|tr|ul"
+    "|form|h1|h2|h3|h4|h5|h6|header|hr|html|legend|li|main|nav|ol|p|pre|section|summary|table|tr|ul"
 )
 _UNSEEN = {
     "title",

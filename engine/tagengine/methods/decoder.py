@@ -25,6 +25,8 @@ from tagengine.features.labelled import TokenSpans
 BEGIN, INSIDE, END = range(3)
 ROLES = 3
 NEVER = -1e9
+UNKNOWN = -1
+"""In place of what comes before or after some tokens, where they were cut out of a span."""
 
 
 def decode(scores: Array, transitions: Array, bounds: Array) -> TokenSpans:
@@ -143,7 +145,10 @@ def marginals(
     edge = labels - 1
     scales = np.empty(count)
     ahead[0] = 0
-    ahead[0, CLOSED, before] = 1
+    if before == UNKNOWN:
+        ahead[0, HOLDING, :edge] = ahead[0, CLOSED, :labels] = 1
+    else:
+        ahead[0, CLOSED, before] = 1
     scale = 1.0
     for token in range(count):
         mass = splat(0.0)

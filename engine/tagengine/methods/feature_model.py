@@ -171,7 +171,7 @@ class FeatureModel(Model[Options]):
         """A word is new if the model has no `token@0` feature for it."""
         tokens = Tokens(texts, self.task.tokenizer)
         words = tokens.words[tokens.contents & LETTER != 0]
-        if not (len(words) and len(self._known_words)):
+        if self.task.tokenizer == "lines" or not (len(words) and len(self._known_words)):
             return None
         return float(np.mean(self._known_words.rows(words) == 0))
 

@@ -91,3 +91,7 @@ def test_the_layout_says_how_each_stretch_was_marked_up():
         Stretch(23, 24, role="li"),
         Stretch(24, 25, role="li", raised=True),
     ]
+
+
+def test_neighbouring_headings_are_separate_lines():
+    assert visible_text("<h1>Cook</h1><h6>Leeds</h6>") == "Cook\nLeeds"

@@ -85,6 +85,8 @@ class Chain(FeatureModel[ChainOptions]):
         *("recurrence@-2..2", "recurrence & log_length", "number_before & number_after"),
         *("number_before@1 & number_after@1", "number_before@-1 & number_after@-1"),
         *("indent & indent@-1", "gap & gap@1", "tenth", "line_number"),
+        *("from_densest", "from_densest & tenth", "like_first@-1..1", "like_first & last_shape@-1"),
+        *("first_shape & last_shape & log_length", "recurrence@-1 & recurrence & recurrence@1"),
         *("bold", "italic", "raised", "role", "font_size", "size_change@0..1", "page", "new_page@0..1"),
         *("page_tenth", "left_shift@0..1", "vertical_gap@0..1"),
     )

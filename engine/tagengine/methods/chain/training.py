@@ -18,7 +18,7 @@ from tagengine.core.compiled import LANES, Array, kernel, load, scratch, splat, 
 from tagengine.core.progress import Progress
 from tagengine.core.task import Record
 from tagengine.features.labelled import Labelled
-from tagengine.methods.decoder import BEGIN, END, INSIDE, NEVER, ROLES, links_of, marginals
+from tagengine.methods.decoder import BEGIN, END, INSIDE, NEVER, ROLES, UNKNOWN, links_of, marginals
 from tagengine.methods.linear import add_up
 
 STRETCH = 60
@@ -130,8 +130,10 @@ def descend(
     progress: Progress,
 ) -> None:
     """Goes over the `runs` of texts one at a time, so that only one run's `rows` need be in memory."""
+    # A span can be hundreds of lines, and one step for all of their errors would overshoot.
+    anywhere = data.tokens.tokenizer == "lines"
     path, stretches = _stretches(
-        data.tokens.bounds, data.tokens.breaks, *data.spans[:3], data.covered.shape[1]
+        data.tokens.bounds, data.tokens.breaks, *data.spans[:3], data.covered.shape[1], anywhere
     )
     random = np.random.default_rng(seed)
     epochs = options.epochs * (4 if len(stretches) < _FEW else 1) if len(stretches) else 0
@@ -148,7 +150,7 @@ def descend(
 
 @kernel
 def _stretches(
-    bounds: Array, breaks: Array, firsts: Array, lasts: Array, labels: Array, edge: int
+    bounds: Array, breaks: Array, firsts: Array, lasts: Array, labels: Array, edge: int, anywhere: bool
 ) -> tuple[Array, Array]:
     """The right path, and stretches of it as text, start, end, label before, and whether the text ends."""
     path = np.zeros((len(breaks), 3), np.int32)
@@ -164,11 +166,13 @@ def _stretches(
         for token in range(start, end):
             latest = latest if path[token, INSIDE] == edge else path[token, INSIDE]
             long = token - start >= (STRETCH if breaks[token + 1] else 4 * STRETCH)
-            if token + 1 == end or (long and path[token, INSIDE] == path[token + 1, INSIDE] == edge):
-                for column, value in enumerate((text, start, token + 1, before, int(token + 1 == end))):
+            between = path[token, INSIDE] == path[token + 1, INSIDE] == edge
+            if token + 1 == end or (long and (between or anywhere)):
+                ends_text = 1 if token + 1 == end else 0 if between else UNKNOWN
+                for column, value in enumerate((text, start, token + 1, before, ends_text)):
                     stretches[count, column] = value
                 count += 1
-                start, before = token + 1, latest
+                start, before = token + 1, latest if between else UNKNOWN
     return path, stretches[:count]
 
 
@@ -207,9 +211,14 @@ def _epoch(
         # The gradient is what the model expects, less what it expects of paths that agree with the labels.
         links = links_of(transitions, width)
         expected_steps, right_steps = np.zeros((labels, width)), np.zeros((labels, width))
-        marginals(scores[:count], links, before, ends_text == 1, work, expected, expected_steps)
-        _allow_only(path, training_data.covered[text], scores)
-        marginals(scores[:count], links, before, ends_text == 1, work, right, right_steps)
+        for shares, steps in ((expected, expected_steps), (right, right_steps)):
+            if ends_text == UNKNOWN:  # the last span may go on, so nothing is learned about its end
+                scores[count - 1, END] = 0
+            marginals(scores[:count], links, before, ends_text == 1, work, shares, steps)
+            if ends_text == UNKNOWN:
+                shares[count - 1, END] = 0
+            if shares is expected:
+                _allow_only(path, training_data.covered[text], scores)
 
         _step(parameters, training_data, rows[:count], expected, right, rates[index])
         for previous in range(labels):

@@ -19,7 +19,8 @@ BODY = f"""
 <p>{LISTED}<r><fldChar w:fldCharType="begin"/><instrText>ADDIN EN.CITE</instrText></r><r><t>Berg</t><tab/></r>
 <del><r><delText>1999</delText><tab/></r></del><ins><r><t>2001</t></r></ins></p>
 <p><pPr><pStyle w:val="Cited"/><rPr><del/></rPr></pPr><del><r><delText>Gone</delText></r></del></p>
-<p><pPr><pStyle w:val="Cited"/><tabs><tab/></tabs></pPr><hyperlink><r><rPr><b w:val="0"/></rPr><t>Li</t></r></hyperlink>
+<p><pPr><pStyle w:val="Cited"/><tabs><tab/></tabs></pPr>
+<hyperlink><r><rPr><b w:val="0"/></rPr><t>Li</t></r></hyperlink>
 <r><rPr><vanish/></rPr><t>hidden</t></r></p>"""
 
 
