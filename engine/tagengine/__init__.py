@@ -7,7 +7,7 @@
 """
 
 from tagengine.core.documents import Document, Example, Span
-from tagengine.core.errors import InputError
+from tagengine.core.errors import Error, InputError, ModelError, OutageError
 from tagengine.core.task import Task
 from tagengine.features.decision_list import DecisionList
 from tagengine.methods.loading import from_bytes
@@ -17,9 +17,12 @@ from tagengine.pipeline.api import load, load_model, select, train
 __all__ = [
     "DecisionList",
     "Document",
+    "Error",
     "Example",
     "InputError",
     "Model",
+    "ModelError",
+    "OutageError",
     "Span",
     "Task",
     "from_bytes",

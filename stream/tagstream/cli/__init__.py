@@ -43,13 +43,13 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         with long_lived():
-            from tagengine import InputError  # here, since it brings NumPy and numba with it
+            from tagengine import Error  # here, since it brings NumPy and numba with it
 
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly, as `tagstream tag ... | head` should
-        except InputError as error:
+        except Error as error:
             raise click.ClickException(str(error)) from error
         except UnicodeEncodeError as error:
             advice = "Give arguments and variables in UTF-8, in a UTF-8 terminal."

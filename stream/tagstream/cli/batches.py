@@ -39,7 +39,7 @@ def map_batches(
             if not batch or running[0].done() or len(running) > 2 * jobs:
                 yield running.popleft().result()
     except Killed:
-        raise OSError("A tagging process was killed. If memory ran out, give fewer --jobs.") from None
+        raise Killed("A tagging process was killed. If memory ran out, give fewer --jobs.") from None
     finally:
         processes.close()
     if reader.error:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 import tagengine
-from tagengine import Example, InputError, Task
+from tagengine import Example, InputError, OutageError, Task
 from tagengine.core.task import Name, read_keys
 from tagengine.formats import Hints, read_examples
 from tagstream.cli.display import history
@@ -237,7 +237,7 @@ def _decisions(releases: Releases, request: Release, timeout: float) -> list[Rel
         if state.stopped:
             raise InputError(f"{request.task} cannot be retrained. {state.stopped}")
         if time.monotonic() >= deadline:
-            raise InputError(
+            raise OutageError(
                 f"No decision within {timeout:g} s; the request stands. "
                 "Is `tagstream serve` or `tagstream trainer` running?"
             )

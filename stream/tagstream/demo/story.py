@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 import tagengine
-from tagengine import Example, InputError, Span
+from tagengine import Example, InputError, OutageError, Span
 from tagengine.core import bundled as tasks
 from tagengine.evaluation.scores import score
 from tagstream.demo.screen import Screen
@@ -93,7 +93,7 @@ class Story:
             if decision and (decision["action"] != "promote" or serving != old):
                 return f"{decision['reason']} Model {serving} is live."
             time.sleep(0.25)
-        raise InputError("The trainer did not answer.")
+        raise OutageError("The trainer did not answer.")
 
 
 def _in_house_style(spans: Sequence[Span]) -> Example:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from tagengine.core.errors import InputError
+from tagengine.core.errors import InputError, OutageError
 from tagstream.learning.review import RETENTION_MS
 from tagstream.learning.store import Log, Record, now
 
@@ -39,10 +39,6 @@ _EXPIRING = ("log = 'review'", "log = 'models' AND value IS NULL")
 _PAGE_BYTES = 2**20
 
 
-class StorageError(InputError):
-    """The file cannot be read or written. Nothing of the failed write was kept."""
-
-
 class SqliteStore:
     relays_feedback = False
 
@@ -66,11 +62,12 @@ class SqliteStore:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """Nothing of a failed write is kept."""
         try:
             with self._lock, self._database:
                 yield self._database
         except sqlite3.Error as error:
-            raise StorageError(f"{self.path}: {error}") from None
+            raise OutageError(f"{self.path}: {error}") from None
 
     def append(self, log: Log, records: Mapping[str, bytes | None]) -> int:
         with self._transaction() as database:

@@ -9,15 +9,31 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
+from aiokafka import AIOKafkaClient
 from aiokafka import errors as aiokafka_errors
-from aiokafka.conn import collect_hosts, create_conn
+from aiokafka.conn import create_conn
 from aiokafka.protocol.metadata import MetadataRequest
-from kafka.errors import KafkaError
+from kafka import errors
 
-from tagengine.core.errors import InputError
-from tagstream.runtime.settings import Cluster, Security
+from tagengine.core.errors import OutageError
+from tagstream.runtime.settings import Cluster, Security, SetupError
 
 HANDSHAKE_SECONDS = 5
+# A bare hang-up is not among them: a broker that is stopping does that too.
+_REFUSALS = (ValueError, ssl.SSLError, aiokafka_errors.BrokerResponseError)
+# Kafka's own `retriable` will not do: it is false for BrokerNotAvailable, and true for a missing topic.
+_SETUP_ERRORS = (
+    errors.AuthorizationError,
+    errors.SaslAuthenticationFailedError,
+    errors.UnknownTopicOrPartitionError,
+    errors.InvalidTopicError,
+    errors.InvalidPartitionsError,
+    errors.InvalidReplicationFactorError,
+    errors.InvalidConfigurationError,
+    errors.PolicyViolationError,
+    errors.MessageSizeTooLargeError,
+    errors.RecordListTooLargeError,
+)
 
 
 def client_options(cluster: Cluster) -> dict[str, Any]:
@@ -31,16 +47,20 @@ def connect(cluster: Cluster, client_class: Any, **options: Any) -> Iterator[Any
     asyncio.run(_probe(cluster))
     # By default, a client may wait 30 s before it tries a restarted broker again.
     options = client_options(cluster) | {"reconnect_backoff_max_ms": 1000} | options
-    with explained(cluster), closing(client_class(**options)) as client:
+    with translating_errors(cluster), closing(client_class(**options)) as client:
         yield client
 
 
 @contextmanager
-def explained(cluster: Cluster) -> Iterator[None]:
+def translating_errors(cluster: Cluster) -> Iterator[None]:
     try:
         yield
-    except KafkaError as error:
-        raise InputError(f"Kafka at {','.join(cluster.brokers)} failed: {error}") from None
+    except errors.KafkaError as error:
+        raise error_class(error)(f"Kafka at {','.join(cluster.brokers)} failed: {error}") from None
+
+
+def error_class(error: errors.KafkaError) -> type[SetupError | OutageError]:
+    return SetupError if isinstance(error, _SETUP_ERRORS) else OutageError
 
 
 def _handshake_options(security: Security) -> dict[str, Any]:
@@ -69,12 +89,13 @@ async def _probe(cluster: Cluster) -> None:
         may_be_starting = any(isinstance(error, ConnectionRefusedError) for error in failures.values())
         if not may_be_starting or time.monotonic() > deadline:
             lines = [f"Cannot connect to Kafka at {at}: {_explain(error)}" for at, error in failures.items()]
-            raise InputError("\n".join(lines))
+            refused = any(isinstance(error, _REFUSALS) for error in failures.values())
+            raise (SetupError if refused else OutageError)("\n".join(lines))
         await asyncio.sleep(0.25)
 
 
 async def _handshake(broker: str, options: dict[str, Any]) -> None:
-    ((host, port, _),) = collect_hosts([broker])
+    ((host, port, _),) = AIOKafkaClient(bootstrap_servers=broker).hosts
     connection = await create_conn(host, port, **options)
     try:
         # A SASL listener hangs up on a client without credentials only at its first real request.

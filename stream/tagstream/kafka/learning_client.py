@@ -9,14 +9,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from tagengine import InputError, Model
+from tagengine import Error, Model
 from tagstream.kafka import topics
 from tagstream.kafka.rights import RELEASES, REVIEW, Role
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning import review
 from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Item, Sampler
-from tagstream.runtime.settings import Cluster
+from tagstream.runtime.settings import Cluster, SetupError
 from tagstream.tagging.batch import Tagged
 
 LONGEST_RETRY_SECONDS = 30
@@ -37,7 +37,7 @@ class LearningClient:
         """Loads the live models. Only a missing topic or right is a reason to start without them."""
         try:
             topics.require(self._cluster, RELEASES.topics)
-        except topics.Unusable:
+        except SetupError:
             return
         self.live.refresh()
 
@@ -72,7 +72,7 @@ class LearningClient:
             try:
                 while (items := self._chosen.get()) and not self._stopping.is_set():
                     review.save(self._store, items, self.live.releases)
-            except InputError as error:
+            except Error as error:
                 log.warning("Dropped a sample for review", extra={"cause": str(error)})
 
     def _wait_for(self, role: Role, notice: str) -> bool:
@@ -82,7 +82,7 @@ class LearningClient:
             try:
                 topics.require(self._cluster, role.topics)
                 return True
-            except InputError as error:
+            except Error as error:
                 if not delay:
                     log.info(notice, extra={"cause": str(error)})
                 delay = min(2 * delay or 1, LONGEST_RETRY_SECONDS)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from aiokafka import AIOKafkaProducer, ConsumerRecord
 
-from tagengine.core.errors import InputError
 from tagstream.kafka.delivery import Output, deliver
 from tagstream.runtime.messages import Rejection, rejected_message
+from tagstream.runtime.settings import SetupError
 
 BRIEF_DETAIL = 500  # characters; it may name a label that the sender chose
 
@@ -24,7 +24,7 @@ async def reject(
         return
     too_large = await deliver(producer, topic, {n: _in_full(*pair) for n, pair in enumerate(rejected)})
     if await deliver(producer, topic, {n: _in_brief(*rejected[n]) for n in too_large}):
-        raise InputError(f"Topic {topic} refuses even a brief rejection. Raise its max.message.bytes.")
+        raise SetupError(f"Topic {topic} refuses even a brief rejection. Raise its max.message.bytes.")
     reasons = Counter(rejection.reason.value for _, rejection in rejected)
     log.warning("Rejected records", extra={"reasons": reasons, "first": _source(rejected[0][0])})
 

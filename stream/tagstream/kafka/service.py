@@ -14,7 +14,7 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord
 from aiokafka.errors import GroupAuthorizationFailedError, KafkaError
 from faust.exceptions import ConsumerNotStarted
 
-from tagengine.core.errors import InputError
+from tagengine.core.errors import Error
 from tagstream.kafka.driver import App, BatchSchema
 from tagstream.kafka.rejections import reject
 from tagstream.kafka.unpacking import MAX_BATCH_BYTES, UNREAD
@@ -141,7 +141,7 @@ async def _monitor(app: App, watchdog: Watchdog) -> None:
 def _describe(error: BaseException) -> str:
     if isinstance(error, GroupAuthorizationFailedError):
         return f"this user lacks the READ right on the consumer group ({error})."
-    if isinstance(error, KafkaError | InputError):
+    if isinstance(error, KafkaError | Error):
         return str(error)
     log.error("Unexpected error", exc_info=error)
     return type(error).__name__  # its message may quote a document

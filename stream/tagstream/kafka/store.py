@@ -13,12 +13,12 @@ from typing import Any, get_args
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
 
-from tagengine.core.errors import InputError
+from tagengine.core.errors import OutageError
 from tagstream.kafka import topics
-from tagstream.kafka.connection import connect, explained
+from tagstream.kafka.connection import connect, translating_errors
 from tagstream.kafka.transfer import CONSUMER_OPTIONS, PRODUCER_OPTIONS
 from tagstream.learning.store import Log, Record
-from tagstream.runtime.settings import Cluster
+from tagstream.runtime.settings import Cluster, SetupError
 
 TIMEOUT_MS = 20_000  # long enough for a broker to restart
 TIDY_SECONDS = 5
@@ -36,7 +36,7 @@ _WRITING = PRODUCER_OPTIONS | {
 READING = CONSUMER_OPTIONS | {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 0}
 
 
-class TooLarge(InputError):
+class TooLarge(SetupError):
     """A topic refused a record for its size. The others of that append may have been written."""
 
 
@@ -56,7 +56,7 @@ class KafkaStore:
     def append(self, log: Log, records: Mapping[str, bytes | None]) -> int:
         self._require(log, "WRITE")
         topic = self.cluster.topic(log)
-        with explained(self.cluster):
+        with translating_errors(self.cluster):
             with self._locks["producer"]:
                 producer = self._client("producer", KafkaProducer, _WRITING)
             # One partition for all, so that corrections that were sent together keep their order.
@@ -74,13 +74,13 @@ class KafkaStore:
         """With nothing new, this costs one request for the end offset."""
         self._require(log, "READ")
         partition = TopicPartition(self.cluster.topic(log), 0)
-        with self._locks[log], explained(self.cluster):
+        with self._locks[log], translating_errors(self.cluster):
             consumer = self._client(log, KafkaConsumer, READING)
             if not consumer.assignment():
                 consumer.assign([partition])
             end = consumer.end_offsets([partition], TIMEOUT_MS)[partition]
         while start < end:
-            with self._locks[log], explained(self.cluster):
+            with self._locks[log], translating_errors(self.cluster):
                 page, start = read_page(consumer, partition, start)
             yield from page
 
@@ -120,4 +120,4 @@ def read_page(consumer: KafkaConsumer, partition: TopicPartition, start: int) ->
         if (position := consumer.position(partition, TIMEOUT_MS) or 0) > start:
             page = [Record(r.offset, (r.key or b"").decode(errors="replace"), r.value) for r in records]
             return page, position
-    raise InputError(f"Topic {partition.topic} gave no records for {TIMEOUT_MS // 1000} s.")
+    raise OutageError(f"Topic {partition.topic} gave no records for {TIMEOUT_MS // 1000} s.")

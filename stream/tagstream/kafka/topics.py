@@ -10,18 +10,14 @@ from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource
 
 from tagengine.core.errors import InputError
-from tagstream.kafka.connection import connect
+from tagstream.kafka.connection import connect, error_class
 from tagstream.runtime.messages import MAX_MESSAGE_BYTES
-from tagstream.runtime.settings import Cluster
+from tagstream.runtime.settings import Cluster, SetupError
 
 CLUSTER_DEFAULT = -1
 FOR_EVER = -1
 HOUR_MS = 60 * 60 * 1000
 DAY_MS = 24 * HOUR_MS
-
-
-class Unusable(InputError):
-    """The broker answered, and a topic is missing or forbidden."""
 
 
 @dataclass(frozen=True)
@@ -75,10 +71,14 @@ class TopicReport:
 
 
 def named(cluster: Cluster) -> dict[str, Topic]:
-    wanted = {cluster.topic(role): topic for role, topic in TOPICS.items()}
-    if len(wanted) < len(TOPICS):
-        raise InputError(f"These topics need different names: {', '.join(TOPICS)}.")
-    return dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"]) | wanted
+    return dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"]) | _by_name(cluster, TOPICS)
+
+
+def _by_name(cluster: Cluster, by_role: Mapping[str, Any]) -> dict[str, Any]:
+    by_name = {cluster.topic(role): value for role, value in by_role.items()}
+    if len(by_name) < len(by_role):
+        raise InputError(f"These topics need different names: {', '.join(by_role)}.")
+    return by_name
 
 
 def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> list[TopicReport]:
@@ -97,7 +97,8 @@ def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> li
         if missing:
             for result in admin.create_topics(missing, raise_errors=False)["topics"]:
                 if result["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
-                    raise InputError(f"Cannot create topic {result['name']}: {result['error_message']}")
+                    kind = error_class(errors.for_code(result["error_code"])())
+                    raise kind(f"Cannot create topic {result['name']}: {result['error_message']}")
             admin.wait_for_topics(list(missing))
         found = {topic["name"]: topic["partitions"] for topic in admin.describe_topics(list(wanted))}
         return [
@@ -114,13 +115,11 @@ def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> li
 
 def require(cluster: Cluster, rights: Mapping[str, str]) -> None:
     """Checks that each role's topic exists and grants its rights, as in "READ WRITE". Clients just wait."""
-    needed = {cluster.topic(role): right for role, right in rights.items()}
-    if len(needed) < len(rights):
-        raise InputError(f"These topics need different names: {', '.join(rights)}.")
+    needed = _by_name(cluster, rights)
     with connect(cluster, KafkaAdminClient) as admin:
         topics = admin.describe_topics(list(needed))
     if problems := [problem for topic in topics if (problem := _problem(topic, needed[topic["name"]]))]:
-        raise Unusable("\n".join(problems))
+        raise SetupError("\n".join(problems))
 
 
 def _problem(topic: dict[str, Any], rights: str) -> str | None:
@@ -128,7 +127,7 @@ def _problem(topic: dict[str, Any], rights: str) -> str | None:
     if error is errors.UnknownTopicOrPartitionError:
         return f"Topic {topic['name']} does not exist. `tagstream topics` creates it."
     if error not in (errors.NoError, errors.TopicAuthorizationFailedError):
-        return f"Topic {topic['name']} cannot be used: {error.__name__}."
+        raise error_class(error())(f"Topic {topic['name']} cannot be used: {error.__name__}.")
     granted = topic.get("authorized_operations")  # some brokers do not say
     forbidden = error is errors.TopicAuthorizationFailedError
     lacking = [right for right in rights.split() if forbidden or (granted and right not in granted)]

@@ -12,7 +12,7 @@ from kafka.errors import KafkaError
 from tagengine.core.documents import Document
 from tagengine.core.errors import InputError
 from tagstream.kafka import rights, topics
-from tagstream.kafka.connection import connect
+from tagstream.kafka.connection import connect, error_class
 from tagstream.runtime.messages import MAX_MESSAGE_BYTES, document_message
 from tagstream.runtime.settings import Cluster
 
@@ -60,7 +60,7 @@ def send(cluster: Cluster, documents: Iterable[Document]) -> int:
             finally:
                 confirm(0)
         except KafkaError as error:
-            raise InputError(
+            raise error_class(error)(
                 f"Document {confirmed + 1} was not sent; those before it were. {error}"
             ) from None
         except InputError as error:

@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import tagengine
-from tagengine import InputError, Model
+from tagengine import InputError, Model, ModelError
 from tagstream.learning.model_store import File, ModelStore
 from tagstream.learning.releases import Releases
 from tagstream.learning.store import Store
 from tagstream.monitoring import metrics
+from tagstream.runtime.settings import STORE_FAILURES
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 10
@@ -39,7 +40,7 @@ class LiveModels:
             try:
                 model = tagengine.from_bytes(self._model_store.get(file), file.name)
                 model.warm()
-            except InputError as error:
+            except (InputError, ModelError) as error:  # an outage says nothing about the file
                 self._retry_at[file] = time.monotonic() + RETRY_SECONDS
                 metrics.MODEL_FAILURES.labels(task).inc()
                 log.error("Cannot use the released model", extra={"task": task, "cause": str(error)})
@@ -52,5 +53,7 @@ class LiveModels:
         while not stopping.wait(POLL_SECONDS):
             try:
                 self.refresh()
+            except STORE_FAILURES as error:
+                log.error("The store failed", extra={"cause": str(error)})
             except Exception:
                 log.exception("Reading the releases failed")

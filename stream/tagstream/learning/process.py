@@ -29,7 +29,7 @@ class TrainingProcess:
             if not self._closed:
                 self._pool.close()
                 self._pool = self._started()
-            raise
+            raise Killed("the training process was killed, perhaps for want of memory.") from None
 
     def close(self) -> None:
         """Abandons any job; the next start takes it up again."""

@@ -9,12 +9,12 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from tagengine import InputError
+from tagengine import Error, InputError
 from tagstream.learning.releases import Release
 from tagstream.learning.retraining import Retraining, Runner
 from tagstream.learning.state import LearningState
 from tagstream.monitoring import metrics
-from tagstream.runtime.pool import Killed
+from tagstream.runtime.settings import STORE_FAILURES
 
 POLL_SECONDS = 0.5
 
@@ -57,9 +57,10 @@ class Trainer:
                     self.round()
                 elif urgent:
                     self.round(list(urgent))
-            except Exception:
+            except Exception as error:
                 if not stopping.is_set():  # stopping abandons the job in hand
-                    log.exception("A round of retraining failed")
+                    cause = {"cause": str(error)} if isinstance(error, STORE_FAILURES) else {}
+                    log.exception("A round of retraining failed", extra=cause)
 
     def _purge(self) -> None:
         """Whoever erased a text may have found a reader in the way, and left."""
@@ -157,9 +158,7 @@ class Trainer:
 
 def _cause(error: Exception) -> str:
     """The message of an unforeseen error may quote a document, and the history is kept for ever."""
-    if isinstance(error, Killed):
-        return "the training process was killed, perhaps for want of memory."
-    if isinstance(error, InputError | OSError):
+    if isinstance(error, Error | OSError):
         return f"{str(error).rstrip('.')}."
     return f"{type(error).__name__}; the trainer's log says where."
 

@@ -16,13 +16,15 @@ from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from tagengine.core.errors import OutageError
+
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
 Result = TypeVar("Result")
 
 
-class Killed(Exception):
+class Killed(OutageError):
     """The process ended before it had answered."""
 
 
@@ -49,7 +51,7 @@ class Pool:
             pipe.send((function, arguments))
             result, error = pipe.recv()
         except (EOFError, OSError):
-            raise Killed from None
+            raise Killed("A child process was killed, perhaps for want of memory.") from None
         finally:
             self._idle.put(pipe)
         if error:

@@ -8,9 +8,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tagengine.core.documents import MAX_TEXT_LENGTH
-from tagengine.core.errors import InputError
+from tagengine.core.errors import InputError, OutageError
 
 RETRAIN_EVERY = 60.0
+
+
+class SetupError(InputError):
+    """The broker answered, and a password, certificate, topic or right is wrong: the operator's to fix."""
+
+
+STORE_FAILURES = (OutageError, SetupError)
+"""What a store raises through no fault of the request in hand."""
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from tagengine.core.errors import InputError
+from tagengine.core.errors import InputError, ModelError
 from tagstream.runtime.messages import Rejection
+from tagstream.runtime.settings import STORE_FAILURES
 from tagstream.web import access, bodies, pages, replies
 from tagstream.web.endpoint import Call, Endpoint, ThreadPool
 from tagstream.web.errors import HttpError
@@ -71,24 +72,31 @@ def _answer(endpoint: Endpoint, call: Call) -> web.Response:
 async def _explain_failures(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
-    except HttpError as refusal:
-        return replies.refused(request, refusal)
-    except Rejection as rejection:
-        return replies.refused(request, HttpError.of(rejection))
-    except InputError as error:  # well-formed, but not possible as things stand
-        return replies.refused(request, HttpError(409, "conflict", str(error)))
     except web.HTTPException as error:
         reason = error.reason.lower().replace(" ", "_")
-        response = replies.refused(
-            request, HttpError(error.status, reason, "/openapi.json lists the routes.")
-        )
+        refusal = HttpError(error.status, reason, "/openapi.json lists the routes.")
+        response = replies.refused(request, refusal)
         response.headers.update({name: value for name, value in error.headers.items() if name == "Allow"})
         return response
-    except Exception:
-        log.exception("A request failed")
-        return replies.refused(
-            request, HttpError(500, "internal_error", "The service's log has the details.")
-        )
+    except Exception as error:
+        return replies.refused(request, _as_http_error(error))
+
+
+def _as_http_error(error: Exception) -> HttpError:
+    match error:
+        case HttpError():
+            return error
+        case Rejection():
+            return HttpError.of(error)
+        case _ if isinstance(error, STORE_FAILURES):
+            log.error("The store failed", extra={"cause": str(error)})
+            return HttpError(503, "store_unavailable", f"The store failed: {error}")
+        case InputError():  # well-formed, but not possible as things stand
+            return HttpError(409, "conflict", str(error))
+    log.error("A request failed", exc_info=error)
+    if isinstance(error, ModelError):
+        return HttpError(500, "model_failed", str(error))
+    return HttpError(500, "internal_error", "The service's log has the details.")
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:

@@ -17,6 +17,7 @@ from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
 from tagstream.monitoring import metrics
 from tagstream.runtime.messages import Rejection
+from tagstream.runtime.settings import STORE_FAILURES
 from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import HttpError, Rejected
@@ -103,7 +104,7 @@ def feedback(call: Call) -> web.Response:
         corrections += own
         documents |= {(each.task, each.text) for each in own}
         items.append(replies.record(_receipt(call, value, own), format))
-    with suppress(HttpError):  # an audit is scored only if its sample came first
+    with suppress(*STORE_FAILURES):  # an audit is scored only if its sample came first
         service.save_samples()
     service.learning.submit(service.learning.queue.with_manuscripts(corrections))
     return replies.in_shape(items, is_batch, format)

@@ -10,7 +10,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,6 @@ from tagstream.runtime.settings import RETRAIN_EVERY, Process
 from tagstream.tagging.batch import choose_default_task
 from tagstream.web.access import Token, is_loopback
 from tagstream.web.app import application
-from tagstream.web.errors import HttpError
 from tagstream.web.service import Service
 
 
@@ -54,13 +53,10 @@ def serving(
     """Yields the address once requests are answered. On leaving, those in flight are finished first."""
     service = Service(store, models, Sampler(settings.review_rate, settings.audit_share))
     service.cluster_traffic = cluster_traffic
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(service.running(settings.retrain_every))
-        except HttpError as refusal:
-            raise InputError(str(refusal)) from None
+    with service.running(settings.retrain_every):
         task = choose_default_task(service.live.models, settings.task)
-        yield stack.enter_context(_listening(application(service, settings.tokens, task), settings))
+        with _listening(application(service, settings.tokens, task), settings) as url:
+            yield url
 
 
 @contextmanager

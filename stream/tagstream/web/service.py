@@ -15,12 +15,12 @@ from tagstream.learning.live import POLL_SECONDS, LiveModels
 from tagstream.learning.process import TrainingProcess
 from tagstream.learning.review import Item, Sampler
 from tagstream.learning.state import LearningState
-from tagstream.learning.store import Log, Record, Store, now
+from tagstream.learning.store import Store, now
 from tagstream.learning.trainer import Trainer
 from tagstream.monitoring import metrics
 from tagstream.monitoring.traffic import OwnTraffic, Traffic
+from tagstream.runtime.settings import STORE_FAILURES
 from tagstream.tagging.batch import Outcome, Tagged
-from tagstream.web.errors import HttpError
 
 _PATIENCE_SECONDS = 0.03
 
@@ -31,7 +31,7 @@ class Service:
     """Every method may block, and any thread may call it."""
 
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]], sampler: Sampler) -> None:
-        self.store = _GuardedStore(store)
+        self.store = store
         self.learning, self.live = LearningState(self.store, starting), LiveModels(self.store, starting)
         self.learning.queue.patience = _PATIENCE_SECONDS
         self.trainer: Trainer | None = None
@@ -51,15 +51,8 @@ class Service:
             metrics.announce(self.live.models.values())
             self.refresh()
             self.learning.corrections.catch_up()  # or the first requests would wait for it
-            jobs = [
-                partial(self._repeat, step)
-                for step in (
-                    self.refresh,
-                    self.save_samples,
-                    self.read_queue,
-                    self.traffic.close_interval_if_due,
-                )
-            ]
+            steps = (self.refresh, self.save_samples, self.read_queue, self.traffic.close_interval_if_due)
+            jobs = [partial(self._repeat, step) for step in steps]
             if process:
                 self.trainer = Trainer(self.learning, process)
                 jobs.append(partial(self.trainer.run, retrain_every, self.stopping))
@@ -105,35 +98,7 @@ class Service:
         while not self.stopping.wait(POLL_SECONDS):
             try:
                 step()
-            except HttpError:
-                pass  # the store has logged its cause
+            except STORE_FAILURES as error:
+                log.error("The store failed", extra={"cause": str(error)})
             except Exception:
                 log.exception("Background work failed", extra={"step": step.__name__})
-
-
-class _GuardedStore:
-    """A store whose failures cannot be taken for the caller's mistakes."""
-
-    def __init__(self, store: Store) -> None:
-        self._store, self.relays_feedback = store, store.relays_feedback
-
-    def append(self, log: Log, records: Mapping[str, bytes | None]) -> int:
-        with _unavailable_on_failure():
-            return self._store.append(log, records)
-
-    def read(self, log: Log, start: int = 0) -> Iterator[Record]:
-        with _unavailable_on_failure():
-            yield from self._store.read(log, start)
-
-    def tidy(self) -> bool:
-        with _unavailable_on_failure():
-            return self._store.tidy()
-
-
-@contextmanager
-def _unavailable_on_failure() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        log.error("The store failed", extra={"cause": str(error)})
-        raise HttpError(503, "store_unavailable", f"The store failed: {error}") from error
