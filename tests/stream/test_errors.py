@@ -1,4 +1,4 @@
-"""Each failure is laid at the right door: the user's, an outage's or the model's."""
+"""Each failure says whose fault it is."""
 
 import socket
 from contextlib import closing
@@ -51,12 +51,13 @@ def test_only_a_bad_model_file_is_set_aside_for_a_while(failure, tmp_path, monke
 
     model = tagengine.train(notices(10), tagengine.Task(name="notices"))
     with closing(SqliteStore(tmp_path)) as store:
-        LearningState(store, {}).registry.publish(model, "admin")
+        LearningState(store, {}).registry.publish_model(model, "admin")
         live = LiveModels(store, {})
         with monkeypatch.context() as patch:
             patch.setattr(ModelStore, "get", fail)
             if failure is OutageError:
-                pytest.raises(OutageError, live.refresh)
+                with pytest.raises(OutageError):
+                    live.refresh()
             else:
                 live.refresh()
         live.refresh()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
-from aiokafka.partitioner import murmur2
+from aiokafka.partitioner import DefaultPartitioner
 
 # A broker hangs up without an answer on a request past its socket limit, so such a record is not tried.
 MAX_VALUE_BYTES = 32 * 2**20
@@ -28,11 +28,11 @@ async def deliver(producer: AIOKafkaProducer, topic: str, outputs: dict[int, Out
     """
     if not outputs:
         return []
-    partition_count = len(await producer.partitions_for(topic))
+    partitions, choose = sorted(await producer.partitions_for(topic)), DefaultPartitioner()
     too_large: list[int] = []
     by_partition: defaultdict[int, list[int]] = defaultdict(list)
     for number, output in outputs.items():
-        partition = (murmur2(output.key) & 0x7FFFFFFF) % partition_count  # as Java clients choose it
+        partition = choose(output.key, partitions, partitions)  # as Java clients choose it
         (too_large if len(output.value) > MAX_VALUE_BYTES else by_partition[partition]).append(number)
 
     async def send(partition: int, numbers: list[int]) -> None:

@@ -1,4 +1,4 @@
-"""Faust's Kafka driver, changed to carry batches. It relies on private parts of Faust and aiokafka.
+"""Faust's Kafka driver, changed to carry batches. No other file uses Faust's or aiokafka's private parts.
 
 Faust spends several asyncio tasks on each message, and bounds its buffers by counting messages. So one
 message here holds a run of records from one partition, of bounded size, at the offset of the last of them.
@@ -12,15 +12,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+import cramjam
 import faust
+import numpy as np
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord
+from aiokafka.codec import snappy_decode
+from aiokafka.consumer import fetcher
+from aiokafka.record.default_records import DefaultRecordBatch, _DefaultRecordBatchPy
+from aiokafka.record.memory_records import _MemoryRecordsPy
 from faust.transport.drivers import aiokafka as stock
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
-from tagstream.kafka import unpacking
 from tagstream.kafka.connection import client_options
 from tagstream.runtime.settings import Cluster
 
@@ -29,6 +34,21 @@ BATCH_BYTES = 2**18
 # Compressed records show their size only once unpacked, so they are taken a few at a time.
 UNPACK_RECORDS = 4
 WAIT_MS = 100
+MAX_BATCH_BYTES = 64 * 2**20
+
+_HEADER_BYTES = _DefaultRecordBatchPy.HEADER_STRUCT.size
+_MAGIC_AT, _CODEC_AT, _CODEC_BITS = 16, 22, 0b111
+_SNAPPY = 2
+_STREAMED = {1: cramjam.gzip, 3: cramjam.lz4, 4: cramjam.zstd}
+
+
+class _Unread(bytes):
+    pass
+
+
+UNREAD = _Unread()
+"""The value of each record in a batch over the limit. Only its identity tells it from an empty value."""
+
 
 # Faust's classes log under the module of their subclass, and are as talkative here as at home.
 logging.getLogger(__name__).setLevel(logging.WARNING)
@@ -193,12 +213,93 @@ class BatchSchema(faust.Schema):
 
 class App(faust.App):
     def __init__(self, cluster: Cluster, group: str, **settings: Any) -> None:
-        unpacking.install()
+        fetcher.MemoryRecords = _SafeRecords
         self.cluster = cluster
         super().__init__(group, **settings)
+
+    def is_assigned(self) -> bool:
+        """Whether the group has settled, and this worker has rewound its partitions."""
+        return not self.rebalancing and self.tables.recovery.completed.is_set()
+
+    async def reaches_broker(self) -> bool:
+        return bool(await self.producer.client.client.force_metadata_update())
 
     def _new_transport(self) -> Transport:
         return Transport(self.conf.broker, self)
 
     def _create_directories(self) -> None:
         """There are no tables, so nothing is kept on disk."""
+
+
+class _SafeRecords(_MemoryRecordsPy):
+    """Reads two kinds of batch that brokers accept, and on which aiokafka would block a partition.
+
+    One unpacks to more than a process can hold. The other has a header name that is not UTF-8; here it gets
+    U+FFFD, as in Java clients.
+    """
+
+    def next_batch(self) -> Any:
+        packed = self._next_slice
+        batch = super().next_batch()
+        return _SafeBatch(batch, packed) if packed[_MAGIC_AT] >= 2 else batch  # the format since Kafka 0.11
+
+
+class _Placeholder(NamedTuple):
+    offset: int
+    timestamp: int
+    timestamp_type: int
+    key: None = None
+    value: bytes = UNREAD
+    checksum: None = None
+    headers: tuple[()] = ()
+
+
+class _SafeBatch:
+    def __init__(self, compiled: Any, packed: memoryview) -> None:
+        self._compiled = compiled
+        self._packed = packed
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._compiled, name)
+
+    def __next__(self) -> Any:
+        return next(self._compiled)
+
+    def __iter__(self) -> Iterator[Any]:
+        if (unpacked := _unpacked(self._packed)) is None:
+            for offset in range(self.base_offset, self.next_offset):
+                yield _Placeholder(offset, self.max_timestamp, self.timestamp_type)
+            return
+        try:
+            yield from DefaultRecordBatch(unpacked)
+        except UnicodeDecodeError:
+            # Start over with the plain Python reader; the fetcher skips the offsets that it has had.
+            plain = _DefaultRecordBatchPy(unpacked)
+            plain._buffer = _LenientBytes(plain._buffer)
+            yield from plain
+
+
+def _unpacked(batch: memoryview) -> memoryview | bytes | None:
+    """The same batch without compression, or None if that is over the limit."""
+    if not (codec := batch[_CODEC_AT] & _CODEC_BITS):
+        return batch
+    header, payload = bytearray(batch[:_HEADER_BYTES]), bytes(batch[_HEADER_BYTES:])
+    header[_CODEC_AT] &= ~_CODEC_BITS
+    if codec == _SNAPPY:  # which cannot expand more than 22 times
+        records = snappy_decode(payload)
+    else:
+        room = np.empty(MAX_BATCH_BYTES, np.uint8)  # only the pages that are written take memory
+        try:
+            records = room[: _STREAMED[codec].decompress_into(payload, room)].data
+        except cramjam.DecompressionError:  # the broker has checked that it is well formed
+            return None
+    return b"".join([header, records]) if len(records) <= MAX_BATCH_BYTES else None
+
+
+class _LenientBytes(bytearray):
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        return _LenientBytes(part) if isinstance(index, slice) else part
+
+    def decode(self, encoding: str = "utf-8", errors: str = "replace") -> str:
+        return super().decode(encoding, errors)

@@ -15,9 +15,8 @@ from aiokafka.errors import GroupAuthorizationFailedError, KafkaError
 from faust.exceptions import ConsumerNotStarted
 
 from tagengine.core.errors import Error
-from tagstream.kafka.driver import App, BatchSchema
+from tagstream.kafka.driver import MAX_BATCH_BYTES, UNREAD, App, BatchSchema
 from tagstream.kafka.rejections import reject
-from tagstream.kafka.unpacking import MAX_BATCH_BYTES, UNREAD
 from tagstream.monitoring import metrics
 from tagstream.monitoring.watchdog import Watchdog, abort
 from tagstream.runtime.messages import Reason, Rejection
@@ -122,7 +121,7 @@ async def _monitor(app: App, watchdog: Watchdog) -> None:
             lag = await app.consumer.lag()
         except ConsumerNotStarted:
             continue
-        if app.rebalancing or not app.tables.recovery.completed.is_set():
+        if not app.is_assigned():
             watchdog.waiting_for = "the consumer group"
             continue
         if assigned != set(lag):
@@ -132,7 +131,7 @@ async def _monitor(app: App, watchdog: Watchdog) -> None:
         for partition, records in lag.items():
             metrics.LAG.labels(*partition).set(records or 0)
         watchdog.waiting_for = "the broker"
-        if await app.producer.client.client.force_metadata_update():
+        if await app.reaches_broker():
             watchdog.waiting_for = "a batch to be fetched, processed and delivered"
             if not app.consumer.unacked and all(records == 0 for records in lag.values()):
                 watchdog.note_progress()

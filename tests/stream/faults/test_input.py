@@ -3,7 +3,7 @@ import json
 from kafka.partitioner import murmur2
 from tests.stream.faults.load import LONG, MODEL
 
-from tagstream.kafka.unpacking import MAX_BATCH_BYTES
+from tagstream.kafka.driver import MAX_BATCH_BYTES
 
 AFFILIATION = "Department of Physics, University of Oslo, Norway; "
 

@@ -62,3 +62,25 @@ def test_every_record_is_tagged_or_rejected_and_the_worker_goes_on(site, tmp_pat
     assert worker.exit_status() == 0
     assert worker.events()[-1]["message"] == "Stopped"
     assert "planted" not in worker.log.read_text()
+
+
+FAILING_MODEL = """
+from tagengine import ModelError
+from tagstream.cli import main
+from tagstream.kafka.worker import Worker
+
+async def handle(*_):
+    raise ModelError("The model fails on every text.")
+
+Worker.handle = handle
+main()
+"""
+
+
+def test_an_error_in_an_agent_stops_the_process_with_nothing_committed(site):
+    site.run("topics", "--partitions=1")
+    site.run("send", input=CITATION)
+    worker = site.start("worker", ["--model=citations"], ("-c", FAILING_MODEL))
+    assert worker.exit_status() == 1
+    assert worker.events()[-1]["message"].endswith("offset 0 failed: The model fails on every text.")
+    assert site.committed() == 0 and site.read("rejected") == []
