@@ -1,14 +1,17 @@
-"""Serves /metrics, /healthz and /readyz from a thread, so that they answer whatever the event loop does."""
+"""Serves /metrics, /healthz and /readyz from a thread, so that they answer whatever the event loop does.
+
+prometheus_client's `start_http_server` cannot be given other routes, and answers /readyz with the metrics.
+"""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Iterable
-from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from prometheus_client import make_wsgi_app
+from prometheus_client.exposition import ThreadingWSGIServer
 
 from tagengine.core.errors import InputError
 from tagstream.monitoring.watchdog import Watchdog
@@ -16,9 +19,7 @@ from tagstream.monitoring.watchdog import Watchdog
 DEFAULT_PORTS = range(9464, 9528)
 
 
-class _Server(ThreadingMixIn, WSGIServer):
-    daemon_threads = True
-
+class _Server(ThreadingWSGIServer):
     def handle_error(self, *_: object) -> None:
         """A client that hangs up or says nothing is not worth a traceback."""
 

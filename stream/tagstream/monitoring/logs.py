@@ -15,6 +15,8 @@ _STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message"}
 
 
 class JsonFormatter(logging.Formatter):
+    """Not python-json-logger's, which writes each exception's message and so could quote a document."""
+
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC),
@@ -24,7 +26,6 @@ class JsonFormatter(logging.Formatter):
             **{name: value for name, value in vars(record).items() if name not in _STANDARD_ATTRIBUTES},
         }
         if record.exc_info and (error := record.exc_info[1]):
-            # Where it happened, but not its message, which may quote a document.
             frames = traceback.extract_tb(error.__traceback__)
             line["error"] = type(error).__name__
             line["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]

@@ -1,7 +1,8 @@
 """Child processes that never outlive this one, and whose death is always noticed.
 
-Each has a pipe of its own, which ends when it does. The children of the standard library's pool share one,
-and that pool waits for ever on a child that was killed partway through an answer.
+Each has a pipe of its own, which ends when it does. In the libraries' pools the children share one. After a
+child is killed partway through an answer, the standard library and loky 3.7 wait for ever on that call;
+pebble 5.2 fails it, but then leaves the next call unanswered.
 """
 
 from __future__ import annotations
