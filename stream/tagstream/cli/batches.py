@@ -30,23 +30,23 @@ def map_batches(
     work: Callable[[list[Document]], Result], documents: Iterable[Document], jobs: int
 ) -> Iterator[Result]:
     """`work` must pickle. If reading fails, the error is raised after the results for all read before it."""
-    reader, processes = _ReadAhead(documents), _Processes(work, jobs)
+    reader, runner = _ReadAhead(documents), _BatchRunner(work, jobs)
     running: deque[Future[Result]] = deque()
     try:
-        while (batch := reader.take(owing=bool(running))) or running:
+        while (batch := reader.take(results_pending=bool(running))) or running:
             if batch:
-                running.append(processes.submit(batch))
+                running.append(runner.submit(batch))
             if not batch or running[0].done() or len(running) > 2 * jobs:
                 yield running.popleft().result()
     except Killed:
         raise Killed("A tagging process was killed. If memory ran out, give fewer --jobs.") from None
     finally:
-        processes.close()
+        runner.close()
     if reader.error:
         raise reader.error
 
 
-class _Processes(Generic[Result]):
+class _BatchRunner(Generic[Result]):
     """Works in this process until the input has proved large and other processes are ready."""
 
     def __init__(self, work: Callable[[list[Document]], Result], jobs: int) -> None:
@@ -87,10 +87,10 @@ class _ReadAhead:
         self._changed = threading.Condition()
         threading.Thread(target=self._read, args=[documents], daemon=True).start()
 
-    def take(self, owing: bool) -> list[Document]:
-        """While an answer is owed, this waits only a moment, in which a file fills a batch."""
+    def take(self, results_pending: bool) -> list[Document]:
+        """While results are pending, this waits only a moment, in which a file fills a batch."""
         with self._changed:
-            if owing:
+            if results_pending:
                 self._changed.wait_for(lambda: self._finished or not self._has_room(), SECONDS_TO_FILL)
             else:
                 self._changed.wait_for(lambda: self._finished or self._batch)

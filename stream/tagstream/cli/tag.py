@@ -73,7 +73,7 @@ def command(
 @cache
 def _loaded(model_name: str) -> Tagger:
     # numba imports all of scipy.linalg only to learn whether there is a BLAS, which no kernel uses.
-    with processes.long_lived(), processes.without("scipy.linalg.cython_blas"):
+    with processes.long_lived(), processes.hiding_module("scipy.linalg.cython_blas"):
         return tagengine.load(model_name)
 
 

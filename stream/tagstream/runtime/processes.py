@@ -21,7 +21,7 @@ def long_lived() -> Iterator[None]:
 
 
 @contextmanager
-def without(module: str) -> Iterator[None]:
+def hiding_module(module: str) -> Iterator[None]:
     """Meanwhile a module that is not yet loaded looks as if it were not installed."""
     sys.modules.setdefault(module, None)  # type: ignore[arg-type]
     try:

@@ -1,7 +1,7 @@
 // Edits a draft by keyboard or mouse. Try and Review both use it.
 import { fill, h, patch } from "./dom.js";
 import { hueOf, keysOf } from "./labels.js";
-import { marked, selectedIn } from "./marked.js";
+import { highlighted, selectedIn } from "./highlight.js";
 import { button, card } from "./widgets.js";
 
 const HELP = [
@@ -46,7 +46,7 @@ export function editor(draft, labels, about, actions) {
   function edit(change = () => {}) {
     change(draft);
     const { start, end, label } = draft.selection;
-    patch(text, marked(draft.item.text, draft.spans, labels, draft.selection));
+    patch(text, highlighted(draft.item.text, draft.spans, labels, draft.selection));
     fill(spoken, `${label ?? "Selected"}: ${draft.item.text.slice(start, end)}`);
     text.focus({ preventScroll: true });
     text.querySelector(".selected")?.scrollIntoView({ block: "nearest" });

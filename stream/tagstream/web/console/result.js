@@ -1,7 +1,7 @@
 // One tagged document: its fields, the reasons for one of them, its values, and its output.
 import { request } from "./api.js";
 import { fill, h } from "./dom.js";
-import { marked } from "./marked.js";
+import { highlighted } from "./highlight.js";
 import { toUnits } from "./offsets.js";
 import { reasonsFor } from "./reasons.js";
 import { valuesOf } from "./values.js";
@@ -22,7 +22,7 @@ export function resultOf(result, { labels, formats }, correct) {
     if (chosen === span) fill(why, reasons);
   }
 
-  const render = () => fill(text, marked(result.text, spans, labels, chosen, (span) => ({
+  const render = () => fill(text, highlighted(result.text, spans, labels, chosen, (span) => ({
     role: "button", tabindex: 0, "data-key": span.start, onclick: () => explain(span),
     onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), explain(span)),
   })));

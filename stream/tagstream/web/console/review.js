@@ -1,7 +1,7 @@
 import { call, poll } from "./api.js";
 import { fill, h } from "./dom.js";
 import { editor, listen } from "./editor.js";
-import { Hand } from "./hand.js";
+import { Claims } from "./claims.js";
 import { badge, button, choice, empty, heading, notices } from "./widgets.js";
 import { capital, count, percent } from "./wording.js";
 
@@ -10,16 +10,16 @@ const RENEW_MS = 120_000;
 
 export function reviewView(session) {
   const [filter, stage, progress, notice, trouble] = [h(""), h(""), h("span.hint"), notices(), notices()];
-  const hand = new Hand(render, notice.failed);
+  const claims = new Claims(render, notice.failed);
   let [waiting, open, shown] = [{}, null, null];
 
   const finish = (accepted) => () => {
     notice.clear();
-    if (open) hand.finish(accepted);
+    if (open) claims.finish(accepted);
   };
   const undo = () => {
     notice.clear();
-    if (!open?.press("Ctrl+z")) hand.undo();
+    if (!open?.press("Ctrl+z")) claims.undo();
   };
   const commands = { Enter: finish(true), "Shift+Enter": finish(false), "Ctrl+z": undo };
   const undoButton = () => button("Undo", undo, { keys: "Ctrl Z" });
@@ -38,20 +38,20 @@ export function reviewView(session) {
     const advice = "Doubtful documents, and a random few of the rest, appear here as they are tagged. "
       + "Any still counted above were skipped, or are open in another tab.";
     return h(".card", empty("Nothing to review", advice,
-      hand.done.length ? [h("p", progress), undoButton()] : h("a", { href: "#try" }, "Tag something in Try")));
+      claims.done.length ? [h("p", progress), undoButton()] : h("a", { href: "#try" }, "Tag something in Try")));
   }
 
   function render() {
     const total = (tasks) => tasks.reduce((sum, task) => sum + waiting[task].doubtful + waiting[task].audit, 0);
     const tasks = Object.keys(waiting);
     const describe = (task) => `${capital(task ?? "all")} ${total(task ? [task] : tasks)}`;
-    fill(filter, tasks.length > 0 && choice("Task", [null, ...tasks], hand.task, (task) => hand.choose(task), describe));
-    fill(progress, `${count(hand.accepted, "document")} accepted`);
+    fill(filter, tasks.length > 0 && choice("Task", [null, ...tasks], claims.task, (task) => claims.choose(task), describe));
+    fill(progress, `${count(claims.accepted, "document")} accepted`);
 
-    const next = hand.drafts[0] ?? (hand.exhausted ? `none after ${hand.done.length}` : "loading");
+    const next = claims.drafts[0] ?? (claims.exhausted ? `none after ${claims.done.length}` : "loading");
     if (next === shown) return;
-    [shown, open] = [next, hand.drafts[0] && editorOf(next)];
-    fill(stage, open?.element ?? (hand.exhausted ? nothingToReview() : h(".card", empty("Fetching a document…"))));
+    [shown, open] = [next, claims.drafts[0] && editorOf(next)];
+    fill(stage, open?.element ?? (claims.exhausted ? nothingToReview() : h(".card", empty("Fetching a document…"))));
     open?.show();
   }
 
@@ -59,7 +59,7 @@ export function reviewView(session) {
     try {
       [waiting, session.tasks] = await Promise.all([call("review"), call("tasks")]);
       trouble.clear();
-      await hand.refill();
+      await claims.refill();
     } catch (error) {
       trouble.failed(error);
     }
@@ -73,7 +73,7 @@ export function reviewView(session) {
       open?.show();
       listen(() => open, () => commands, signal);
       poll(refresh, REFRESH_MS, signal);
-      poll(() => hand.renew(), RENEW_MS, signal);
+      poll(() => claims.renew(), RENEW_MS, signal);
     },
   };
 }

@@ -2,7 +2,7 @@
 import { call, withdraw } from "./api.js";
 import { Draft } from "./draft.js";
 
-const IN_HAND = 2;
+const CLAIMED_AT_ONCE = 2;
 const REMEMBERED = 90;
 const SEAT = "tagstream.seat";
 
@@ -14,7 +14,7 @@ addEventListener("pageshow", () => sessionStorage.removeItem(SEAT));
 
 const reference = ({ item: { task, id } }) => ({ task, id });
 
-export class Hand {
+export class Claims {
   /** The first is on the screen. */
   drafts = [];
   /** `{draft, accepted, receipt, undoing}`, oldest first. */
@@ -35,7 +35,7 @@ export class Hand {
   refill() {
     return this.#send(async () => {
       // What is done is listed too: with a broker, the queue hears of a correction only after the trainer.
-      while (this.drafts.length < IN_HAND) {
+      while (this.drafts.length < CLAIMED_AT_ONCE) {
         const { task } = this;
         const besides = [...this.drafts, ...this.done.map((each) => each.draft)].map(reference).slice(0, 100);
         const { item } = await call("review/claim", { seat, task, besides });

@@ -6,7 +6,7 @@ import { percent } from "./wording.js";
 const DOUBTFUL = 0.8;
 
 /** `selection` is a range or one of the spans. `attributesOf` gives more attributes for a span's element. */
-export function marked(text, spans, labels, selection, attributesOf = () => ({})) {
+export function highlighted(text, spans, labels, selection, attributesOf = () => ({})) {
   const range = selection?.label ? null : selection;
   const plain = (start, end) => {
     const [from, to] = range ? [Math.max(start, range.start), Math.min(end, range.end)] : [];
