@@ -50,15 +50,13 @@ class LazyGroup(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `tagstream tag ... | head` should
         except Error as error:
-            raise click.ClickException(str(error)) from error
+            message = str(error)
         except UnicodeEncodeError as error:
             advice = "Give arguments and variables in UTF-8, in a UTF-8 terminal."
-            raise click.ClickException(
-                f"Some text cannot be written as {error.encoding}. {advice}"
-            ) from error
+            message = f"Some text cannot be written as {error.encoding}. {advice}"
         except OSError as error:
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-            raise click.ClickException(message) from error
+        raise click.ClickException(message)
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -91,12 +91,10 @@ class SqliteStore:
 
     def tidy(self) -> bool:
         for expiring in _EXPIRING:
-            deleted = True
+            query, deleted = _EXPIRE.format(expiring), 1
             while deleted:
                 with self._transaction() as database:
-                    deleted = bool(
-                        database.execute(_EXPIRE.format(expiring), [now() - RETENTION_MS]).rowcount
-                    )
+                    deleted = database.execute(query, [now() - RETENTION_MS]).rowcount
         with self._transaction() as database:
             # A checkpoint that waited for a reader would keep every writer waiting too.
             database.execute("PRAGMA busy_timeout = 50")

@@ -14,7 +14,7 @@ from tagstream.kafka import topics
 from tagstream.kafka.rights import RELEASES, REVIEW, Role
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning import review
-from tagstream.learning.live import LiveModels
+from tagstream.learning.live import LiveModels, repeat
 from tagstream.learning.review import Item, Sampler
 from tagstream.runtime.settings import Cluster, SetupError
 from tagstream.tagging.batch import Tagged
@@ -35,11 +35,9 @@ class LearningClient:
 
     def catch_up(self) -> None:
         """Loads the live models. Only a missing topic or right is a reason to start without them."""
-        try:
+        with suppress(SetupError):
             topics.require(self._cluster, RELEASES.topics)
-        except SetupError:
-            return
-        self.live.refresh()
+            self.live.refresh()
 
     def start(self) -> None:
         jobs = [self._follow, self._copy] if self._sampler.per_minute else [self._follow]
@@ -65,7 +63,7 @@ class LearningClient:
 
     def _follow(self) -> None:
         if self._wait_for(RELEASES, "Not following releases"):
-            self.live.follow(self._stopping)
+            repeat(self.live.refresh, self._stopping)
 
     def _copy(self) -> None:
         while self._wait_for(REVIEW, "Not sampling for review"):

@@ -25,7 +25,7 @@ from tagstream.kafka.connection import connect
 from tagstream.kafka.transfer import CONSUMER_OPTIONS
 from tagstream.monitoring.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
 from tagstream.runtime.messages import read_document
-from tagstream.runtime.settings import Cluster, MessageFields
+from tagstream.runtime.settings import Cluster, MessageFields, SetupError
 
 RETRY_SECONDS = 15
 READ_SECONDS = 1
@@ -119,7 +119,7 @@ class Observer:
                 try:
                     [offsets] = admin.list_group_offsets(self._group).values()
                 except GroupAuthorizationFailedError:
-                    raise InputError(f"This user lacks the DESCRIBE right on group {self._group}.") from None
+                    raise SetupError(f"This user lacks the DESCRIBE right on group {self._group}.") from None
                 latest = ends()
                 first = consumer.beginning_offsets(list(latest), TIMEOUT_MS)
                 self._committed = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import tagengine
@@ -49,11 +49,13 @@ class LiveModels:
             metrics.announce(self.models.values())
             log.info("Serving", extra={"task": task, "model": model.version})
 
-    def follow(self, stopping: threading.Event) -> None:
-        while not stopping.wait(POLL_SECONDS):
-            try:
-                self.refresh()
-            except STORE_FAILURES as error:
-                log.error("The store failed", extra={"cause": str(error)})
-            except Exception:
-                log.exception("Reading the releases failed")
+
+def repeat(step: Callable[[], None], stopping: threading.Event) -> None:
+    """Takes a step every moment until told to stop, whatever becomes of the last one."""
+    while not stopping.wait(POLL_SECONDS):
+        try:
+            step()
+        except STORE_FAILURES as error:
+            log.error("The store failed", extra={"cause": str(error)})
+        except Exception:
+            log.exception("Background work failed", extra={"step": step.__name__})

@@ -11,7 +11,7 @@ import pytest
 from tests.stream.kafka.harness import until
 
 from tagengine.core.documents import Document
-from tagengine.core.errors import InputError
+from tagengine.core.errors import InputError, OutageError
 from tagstream.cli import batches
 from tagstream.cli.batches import BATCH_CHARACTERS, BATCH_DOCUMENTS, map_batches
 
@@ -35,7 +35,7 @@ def test_a_large_input_moves_to_other_processes_in_order(monkeypatch):
             if from_others == 50:
                 break
         (set(multiprocessing.active_children()) - before).pop().kill()
-        with pytest.raises(OSError, match="fewer --jobs"):
+        with pytest.raises(OutageError, match="fewer --jobs"):
             collections.deque(answers, 0)
 
 
