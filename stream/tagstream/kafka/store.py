@@ -51,9 +51,7 @@ class KafkaStore:
         self._clients: dict[str, Any] = {}
         self._closing = ExitStack()
         # A check that passed is not repeated; one that failed is.
-        self._require = cache(
-            lambda log, right: topics.require(cluster, {log: right})
-        )
+        self._require = cache(lambda log, right: topics.require(cluster, {log: right}))
         self._locks = {name: threading.Lock() for name in ("producer", *get_args(Log))}
         self._tidied_at = -math.inf
 
