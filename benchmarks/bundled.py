@@ -37,7 +37,7 @@ def measure() -> str:
     rows = []
     for name in ("citations", "affiliations"):
         dev = corpus(name, "dev")
-        for path in sorted(tasks.folder(name).glob("*.model")):
+        for path in sorted(tasks.folders()[name].glob("*.model")):
             model = tagengine.load(path)
             ours, peers = tagging_times(model, name)
             figures = f"{f1(model, dev):.1f}", f"{calibration_error(model, dev):.3f}", f"{peers / ours:.1f}×"

@@ -18,6 +18,7 @@ from tagengine.domains.scholarly.splitter.parts import split
 from tagengine.formats import WRITERS, reader_of
 from tagengine.formats.html import visible
 from tagengine.formats.source import Hints, Source
+from tagstream.runtime.settings import STARTING_MODELS
 
 Part = Callable[[str], object]
 
@@ -42,8 +43,8 @@ def text(unit: str, length: int) -> str:
 
 def parts() -> Iterator[tuple[str, Part]]:
     """Each with the kind of part that it is."""
-    for name in tasks.BUNDLED:
-        for path in tasks.folder(name).glob("*.toml"):
+    for name in STARTING_MODELS:
+        for path in tasks.folders()[name].glob("*.toml"):
             task = Task.read(path)
             for pattern in (*task.patterns.values(), *task.compounds.values()):
                 yield "The bundled tasks' patterns", re.compile(pattern.regex).findall

@@ -47,7 +47,7 @@ def pauses(system: System, task: str, texts: list[str]) -> Iterator[list[float]]
 def retrain(system: System, task: str) -> float:
     """Seconds from the request until every tagger serves the new version."""
     before, began = system.served(task), time.perf_counter()
-    system.learning.registry.request(task, "benchmark")
+    system.learning.decisions.request(task, "benchmark")
     system.until(lambda: not system.state(task).requested)
     if system.served(task) == before:
         raise SystemExit(f"Nothing was promoted: {system.learning.registry.releases.history[-1].reason}")

@@ -16,7 +16,6 @@ from benchmarks import hostile
 from benchmarks.loads import manuscript, messages, texts
 from benchmarks.pages import corpus, fastest, one_core, table
 from tagengine import Model
-from tagengine.core.results import Tagger
 from tagstream.embedded.store import SqliteStore
 from tagstream.kafka.driver import BATCH_RECORDS
 from tagstream.learning.feedback import as_message, read_correction
@@ -31,7 +30,7 @@ HOSTILE_LENGTH = 300
 Job = Callable[[], object]
 
 
-def tag(model: Tagger, values: Sequence[bytes]) -> None:
+def tag(model: Model, values: Sequence[bytes]) -> None:
     for first in range(0, len(values), BATCH_RECORDS):
         batch = values[first : first + BATCH_RECORDS]
         for outcome in tag_messages(batch, {model.task.name: model}, model.task.name, MessageFields()):
@@ -58,7 +57,7 @@ def real() -> Iterator[tuple[str, int, Callable[[int], Job], int]]:
         numbered = enumerate(islice(cycle(examples), count))
         return [as_message(replace(each, id=str(number)), {}) for number, each in numbered]
 
-    def long(name: str, model: Tagger, length: int) -> Job:
+    def long(name: str, model: Model, length: int) -> Job:
         return partial(tag, model, [("\n".join(texts(name)) * 5)[:length].encode()])
 
     yield "Citations", 1024, lambda n: partial(tag, citations, messages("citations", n)), 3

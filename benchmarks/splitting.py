@@ -62,7 +62,7 @@ def share_right(citations: Sequence[str], lay_out: Layout, in_paper: bool) -> fl
     right = total = 0
     for text, wanted in lists(citations, lay_out, in_paper):
         found = split(text)
-        right += sum((start, end) in wanted for start, end, task in found if task == "citations")
+        right += sum((start, end) in wanted for start, end, label in found if label == "citation")
         total += max(len(wanted), len(found))
     return 100 * right / total
 

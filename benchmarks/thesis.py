@@ -9,7 +9,7 @@ from benchmarks.pages import DOCS, hardware, one_core, table, write_section
 from benchmarks.thesis_runs import WINDOWS, Runs, run_all
 from tagengine.evaluation import plots
 from tagengine.evaluation.significance import Difference, paired_t_test
-from tagengine.selection.heuristics import HEURISTICS
+from tagengine.features.heuristics import HEURISTICS
 
 MATCHING_MARGIN = 1.0
 ABOUT_DOUBLE = 1.75

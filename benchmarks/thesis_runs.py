@@ -14,8 +14,8 @@ from tagengine import DecisionList, Example, Model, Task
 from tagengine.evaluation.approach import Approach
 from tagengine.evaluation.cross_validation import Result, cross_validate, make_folds
 from tagengine.features.decision_list import TOKEN_AND_DISTANCE
+from tagengine.features.heuristics import HEURISTICS
 from tagengine.features.keys import templates_of
-from tagengine.selection.heuristics import HEURISTICS
 from tagengine.selection.manual import manual
 
 CORPORA = ("seminars", "skills", "resumes")

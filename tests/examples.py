@@ -3,7 +3,8 @@
 import random
 import re
 
-from tagengine import Example, Span
+from tagengine import Document, Example, Span, Task, values
+from tagengine.core.results import Result
 from tagstream.learning.corrections import Correction
 
 NAMES = ["Ada Moreno", "Kenji Sato", "Lena Fischer", "Omar Haddad", "Priya Nair", "Tom Becker", "Ines Costa"]
@@ -63,3 +64,9 @@ def corrections(examples, author="ann", time=10**12, task="notices"):
         )
         for example in examples
     ]
+
+
+def values_of(root, example):
+    """As a task with that kind of values would give them."""
+    task = Task(name="any", root=root, labels=tuple(dict.fromkeys(span.label for span in example.spans)))
+    return values.of(Result(Document(example.text), task, "", list(example.spans)))

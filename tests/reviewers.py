@@ -63,7 +63,7 @@ class Desk:
         return self.round()
 
     def approve(self):
-        self.learning.registry.approve(self.task, "admin")
+        self.learning.decisions.approve(self.task, "admin")
         return self.round()
 
     @property

@@ -14,6 +14,7 @@ import tagengine
 from tagengine import Model
 from tagengine.core import bundled as tasks
 from tagengine.formats import read_examples
+from tagstream.runtime.settings import STARTING_MODELS
 
 METHODS = ("chain", "naive-bayes", "bayes-net")
 MODELS = (
@@ -33,7 +34,7 @@ def _train(name: str, method: str, reference: Path) -> Model[Any]:
 
 
 def main(wanted: list[str]) -> None:
-    if unknown := set(wanted) - {*tasks.BUNDLED, *MODELS}:
+    if unknown := set(wanted) - {*STARTING_MODELS, *MODELS}:
         sys.exit(f"No bundled model is called {min(unknown)}. They are: {', '.join(MODELS)}.")
     if "TAGSTREAM_REFERENCE_DIR" not in os.environ:
         sys.exit("Set TAGSTREAM_REFERENCE_DIR to the folder that holds corpora/.")

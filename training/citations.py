@@ -17,9 +17,9 @@ from typing import Any
 from training.markup import filled, wrapped
 from training.styles import aligned
 
-from tagengine import Example
+from tagengine import Example, values
 from tagengine.core import bundled as tasks
-from tagengine.domains.scholarly.values.citations import values
+from tagengine.core.results import Result
 from tagengine.formats import read_examples
 
 RESTYLED, IN_EACH_SCRIPT, PREPRINTS, WEB_PAGES, WRAPPED = 2800, 70, 120, 120, 500
@@ -73,11 +73,12 @@ def styles(reference: Path) -> tuple[list[Example], list[Example]]:
 
 
 def examples(reference: Path) -> list[Example]:
-    chance, labels = Random(0), tasks.find("citations").labels
+    chance, task = Random(0), tasks.find("citations")
+    labels = task.labels
     real = [*read_examples([reference / "corpora" / "citations" / "train.jsonl"]), *styles(reference)[0]]
     # References damaged by PDF extraction would carry their damage into every style.
     works = [
-        values(example.text, example.spans)
+        values.of(Result(example.document, task, "", list(example.spans)))
         for example in real
         if " ," not in example.text and " ." not in example.text
     ]

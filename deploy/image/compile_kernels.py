@@ -2,11 +2,11 @@
 
 import tagengine
 from tagengine import Example
-from tagengine.core.bundled import BUNDLED
+from tagstream.runtime.settings import STARTING_MODELS
 
 TEXT = "Okafor, N. (2019). Sleep and memory. Nature, 14(3), 211-229. University of Oslo, Norway."
 
-for name in (*BUNDLED, "citations:naive-bayes", "citations:bayes-net"):
+for name in (*STARTING_MODELS, "citations:naive-bayes", "citations:bayes-net"):
     model = tagengine.load_model(name)
     model.explain(TEXT)
     model.unseen_share([TEXT])

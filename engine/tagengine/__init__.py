@@ -1,18 +1,15 @@
-"""Text in, spans out.
+"""Text in, results out. `load` a model or `train` one, and call its `tag` or `results`."""
 
->>> import tagengine
->>> [spans] = tagengine.load("affiliations").tag(["University of Szeged, Szeged, Hungary"])
->>> [(span.label, span.text) for span in spans]
-[('institution', 'University of Szeged'), ('city', 'Szeged'), ('country', 'Hungary')]
-"""
-
+from tagengine import values
 from tagengine.core.documents import Document, Example, Span
 from tagengine.core.errors import Error, InputError, ModelError, OutageError
 from tagengine.core.task import Task
 from tagengine.features.decision_list import DecisionList
 from tagengine.methods.loading import from_bytes
 from tagengine.methods.model import Model
-from tagengine.pipeline.api import load, load_model, select, train
+from tagengine.pipeline.loading import load, load_model
+from tagengine.pipeline.stages import Pipeline
+from tagengine.pipeline.training import select, train
 
 __all__ = [
     "DecisionList",
@@ -23,6 +20,7 @@ __all__ = [
     "Model",
     "ModelError",
     "OutageError",
+    "Pipeline",
     "Span",
     "Task",
     "from_bytes",
@@ -30,4 +28,5 @@ __all__ = [
     "load_model",
     "select",
     "train",
+    "values",
 ]

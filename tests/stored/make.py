@@ -22,7 +22,6 @@ from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Sampler
 from tagstream.learning.state import LearningState
 from tagstream.learning.trainer import Trainer
-from tagstream.tagging.batch import Tagged
 
 TASK = Task(
     name="notices",
@@ -58,19 +57,19 @@ def contents(store, texts):
 
 def fill(store, model):
     learning = LearningState(store, {})
-    learning.registry.publish_model(model, "admin", notices(2, seed=2))
+    learning.publisher.publish_model(model, "admin", notices(2, seed=2))
     learning.accept(corrections(notices(4, seed=3)))
     learning.withdraw(Withdrawal(id="3-0", until=learning.present()))
     learning.forget("3-1")
     Trainer(learning).round()
     results = model.results([Document(f"Nothing in {number}") for number in range(2)])
-    learning.queue.append(Sampler().choose([Tagged(result, b"") for result in results]))
+    learning.queue.append(Sampler().choose(results))
 
 
 def main(name):
     (folder := Path(__file__).with_name(name)).mkdir()
     texts, expected = [example.text for example in notices(3, seed=1)], {}
-    for method in METHODS:
+    for method in METHODS.own:
         # The default features, but for the large lexicons that a model file would carry.
         features = tuple(each for each in METHODS[method].default_features if "lexicon:" not in each)
         model = tagengine.train(notices(20), replace(TASK, features=features), method, features=ALL)

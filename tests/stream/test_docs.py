@@ -59,7 +59,8 @@ def as_lines(examples):
 @pytest.fixture(scope="module")
 def files():
     citations, affiliations = (
-        list(read_examples([tasks.folder(name) / "guard.txt"]))[:12] for name in ("citations", "affiliations")
+        list(read_examples([tasks.folders()[name] / "guard.txt"]))[:12]
+        for name in ("citations", "affiliations")
     )
     advert, toml = (
         "Tidewrack is hiring a Chef in Leeds.",
@@ -126,7 +127,9 @@ def test_the_commands_of_a_page(page, files, tmp_path, request):
             os.killpg(shell.pid, signal.SIGKILL)
     for backup in re.findall(r"\bbackup\.sqlite|\bcorrections\.jsonl(?=\))", commands):
         assert (tmp_path / backup).stat().st_mode & 0o077 == 0
-    for output in re.findall(r"^\$ echo .*\n((?:[^$`].*\n)+)", page.read_text(), re.MULTILINE):
+    for output in re.findall(
+        r"^\$ (?:echo |tagstream tag ).*\n((?:[^$`].*\n)+)", page.read_text(), re.MULTILINE
+    ):
         assert output in (tmp_path / "log").read_text()
 
 

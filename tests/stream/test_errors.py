@@ -51,7 +51,7 @@ def test_only_a_bad_model_file_is_set_aside_for_a_while(failure, tmp_path, monke
 
     model = tagengine.train(notices(10), tagengine.Task(name="notices"))
     with closing(SqliteStore(tmp_path)) as store:
-        LearningState(store, {}).registry.publish_model(model, "admin")
+        LearningState(store, {}).publisher.publish_model(model, "admin")
         live = LiveModels(store, {})
         with monkeypatch.context() as patch:
             patch.setattr(ModelStore, "get", fail)

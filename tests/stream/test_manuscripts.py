@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from tests.stream.web.harness import Client
 
 import tagengine
+from tagengine.pipeline.loading import companions
 from tagstream.cli import main
 from tagstream.embedded.store import SqliteStore
 from tagstream.learning.live import LiveModels
@@ -45,8 +46,14 @@ def run(line, status=0):
     return result
 
 
+def complete(models):
+    return models | companions({name: model.task for name, model in models.items()})
+
+
 def served(models):
-    [outcome] = tag_messages([json.dumps({"text": PAPER}).encode()], models, "manuscript", MessageFields())
+    [outcome] = tag_messages(
+        [json.dumps({"text": PAPER}).encode()], complete(models), "manuscript", MessageFields()
+    )
     return outcome
 
 
@@ -112,9 +119,9 @@ def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(learning, models):
     ids = ["paper", "other"]
     papers = [{"id": id, "task": "manuscript", "text": PAPER.replace("Berg", id.title())} for id in ids]
     tagged = tag_messages(
-        [json.dumps(each).encode() for each in papers], models, "manuscript", MessageFields()
+        [json.dumps(each).encode() for each in papers], complete(models), "manuscript", MessageFields()
     )
-    learning.queue.append(Sampler(audit_share=1).choose(tagged[:1]))
+    learning.queue.append(Sampler(audit_share=1).choose([tagged[0].result]))
     with serving(learning.store, models, Settings(port=0, review_rate=0)) as address:
         client = Client(address)
         item = client("/v1/review/claim", {"task": "citations"})["item"]
@@ -138,7 +145,7 @@ def test_manuscripts_that_share_their_items_are_erased_apart(learning, format):
     Path("tagged").write_text(tagged.replace("doubtful", "checked"))
     assert "Sent 4 corrections" in run("feedback tagged --unchanged").stderr
     assert "b.txt: erased 2 corrections" in run("forget b.txt").stdout
-    assert [each.manuscript for each in learning.corrections.catch_up().live()] == ["a.txt"] * 2
+    assert [each.part_of for each in learning.corrections.catch_up().live()] == ["a.txt"] * 2
 
 
 def test_a_jats_article_is_erased_by_its_doi(learning):

@@ -40,7 +40,7 @@ def examples(reference: Path, seed: int = 0) -> list[Example]:
         "word": [word.title() for word in _entries(LEXICONS / "word_classes.txt", "[a-z]{4,9}")],
         "city": _entries(LEXICONS / "cities.txt", "[A-Za-z ]{4,18}"),
         "country": _entries(LEXICONS / "countries.txt", "[A-Za-z ]{4,14}"),
-        "tool": _entries(tasks.folder("postings") / "tools.txt", ".+"),
+        "tool": _entries(tasks.folders()["postings"] / "tools.txt", ".+"),
         "occupation": corpora.phrases(green, "occupation", r"(?:[A-Z]\w+ ){1,3}[A-Z][a-z]+[^s\W]"),
         "knowledge": corpora.phrases(skillspan, "knowledge", r"[A-Z][\w.+#]+"),
         "prose": list(corpora.body_lines(skillspan)),

@@ -18,7 +18,7 @@ _SIGNS = {
     ("salary", "date", "contact"): re.compile(r"[\d*£$€@]|www|http|\bcom\b|\buk\b"),
     ("employment_type",): re.compile(r"(?i)time\b|perm|temp|contract|term\b|freelance|intern|casual|season"),
 }
-_ROLES = "|".join((tasks.folder("postings") / "roles.txt").read_text("utf-8").title().split())
+_ROLES = "|".join((tasks.folders()["postings"] / "roles.txt").read_text("utf-8").title().split())
 _OTHER_FIELDS = re.compile(
     rf"<(?!ORGANIZATION)|\b(?:{_ROLES})\b|(?i:years|degree|bachelor|master|phd|(?:full|part).time|salary|remote|permanent)"
     r"|\d{3}|Job |(?i:looking for|seeking|^as an? )"

@@ -31,6 +31,8 @@ class Document:
     task: str | None = None
     meta: Any = field(default_factory=dict)
     layout: Layout = ()
+    corrected: Sequence[Span] | None = None
+    """Spans to take in place of the model's. Their stages are tagged as usual."""
 
 
 @dataclass(slots=True)
@@ -42,6 +44,10 @@ class Example:
     id: str | None = None
     labels: frozenset[str] | None = None
     layout: Layout = ()
+
+    @property
+    def document(self) -> Document:
+        return Document(self.text, self.id, layout=self.layout)
 
     def covers(self, label: str) -> bool:
         return self.labels is None or label in self.labels

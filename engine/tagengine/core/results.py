@@ -2,12 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Self
 
-from tagengine.core.documents import Document, Span, default_id
+import msgspec
+
+from tagengine.core.documents import Document, Example, Span, default_id
 from tagengine.core.task import Task
+from tagengine.core.unwrapping import Unwrapped
+
+
+class Values(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What a document says, normalised. What cannot be read is left out, never guessed."""
+
+    def shifted(self, by: int) -> Self:
+        """With any offsets counted from elsewhere."""
+        return self
+
+
+class ItemLink(msgspec.Struct, frozen=True):
+    """Between two items or stages of one result, by their ids."""
+
+    kind: str
+    source: str
+    target: str
 
 
 @dataclass(slots=True)
@@ -16,8 +35,13 @@ class Result:
     task: Task
     model: str
     spans: list[Span]
+    stages: Sequence[Item] = ()
+    """What other tasks made of its spans, in text order."""
     items: Sequence[Item] | None = None
-    """The parts of a document that was split before tagging. `spans` then holds all of theirs."""
+    """Where the task lists `items`: those results. `spans` are then theirs, and the task's own is a stage."""
+    links: Sequence[ItemLink] = ()
+    values: Values | None = None
+    """Filled in by `tagengine.values.interpreted`."""
 
     @property
     def id(self) -> str:
@@ -31,23 +55,28 @@ class Result:
 
     @property
     def parts(self) -> list[Result]:
-        """The results that one model made: each item's, or this one."""
+        """Each item's result, or this one."""
         return [self] if self.items is None else [item.result for item in self.items]
+
+    def walk(self, start: int = 0) -> Iterator[Item]:
+        """Each result that one model made, outer first, with its offset in the whole text."""
+        if self.items is None:
+            yield Item(start, self)
+        for offset, stage in self.stages:
+            yield from stage.walk(start + offset)
+
+    def as_seen(self, whole: Result) -> Example:
+        """The text as this stage's model saw it, which is what a correction must be made of."""
+        example = Example(self.document.text, self.spans, self.id, layout=self.document.layout)
+        is_unwrapped = self.task.split == "lines" and self.document is not whole.document
+        return Unwrapped(example.text).example(example) if is_unwrapped else example
 
 
 class Item(NamedTuple):
     start: int
-    """Where the item's text begins in the whole."""
+    """Where the item's text begins in the text around it."""
     result: Result
 
-
-class Tagger(Protocol):
-    """A model, or a splitter in front of models."""
-
     @property
-    def task(self) -> Task: ...
-
-    @property
-    def version(self) -> str: ...
-
-    def results(self, documents: Sequence[Document]) -> list[Result]: ...
+    def end(self) -> int:
+        return self.start + len(self.result.document.text)

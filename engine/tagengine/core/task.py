@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from tagengine.core.documents import Example
+from tagengine.core.documents import Example, flatten
 from tagengine.core.errors import InputError
 
 MAX_LABELS = 200
@@ -106,6 +106,10 @@ class Task(Record, frozen=True):
     guard: str | None = None
     root: Name = "document"
     elements: dict[Name, Name] = {}
+    values: Name | None = None
+    stages: dict[Name, Name] = {}
+    items: tuple[Name, ...] | None = None
+    review: bool = True
 
     def __post_init__(self) -> None:
         if len(set(self.labels)) < len(self.labels):
@@ -118,6 +122,11 @@ class Task(Record, frozen=True):
         for name, compound in self.compounds.items():
             if not {name, compound.matched, compound.rest} <= set(self.labels):
                 raise ValueError(f"the compound {name} and both of its parts must be among the labels")
+        for label, stage in self.stages.items():
+            if self.labels and label not in self.labels:
+                raise ValueError(f"[stages] has the label {label!r}, which the task does not list")
+            if stage == self.name:
+                raise ValueError(f"the stages form a cycle: {stage} → {stage}")
         for name, cue in self.cues.items():
             if cue.label and self.labels and cue.label not in self.labels:
                 raise ValueError(f"{name} gives the label {cue.label!r}, which the task does not list")
@@ -168,6 +177,11 @@ class Task(Record, frozen=True):
         return changes
 
     @property
+    def kind(self) -> str:
+        """Of document, which decides its values and the formats that suit it."""
+        return self.values or self.root
+
+    @property
     def cues(self) -> dict[str, Cue]:
         """Patterns and lexicons, by the names that features use for them."""
         patterns = {f"pattern:{name}": pattern for name, pattern in self.patterns.items()}
@@ -181,6 +195,9 @@ class Task(Record, frozen=True):
     def adapt(self, example: Example) -> Example:
         """The example in this task's label names. A label renamed to "" is dropped."""
         spans = [msgspec.structs.replace(span, label=self._own_name(span.label)) for span in example.spans]
+        if self.stages:  # in nested XML, what lies inside a stage's span is that stage's to learn
+            outermost = set(map(id, flatten(spans)))
+            spans = [span for span in spans if span.label in self.labels or id(span) in outermost]
         if labels := example.labels:
             labels = frozenset(map(self._own_name, labels)) - {""}
             labels |= {name for name, each in self.compounds.items() if {each.matched, each.rest} <= labels}

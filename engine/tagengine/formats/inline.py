@@ -46,27 +46,50 @@ _MARKUP_OR_SPECIAL = re.compile(f"({_TAG}|{_REFERENCE})|{_SPECIAL_IN_TEXT.patter
 
 def write(text: str, spans: Iterable[Span], task: Task, id: str | None = None) -> str:
     """The XML for flat spans in text order. Stripping its tags gives `text` back, offset for offset."""
+    return _rooted(_fields(text, spans, task), task, id)
+
+
+def of(result: Result, id: str | None = None) -> str:
+    """Like `write`, with each item in its own task's root element, or each stage inside its span."""
+    return _rooted(_content(result), result.task, id)
+
+
+def _rooted(content: str, task: Task, id: str | None) -> str:
+    return f"<{task.root}{'' if id is None else f' id={quote(id)}'}>{content}</{task.root}>"
+
+
+def _fields(text: str, spans: Iterable[Span], task: Task) -> str:
     escaped = escape if _SPECIAL_IN_TEXT.search(text) else str
-    parts = [f"<{task.root}>" if id is None else f"<{task.root} id={quote(id)}>"]
-    position = 0
+    parts, position = list[str](), 0
     for span in spans:
         opening, closing = _tags(task.element(span.label), span.label)
         parts += escaped(text[position : span.start]), opening, escaped(text[span.start : span.end]), closing
         position = span.end
-    parts += escaped(text[position:]), f"</{task.root}>"
-    return "".join(parts)
+    return "".join(parts) + escaped(text[position:])
 
 
-def of(result: Result, id: str | None = None) -> str:
-    """Like `write`, with each of a result's items in the root element of its own task."""
-    text, root = result.document.text, result.task.root
-    if result.items is None:
-        return write(text, result.spans, result.task, id)
-    parts, position = [f"<{root}>" if id is None else f"<{root} id={quote(id)}>"], 0
-    for start, item in result.items:
-        parts += escape(text[position:start]), of(item, item.id)
-        position = start + len(item.document.text)
-    return "".join([*parts, escape(text[position:]), f"</{root}>"])
+def _content(result: Result) -> str:
+    text, task = result.document.text, result.task
+    if result.items is not None:
+        return _spliced(
+            text, ((item.start, item.end, of(item.result, item.result.id)) for item in result.items)
+        )
+    if task.items is not None or not result.stages:
+        return _fields(text, result.spans, task)
+    pieces = [(stage.start, stage.end, _content(stage.result)) for stage in result.stages]
+    for span in result.spans:
+        opening, closing = _tags(task.element(span.label), span.label)
+        pieces += (span.start, span.start, opening), (span.end, span.end, closing)
+    return _spliced(text, sorted(pieces, key=lambda piece: piece[:2]))
+
+
+def _spliced(text: str, pieces: Iterable[tuple[int, int, str]]) -> str:
+    """With markup in place of some ranges."""
+    parts, position = list[str](), 0
+    for start, end, markup in pieces:
+        parts += escape(text[position:start]), markup
+        position = end
+    return "".join(parts) + escape(text[position:])
 
 
 def read(xml: str) -> Example:

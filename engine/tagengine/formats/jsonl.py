@@ -2,95 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Annotated, Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
 import msgspec
-import orjson
+from msgspec import UNSET
 
-from tagengine import values
-from tagengine.core.documents import Document, Example, Span
+from tagengine.core.documents import Document, Example, Span, flatten
 from tagengine.core.errors import InputError
-from tagengine.core.results import Result
+from tagengine.core.layout import Layout
+from tagengine.core.results import Item, Result, Values
 from tagengine.formats import inline
+from tagengine.formats.messages import (
+    DocumentMessage,
+    ExampleMessage,
+    GivenSpan,
+    ItemMessage,
+    StageMessage,
+    TaggedMessage,
+)
 from tagengine.formats.source import within_limit
+from tagengine.values import interpreted
 
 MAX_DEPTH = 64
 
 Shape = TypeVar("Shape")
-Label = Annotated[str, msgspec.Meta(min_length=1)]
+
+encode = msgspec.json.Encoder().encode
 
 
-class _DocumentRecord(msgspec.Struct):
-    text: str
-    id: str | int | None = None
-    task: str | None = None
-    meta: Any = {}
+def message(result: Result) -> TaggedMessage:
+    document, task = result.document, result.task
+    return TaggedMessage(
+        result.id,
+        task.name,
+        result.model,
+        document.text,
+        inline.of(result),
+        document.meta,
+        result.spans,
+        interpreted(result),
+        UNSET if result.items is None else list(map(_item, result.items)),
+        list(_stages(result)) if task.stages else UNSET,
+        list(result.links) if result.links else UNSET,
+        document.layout or UNSET,
+    )
 
 
-class _SpanRecord(msgspec.Struct):
-    start: int
-    end: int
-    label: Label
-    text: str | None = None
+def _item(item: Item) -> ItemMessage:
+    start, result = item
+    values = interpreted(result, Values).shifted(start)
+    return ItemMessage(result.id, result.task.name, result.model, start, item.end, result.confidence, values)
 
 
-class _ExampleRecord(msgspec.Struct):
-    text: str | None = None
-    spans: list[_SpanRecord] | None = None
-    xml: str | None = None
-    id: str | int | None = None
-    labels: frozenset[Label] | None = None
-
-
-def record(result: Result) -> dict[str, Any]:
-    """The `tagged` message, ready for `orjson.dumps`."""
-    return {
-        "id": result.id,
-        "task": result.task.name,
-        "model": result.model,
-        "text": result.document.text,
-        "xml": inline.of(result),
-        "meta": result.document.meta,
-        "spans": orjson.Fragment(msgspec.json.encode(result.spans)),
-        "values": values.of(result),
-        **({} if result.items is None else {"items": [_item(*item) for item in result.items]}),
-    }
-
-
-def _item(start: int, result: Result) -> dict[str, Any]:
-    return {
-        "id": result.id,
-        "task": result.task.name,
-        "model": result.model,
-        "start": start,
-        "end": start + len(result.document.text),
-        "confidence": result.confidence,
-        "values": _values(result, start),
-    }
-
-
-def _values(result: Result, start: int) -> dict[str, Any]:
-    """With offsets into the whole text, like all others in a message."""
-    found = values.of(result)
-    for affiliation in found.get("affiliations", ()):
-        affiliation.update(start=affiliation["start"] + start, end=affiliation["end"] + start)
-    return found
+def _stages(whole: Result) -> Iterator[StageMessage]:
+    """Those that the message does not show already, as itself or as an item."""
+    shown, whole_id = set(map(id, whole.parts)), whole.id
+    for stage in whole.walk():
+        if id(result := stage.result) not in shown:
+            seen, names = result.as_seen(whole), (result.id, result.task.name, result.model, whole_id)
+            yield StageMessage(*names, stage.start, stage.end, seen.text, list(seen.spans), seen.layout)
 
 
 def write(result: Result) -> bytes:
-    return orjson.dumps(record(result), option=orjson.OPT_APPEND_NEWLINE)
+    return encode(message(result)) + b"\n"
 
 
 def document(record: dict[str, Any]) -> Document:
-    given = convert(record, _DocumentRecord)
+    given = convert(record, DocumentMessage)
     check_depth(given.meta)
-    return Document(within_limit(given.text), _id(given.id), given.task, given.meta)
+    within_limit(given.text)
+    return as_document(given)
+
+
+def as_document(given: DocumentMessage) -> Document:
+    text, corrected = given.text, given.corrected
+    spans = None if corrected is None else flatten(_span(span, text) for span in corrected)
+    return Document(text, _id(given.id), given.task, given.meta, _layout(given.layout, text), spans)
 
 
 def example(record: dict[str, Any]) -> Example:
-    """A checked example. "xml" may stand in for "text" and "spans"; where both are present, spans win."""
-    given = convert(record, _ExampleRecord)
+    return as_example(convert(record, ExampleMessage))
+
+
+def as_example(given: ExampleMessage) -> Example:
+    """Checked. Where there are both "spans" and "xml", the spans win."""
     spans: Sequence[Span]
     if given.text is not None and given.spans is not None:
         text = within_limit(given.text)
@@ -103,7 +99,18 @@ def example(record: dict[str, Any]) -> Example:
         spans = [_span(span, text) for span in given.spans]
     if given.labels is not None and (strays := {span.label for span in spans} - given.labels):
         raise InputError(f'"labels" must list the label of every span, but lacks {min(strays)!r}')
-    return Example(text, spans, _id(given.id), given.labels)
+    return Example(text, spans, _id(given.id), given.labels, _layout(given.layout, text))
+
+
+def _layout(layout: Layout, text: str) -> Layout:
+    position = 0
+    for stretch in layout:
+        if not position <= stretch.start < stretch.end <= len(text):
+            raise InputError(
+                'the stretches of "text_layout" must lie in the text, in order, without overlapping'
+            )
+        position = stretch.end
+    return layout
 
 
 def check_depth(value: Any) -> None:
@@ -132,7 +139,7 @@ def _id(given: str | int | None) -> str | None:
     return None if given is None else str(given)
 
 
-def _span(given: _SpanRecord, text: str) -> Span:
+def _span(given: GivenSpan, text: str) -> Span:
     name = f"the {given.label!r} span {given.start}-{given.end}"
     if not 0 <= given.start < given.end <= len(text):
         raise InputError(f"{name} is empty or lies outside the text, which has {len(text)} characters")

@@ -17,6 +17,7 @@ from typing import Any, Literal, TypeVar
 
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError
+from tagengine.core.task import Task
 
 Split = Literal["lines", "paragraphs", "none"]
 
@@ -46,14 +47,11 @@ class Hints:
     id_column: str | None = None
     predictions: bool = False
     """Whether to take a tool's predictions rather than people's annotations, from a file that has both."""
-    root: str | None = None
-    """The task's kind of document. A JATS or TEI file may hold both citations and affiliations."""
+    kind: str | None = None
+    """The task's kind of document, for a file that holds several kinds."""
 
-    def about(self, root: str) -> Hints:
-        return replace(self, root=root)
-
-    def wants(self, root: str) -> bool:
-        return self.root == root or self.root not in ("citation", "affiliation")
+    def about(self, task: Task) -> Hints:
+        return replace(self, kind=task.kind)
 
 
 NO_HINTS = Hints()

@@ -1,5 +1,6 @@
 from typing import Any
 
+from tagengine.core.domains import Registry
 from tagengine.core.errors import InputError
 from tagengine.methods.bayes_net import BayesNet
 from tagengine.methods.chain import Chain
@@ -7,12 +8,13 @@ from tagengine.methods.model import Model
 from tagengine.methods.naive_bayes import NaiveBayes
 from tagengine.methods.rules import Rules
 
-METHODS: dict[str, type[Model[Any]]] = {
+_OWN: dict[str, type[Model[Any]]] = {
     "chain": Chain,
     "naive-bayes": NaiveBayes,
     "bayes-net": BayesNet,
     "rules": Rules,
 }
+METHODS = Registry("methods", "METHODS", _OWN)
 
 
 def model_class(name: str) -> type[Model[Any]]:

@@ -24,6 +24,13 @@ def texts_and_layouts(documents: Iterable[str | Document]) -> tuple[list[str], l
     return texts, layouts
 
 
+def checked_documents(documents: Iterable[str | Document]) -> list[Document]:
+    listed = _listed(documents, "pass a list of texts or Documents")
+    checked = [each if isinstance(each, Document) else Document(each) for each in listed]
+    require((each.text for each in checked), str, _TEXT)
+    return checked
+
+
 def checked_examples(examples: Iterable[Example]) -> list[Example]:
     examples = _listed(examples, _EXAMPLES)
     require(examples, Example, _EXAMPLES)

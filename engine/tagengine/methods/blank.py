@@ -55,7 +55,7 @@ def blank(
             methods={},
             guard=None,
             lexicons=task.lexicons | _shipped_lexicons(task, features),
-            split=task.split or ("none" if multiline else "lines"),
+            split=task.split or ("none" if multiline or task.tokenizer == "lines" else "lines"),
         )
         task = replace(task, options=asdict(kind(task, ALL, {}).options))
         return kind(msgspec.convert(msgspec.to_builtins(task), Task), ALL, {})

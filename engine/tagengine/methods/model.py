@@ -141,16 +141,11 @@ class Model(ABC, Generic[Options]):
             return [[part for span in spans for part in compounds.parts(span, self.task)] for spans in tagged]
         return tagged
 
-    def results(self, documents: Sequence[Document]) -> list[Result]:
-        """Like `tag`, but ready for `tagengine.formats.WRITERS`. A task's `html` applies here."""
-        if self.task.html:
-            from tagengine.formats.html import visible  # here, since the formats import much else
+    def results(self, documents: Iterable[str | Document]) -> list[Result]:
+        """Like `tag`, but ready for `tagengine.formats.WRITERS`. Any stages are the bundled ones."""
+        from tagengine.pipeline.loading import load_pipeline  # the one import that points up the layers
 
-            documents = [visible(each) for each in documents]
-        found = self.tag([document.text for document in documents])
-        return [
-            Result(each, self.task, self.version, spans) for each, spans in zip(documents, found, strict=True)
-        ]
+        return load_pipeline(self).results(documents)
 
     def explain(self, text: str | Document, limit: int = 8) -> list[Explanation]:
         """The spans of a text, each with its weightiest reasons."""

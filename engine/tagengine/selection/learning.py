@@ -13,12 +13,12 @@ from tagengine.core.compiled import Array
 from tagengine.core.documents import Example
 from tagengine.core.progress import Progress, silently
 from tagengine.features.decision_list import ALL, NUMERIC, Condition, DecisionList, Rule
+from tagengine.features.discretisation import cut_points, stratified
 from tagengine.features.keys import templates_of
 from tagengine.features.labelled import Labelled
 from tagengine.methods.feature_model import FeatureModel, SelectionMethod
 from tagengine.methods.naive_bayes import NaiveBayes
 from tagengine.selection import wrapper
-from tagengine.selection.discretisation import cut_points, stratified
 from tagengine.selection.meta_dataset import HIGH, LOW, MEDIUM, MetaDataset, for_tags
 from tagengine.selection.search import search
 from tagengine.selection.trial import Trial, sample

@@ -20,10 +20,10 @@ from tagengine.features.decision_list import (
     Rule,
     has_text,
 )
+from tagengine.features.discretisation import cut_points
 from tagengine.features.keys import NUMBER_BITS, TEXT_BITS, hash_text, templates_of
 from tagengine.features.templates import Template
 from tagengine.features.tokens import Tokens, fold
-from tagengine.selection.discretisation import cut_points
 from tagengine.selection.part import learn_rules
 
 EFFECTIVENESS = {"low": 0.0, "medium": 0.5, "high": 1.0}

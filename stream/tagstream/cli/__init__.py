@@ -50,13 +50,15 @@ class LazyGroup(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `tagstream tag ... | head` should
         except Error as error:
-            message = str(error)
+            raise click.ClickException(str(error)) from error
         except UnicodeEncodeError as error:
             advice = "Give arguments and variables in UTF-8, in a UTF-8 terminal."
-            message = f"Some text cannot be written as {error.encoding}. {advice}"
+            raise click.ClickException(
+                f"Some text cannot be written as {error.encoding}. {advice}"
+            ) from error
         except OSError as error:
             message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        raise click.ClickException(message)
+            raise click.ClickException(message) from error
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

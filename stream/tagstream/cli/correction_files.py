@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tagengine import Example, InputError
-from tagengine.domains.scholarly import manuscript
-from tagengine.domains.scholarly.formats import jats_edits
-from tagengine.domains.scholarly.formats.jats_edits import Unusable
-from tagengine.formats import READERS, Hints, Split, reader_of
+from tagengine.formats import Hints, Split, reader_of
+from tagengine.formats.reading.readers import Edit
 from tagengine.formats.source import Source, opened
-from tagstream.cli.display.terminal import counted, say
+from tagstream.cli.display.terminal import say
 from tagstream.learning.feedback import as_message
 
 
@@ -48,8 +46,8 @@ def read_feedback(
     with opened(path, split, hints) as source:
         feedback = _Feedback(source.name, source.stream, split, take, complain, hints=hints)
         try:
-            if (reader := reader_of(feedback)) is READERS["jats"]:
-                _read_edits(feedback, task, unchanged)
+            if (reader := reader_of(feedback)).in_place:
+                _take_edits(feedback, reader.in_place().edits(feedback, task, unchanged))
             else:
                 for _ in reader.examples(feedback):
                     pass
@@ -57,19 +55,12 @@ def read_feedback(
             complain(InputError(f"{error}. The rest of the file was not read."))
 
 
-def _read_edits(feedback: _Feedback, task: str | None, unchanged: bool) -> None:
-    """Takes the items of a JATS file that a person has checked, and says why it leaves the others."""
-    edits = [edit for edit in jats_edits.read(feedback) if task in (None, manuscript.NAME, edit.task)]
-    if not edits:
-        feedback.reject(1, f"this JATS has no <mixed-citation> or <aff>{f' for {task}' if task else ''}")
-    for line, name, own_task, example, unusable, whole in edits:
-        if unusable is None or (unchanged and unusable is Unusable.UNCHANGED):
-            try:
-                feedback.take(as_message(example, {"task": own_task, "manuscript": whole}))
-            except InputError as error:
-                feedback.reject(line, f"{name}: {error}")
-        elif unusable is not Unusable.UNCHANGED:
-            say(str(feedback.error(line, f"not learned from {name}: {unusable.value}")))
-    if not unchanged and (count := sum(edit.unusable is Unusable.UNCHANGED for edit in edits)):
-        cause = f"{Unusable.UNCHANGED.value}. Give --unchanged if they were."
-        say(f"{feedback.name}: not learned from {counted(count, 'item')}: {cause}")
+def _take_edits(feedback: _Feedback, edits: Iterable[Edit | str]) -> None:
+    for edit in edits:
+        if isinstance(edit, str):
+            say(edit)
+            continue
+        try:
+            feedback.take(as_message(edit.example, {"task": edit.task, "part_of": edit.part_of}))
+        except InputError as error:
+            feedback.reject(edit.line, f"{edit.name}: {error}")

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import click
 
-from tagengine.core import bundled as tasks
+from tagengine.core.bundled import samples
 from tagstream.cli.options.stores import load_models
 from tagstream.demo.story import Story
 from tagstream.embedded.store import SqliteStore
-from tagstream.web.samples import samples
+from tagstream.runtime.settings import STARTING_MODELS
 from tagstream.web.server import Settings, serving
 
 
@@ -31,7 +31,7 @@ def command(once: bool, port: int) -> None:
             closing(SqliteStore(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
         )
         settings = Settings(port=port, retrain_every=5)
-        story = Story(stack.enter_context(serving(store, load_models(tasks.BUNDLED), settings)))
+        story = Story(stack.enter_context(serving(store, load_models(STARTING_MODELS), settings)))
         story.stream()
         story.teach()
         story.screen.heading(f"The console is at {story.address}")
@@ -43,6 +43,6 @@ def command(once: bool, port: int) -> None:
         )
         with suppress(KeyboardInterrupt):
             while True:
-                name = random.choice(tasks.BUNDLED)
+                name = random.choice(STARTING_MODELS)
                 story.tag(name, random.sample(samples(name), 3))
                 time.sleep(0.5)

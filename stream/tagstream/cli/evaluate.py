@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 import tagengine
-from tagengine.core.bundled import BUNDLED
+from tagengine.core import bundled
 from tagengine.core.documents import Example
 from tagengine.core.errors import InputError
 from tagengine.core.task import Task
@@ -61,9 +61,7 @@ def command(
         raise click.UsageError("Only one side can be read from standard input.")
 
     def read(paths: tuple[str, ...], hints: Hints) -> list[Example]:
-        return [
-            task.adapt(each) for each in read_examples(paths, split or task.split, hints.about(task.root))
-        ]
+        return [task.adapt(each) for each in read_examples(paths, split or task.split, hints.about(task))]
 
     examples = read(files, hints)
     if not any(example.spans for example in examples):
@@ -72,7 +70,7 @@ def command(
     if model and not predicted:
         report, predictions = {"model": model.version}, []
         for start in progress_bar(range(0, len(examples), EXAMPLES_PER_STEP), "Tagging"):
-            predictions += model.tag([each.text for each in examples[start : start + EXAMPLES_PER_STEP]])
+            predictions += model.tag([each.document for each in examples[start : start + EXAMPLES_PER_STEP]])
     else:
         output = read(predicted, replace(hints, format=predicted_format, predictions=True))
         pairing = pair(examples, output)
@@ -99,7 +97,7 @@ def command(
 
 def _is_model(argument: str) -> bool:
     return argument.endswith(".model") or (
-        argument.partition(":")[0] in BUNDLED and not Path(argument).exists()
+        argument.partition(":")[0] in bundled.folders() and not Path(argument).exists()
     )
 
 

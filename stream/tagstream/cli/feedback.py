@@ -6,11 +6,11 @@ from datetime import date, datetime, time
 from typing import IO, Any
 
 import click
+import msgspec
 import orjson
 from msgspec.structs import replace
 
 from tagengine import InputError
-from tagengine.domains.scholarly import manuscript
 from tagengine.formats import Hints, Split, source
 from tagstream.cli.correction_files import read_feedback
 from tagstream.cli.display.terminal import counted, moment, print_table, say
@@ -34,7 +34,9 @@ def command() -> None:
 @files_argument
 @click.option("--task", metavar="NAME", help="The task of records that name none.")
 @click.option(
-    "--unchanged", is_flag=True, help="In JATS, also learn from unflagged items that were not edited."
+    "--unchanged",
+    is_flag=True,
+    help="In a file tagged in place, also learn from unflagged items that were not edited.",
 )
 @author_option
 @split_option
@@ -53,21 +55,20 @@ def send(
 
     Bad records are reported and the others are sent; the exit status is then 1.
     """
-    learning.registry.check_task(None if task == manuscript.NAME else task)
+    learning.registry.check_task(task)
     tasks, began = learning.registry.tasks(), now()
     corrections: dict[tuple[object, ...], Correction] = {}
-    names = [*tasks, manuscript.NAME] if set(manuscript.TASKS.values()) <= tasks.keys() else list(tasks)
     problems: list[InputError] = []
 
     def take(message: bytes) -> None:
         if not (task or orjson.loads(message).get("task")):
-            raise InputError(f"the record names no task; give --task ({', '.join(names)})")
+            raise InputError(f"the record names no task; give --task ({', '.join(tasks)})")
         for correction in read_corrections(message, tasks, began, author, task):
             corrections.pop(key := (correction.task, correction.ids, correction.time), None)
             corrections[key] = correction  # last in order, so that the later line wins
 
     if task and task in tasks:
-        split, hints = split or tasks[task].split, hints.about(tasks[task].root)
+        split, hints = split or tasks[task].split, hints.about(tasks[task])
     for path in source.files(files):
         read_feedback(path, split, hints, take, problems.append, task, unchanged)
     for problem in problems:
@@ -179,7 +180,7 @@ def withdraw(learning: LearningState, everything: bool, **filters: Any) -> None:
 def export(learning: LearningState, out: IO[bytes], **filters: Any) -> None:
     """Write the corrections that count as JSON Lines, which `train` and `feedback send` read."""
     found = _selected(learning, **filters)
-    out.write(b"".join(orjson.dumps(each.message(), option=orjson.OPT_APPEND_NEWLINE) for each in found))
+    out.write(msgspec.json.Encoder().encode_lines([each.message() for each in found]))
     say(f"Exported {counted(len(found), 'correction')}.")
     if held := sum(bool(_group(learning, each)) for each in found):
         say(f"Held for a person: {held:,} of them. Approve or reject those before you train on the file.")

@@ -25,7 +25,7 @@ PURGE_SECONDS = 30
 def command(location: StoreLocation, model_names: Sequence[str], ids: tuple[str, ...]) -> None:
     """Erase documents from the corrections and the review queue, and from the models that learned them.
 
-    A manuscript's id covers its items. Models are replaced even if the task is pinned or needs approval.
+    A document's id covers its items. Models are replaced even if the task is pinned or needs approval.
     If interrupted, run it again.
     """
     with opened_learning(location, model_names) as learning:

@@ -95,13 +95,15 @@ def publish(
     if name is not None:
         keys["name"] = _checked_name(name)
     with opened_learning(location, model_names, create=True) as learning:
-        registry, name = learning.registry, str(keys["name"])
-        task = replace(model.task, name=name) if model else Task.of(keys, path, registry.task(name))
+        publisher, name = learning.publisher, str(keys["name"])
+        task = replace(model.task, name=name) if model else publisher.changed(keys, path)
+        if kept := [label for label in task.labels if label not in keys.get("labels", task.labels)]:
+            say(f"Its learned model keeps these labels too: {', '.join(kept)}. To drop one, publish a model.")
         examples = _guard_examples(guard, task) if guard else None
         if model:
-            registry.publish_model(type(model)(task, model.decision_list, model.arrays), author, examples)
+            publisher.publish_model(type(model)(task, model.decision_list, model.arrays), author, examples)
             _announce(learning, name)
-        elif not (release := registry.publish_task(task, author, examples)):
+        elif not (release := publisher.publish_task(task, author, examples)):
             say(f"Nothing changes in the task {name}.")
         elif release.action == "define":
             _explain_change(learning, release)
@@ -113,7 +115,7 @@ def _explain_change(learning: LearningState, release: Release) -> None:
     state = learning.registry.state(release.task)
     say(f"{release.task}: {release.reason} The trainer applies it{' once it is unpinned' * state.pinned}.")
     idle = [key for key in _FIXED_BY_BASE if re.search(rf"(?:Changed|;) {key}: ", release.reason)]
-    if idle and learning.registry.base(state).method != "rules":
+    if idle and learning.registry.model(state.base).method != "rules":
         say(f"Its base, a learned model, keeps its own {', '.join(idle)}. To change them, publish a model.")
 
 
@@ -125,7 +127,7 @@ def _checked_name(name: str) -> str:
 
 
 def _guard_examples(path: str, task: Task) -> list[Example]:
-    examples = list(read_examples([path], task.split, Hints(root=task.root)))
+    examples = list(read_examples([path], task.split, Hints().about(task)))
     if not any(example.spans for example in examples):
         raise InputError(f"{path} has no labelled span, so it could not guard anything.")
     return examples
@@ -153,7 +155,7 @@ def approve(learning: LearningState, task: str, name: str | None, author: str) -
 
     NAME is the group's name or the model's version. It is needed only if several wait.
     """
-    if (release := learning.registry.approve(task, author, name)).group:
+    if (release := learning.decisions.approve(task, author, name)).group:
         say(f"{release.reason} Retraining.")
         Trainer(learning).round([task])
     _announce(learning, task)
@@ -169,7 +171,7 @@ def reject(learning: LearningState, task: str, name: str | None, author: str) ->
 
     NAME is the group's name or the model's version. It is needed only if several wait.
     """
-    say(learning.registry.reject(task, author, name).reason)
+    say(learning.decisions.reject(task, author, name).reason)
 
 
 @command.command()
@@ -182,7 +184,7 @@ def rollback(learning: LearningState, task: str, version: str | None, author: st
 
     The corrections that were learned since are set aside, to be approved or rejected.
     """
-    say(learning.registry.roll_back(task, author, version).reason)
+    say(learning.decisions.roll_back(task, author, version).reason)
     _announce(learning, task)
 
 
@@ -193,7 +195,7 @@ def rollback(learning: LearningState, task: str, version: str | None, author: st
 @learning_options
 def pin(learning: LearningState, task: str, version: str | None, author: str) -> None:
     """Keep the live model, or VERSION, live until `unpin`. Corrections are still collected."""
-    learning.registry.pin(task, author, version)
+    learning.decisions.pin(task, author, version)
     _announce(learning, task)
 
 
@@ -203,7 +205,7 @@ def pin(learning: LearningState, task: str, version: str | None, author: str) ->
 @learning_options
 def unpin(learning: LearningState, task: str, author: str) -> None:
     """Let retraining replace the model again."""
-    learning.registry.unpin(task, author)
+    learning.decisions.unpin(task, author)
     say(f"{task} is unpinned, and learns from its corrections again.")
 
 
@@ -215,7 +217,7 @@ def unpin(learning: LearningState, task: str, author: str) -> None:
 @learning_options
 def retrain(learning: LearningState, task: str, wait: bool, timeout: float, author: str) -> None:
     """Ask the trainer to retrain TASK now, and not at its next timer."""
-    request = learning.registry.request(task, author)
+    request = learning.decisions.request(task, author)
     say(f"Asked the trainer to retrain {task}.")
     if wait:
         *steps, last = map(decision, _decisions(learning.registry.releases, request, timeout))

@@ -41,7 +41,7 @@ def command(
         if not set(model.extractor.accepted) <= set(whole.extractor.accepted):
             raise InputError(f"{features} keeps features that the model was trained without")
     if form == "arff":
-        examples = list(read_examples(files, split or model.task.split, hints.about(model.task.root)))
+        examples = list(read_examples(files, split or model.task.split, hints.about(model.task)))
         if not any(example.spans for example in examples):
             raise InputError('nothing to export: give JSON Lines with "spans", or text with inline tags')
         text = export.to_table(model, examples).to_arff(model.task.name)

@@ -64,7 +64,7 @@ def command(
         check_not_among(files, arff, "--arff")
     task = task_for(task_name, split, files, out)
     selection = tagengine.select(
-        read_examples(files, task.split, hints.about(task.root)),
+        read_examples(files, task.split, hints.about(task)),
         task,
         method,
         by="search" if tune else by,

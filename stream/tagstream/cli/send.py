@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from tagengine.core import bundled as tasks
-from tagengine.domains.scholarly import manuscript
+from tagengine.core import bundled
 from tagengine.formats import Hints, Split, read_documents
 from tagstream.cli.display.terminal import counted
 from tagstream.cli.options.files import files_argument, input_options, split_option
@@ -25,11 +24,9 @@ def command(
     files: Sequence[str], task: str | None, split: Split | None, hints: Hints, cluster: Cluster
 ) -> None:
     """Send documents to Kafka, from files and folders that `tag` reads or from standard input."""
-    if task and task in tasks.BUNDLED:
-        bundled = tasks.find(task)
-        split, hints = split or bundled.split, hints.about(bundled.root)
-    elif task == manuscript.NAME:
-        split = split or "none"
+    if task and task in bundled.folders():
+        known = bundled.find(task)
+        split, hints = split or known.split, hints.about(known)
     documents = read_documents(files, split, hints)
     sent = transfer.send(cluster, (dataclasses.replace(each, task=each.task or task) for each in documents))
     click.echo(f"Sent {counted(sent, 'document')} to {cluster.topic('documents')}.", err=True)

@@ -53,7 +53,7 @@ def command(
     task = task_for(task_name, split, files, out)
     decision_list = read_list(features) if features else None
     needs_no_examples = (method or task.method) == "rules" and files == ("-",)
-    examples = [] if needs_no_examples else list(read_examples(files, task.split, hints.about(task.root)))
+    examples = [] if needs_no_examples else list(read_examples(files, task.split, hints.about(task)))
     spans = sum(len(example.spans) for example in examples)
     if dropped := spans - sum(len(flatten(example.spans)) for example in examples):
         click.echo(f"Overlapping spans dropped: {dropped:,} of {spans:,} (the longer is kept).", err=True)

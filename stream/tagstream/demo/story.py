@@ -12,10 +12,11 @@ import msgspec
 
 import tagengine
 from tagengine import Example, InputError, OutageError, Span
-from tagengine.core import bundled as tasks
+from tagengine.core import bundled
+from tagengine.core.bundled import samples
 from tagengine.evaluation.scores import score
 from tagstream.demo.screen import Screen
-from tagstream.web.samples import samples
+from tagstream.runtime.settings import STARTING_MODELS
 
 CORRECTIONS = 10
 HOUSE_STYLE = {"date": "YR ", "journal": " / IN ", "title": " / TI ", "author": " / BY "}
@@ -44,7 +45,7 @@ class Story:
         ]
 
     def stream(self) -> None:
-        for name in reversed(tasks.BUNDLED):
+        for name in reversed(STARTING_MODELS):
             texts = samples(name)
             tagged = self.tag(name, texts)
             self.screen.heading(
@@ -52,9 +53,9 @@ class Story:
             )
             rows = [("chain", texts[0], tagged[0])]
             for method in ("bayes-net", "naive-bayes"):
-                if tasks.model_path(name, method).exists():
+                if bundled.model_path(name, method).exists():
                     rows.append((method, texts[0], tagengine.load(f"{name}:{method}").tag(texts[:1])[0]))
-            self.screen.show(tasks.find(name), rows[::-1])
+            self.screen.show(bundled.find(name), rows[::-1])
 
     def teach(self) -> None:
         texts = samples("citations")
@@ -75,7 +76,7 @@ class Story:
 
         after = self.tag("citations", [example.text for example in unseen])
         self.screen.show(
-            tasks.find("citations"),
+            bundled.find("citations"),
             [("before", unseen[0].text, before[0]), ("after", unseen[0].text, after[0])],
         )
         f1 = " to ".join(f"{score(unseen, spans).overall.f1:.0f}" for spans in (before, after))

@@ -91,10 +91,12 @@ class SqliteStore:
 
     def tidy(self) -> bool:
         for expiring in _EXPIRING:
-            query, deleted = _EXPIRE.format(expiring), 1
+            deleted = True
             while deleted:
                 with self._transaction() as database:
-                    deleted = database.execute(query, [now() - RETENTION_MS]).rowcount
+                    deleted = bool(
+                        database.execute(_EXPIRE.format(expiring), [now() - RETENTION_MS]).rowcount
+                    )
         with self._transaction() as database:
             # A checkpoint that waited for a reader would keep every writer waiting too.
             database.execute("PRAGMA busy_timeout = 50")

@@ -10,14 +10,14 @@ from contextlib import suppress
 from typing import Any
 
 from tagengine import Error, Model
+from tagengine.core.results import Result
 from tagstream.kafka import topics
 from tagstream.kafka.rights import RELEASES, REVIEW, Role
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning import review
-from tagstream.learning.live import LiveModels, repeat
+from tagstream.learning.live import LiveModels
 from tagstream.learning.review import Item, Sampler
 from tagstream.runtime.settings import Cluster, SetupError
-from tagstream.tagging.batch import Tagged
 
 LONGEST_RETRY_SECONDS = 30
 WAITING_BATCHES = 32
@@ -35,9 +35,11 @@ class LearningClient:
 
     def catch_up(self) -> None:
         """Loads the live models. Only a missing topic or right is a reason to start without them."""
-        with suppress(SetupError):
+        try:
             topics.require(self._cluster, RELEASES.topics)
-            self.live.refresh()
+        except SetupError:
+            return
+        self.live.refresh()
 
     def start(self) -> None:
         jobs = [self._follow, self._copy] if self._sampler.per_minute else [self._follow]
@@ -54,7 +56,7 @@ class LearningClient:
             thread.join()
         self._store.close()
 
-    def sample(self, documents: Sequence[Tagged]) -> None:
+    def sample(self, documents: Sequence[Result]) -> None:
         try:
             if not self._chosen.full() and (items := self._sampler.choose(documents)):
                 self._chosen.put_nowait(items)
@@ -63,7 +65,7 @@ class LearningClient:
 
     def _follow(self) -> None:
         if self._wait_for(RELEASES, "Not following releases"):
-            repeat(self.live.refresh, self._stopping)
+            self.live.follow(self._stopping)
 
     def _copy(self) -> None:
         while self._wait_for(REVIEW, "Not sampling for review"):

@@ -23,9 +23,9 @@ from tagengine.core.errors import InputError
 from tagstream.kafka import topics
 from tagstream.kafka.connection import connect
 from tagstream.kafka.transfer import CONSUMER_OPTIONS
-from tagstream.monitoring.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
 from tagstream.runtime.messages import read_document
-from tagstream.runtime.settings import Cluster, MessageFields, SetupError
+from tagstream.runtime.settings import Cluster, MessageFields
+from tagstream.tagging.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
 
 RETRY_SECONDS = 15
 READ_SECONDS = 1
@@ -119,7 +119,7 @@ class Observer:
                 try:
                     [offsets] = admin.list_group_offsets(self._group).values()
                 except GroupAuthorizationFailedError:
-                    raise SetupError(f"This user lacks the DESCRIBE right on group {self._group}.") from None
+                    raise InputError(f"This user lacks the DESCRIBE right on group {self._group}.") from None
                 latest = ends()
                 first = consumer.beginning_offsets(list(latest), TIMEOUT_MS)
                 self._committed = {

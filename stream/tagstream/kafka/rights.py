@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tagstream.kafka.topics import TOPICS
 from tagstream.runtime.settings import Cluster
@@ -17,6 +18,14 @@ class Role:
     groups: Mapping[str, str] = field(default_factory=dict)
     extras: Mapping[str, Role] = field(default_factory=dict)
     """What the process can run without, by purpose."""
+
+
+class Acl(NamedTuple):
+    role: str
+    kind: str
+    name: str
+    operation: str
+    only_for: str
 
 
 _LEARNING = dict.fromkeys(("review", "examples", "models", "releases"), "READ WRITE")
@@ -45,12 +54,11 @@ ROLES = {
 }
 
 
-def acls(cluster: Cluster) -> Iterator[tuple[str, str, str, str, str]]:
-    """Rows of role, kind of resource, its name, operation, and the only purpose that needs it."""
+def acls(cluster: Cluster) -> Iterator[Acl]:
     for name, role in ROLES.items():
         for purpose, part in {"": role, **role.extras}.items():
             for kind, resource, operations in _resources(cluster, part):
-                yield from ((name, kind, resource, each, purpose) for each in operations.split())
+                yield from (Acl(name, kind, resource, each, purpose) for each in operations.split())
 
 
 def _resources(cluster: Cluster, role: Role) -> Iterator[tuple[str, str, str]]:

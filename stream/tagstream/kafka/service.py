@@ -21,6 +21,7 @@ from tagstream.monitoring import metrics
 from tagstream.monitoring.watchdog import Watchdog, abort
 from tagstream.runtime.messages import Reason, Rejection
 from tagstream.runtime.settings import Cluster
+from tagstream.tagging import counting
 
 # Returns once the broker holds every output of the records.
 Handler = Callable[[Sequence[ConsumerRecord], AIOKafkaProducer], Awaitable[None]]
@@ -88,7 +89,7 @@ async def _without_unread(app: App, records: Sequence[ConsumerRecord]) -> Sequen
     detail = f"Its compressed batch unpacks to more than {MAX_BATCH_BYTES:,} bytes."
     unread = [(each, Rejection(Reason.BATCH_TOO_LARGE, detail)) for each in records if each.value is UNREAD]
     await reject(app.producer.client, app.cluster.topic("rejected"), unread)
-    metrics.count([why for _, why in unread])
+    counting.count([why for _, why in unread])
     return [record for record in records if record.value is not UNREAD]
 
 

@@ -8,7 +8,6 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from functools import cache
 from typing import Any, get_args
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
@@ -50,8 +49,7 @@ class KafkaStore:
         self.cluster = cluster
         self._clients: dict[str, Any] = {}
         self._closing = ExitStack()
-        # A check that passed is not repeated; one that failed is.
-        self._require = cache(lambda log, right: topics.require(cluster, {log: right}))
+        self._granted: set[tuple[Log, str]] = set()
         self._locks = {name: threading.Lock() for name in ("producer", *get_args(Log))}
         self._tidied_at = -math.inf
 
@@ -101,6 +99,11 @@ class KafkaStore:
                 held.enter_context(lock)
             self._clients.clear()
             self._closing.close()
+
+    def _require(self, log: Log, right: str) -> None:
+        if (log, right) not in self._granted:
+            topics.require(self.cluster, {log: right})
+            self._granted.add((log, right))
 
     def _client(self, name: str, kind: Any, options: Mapping[str, Any]) -> Any:
         if name not in self._clients:

@@ -16,9 +16,9 @@ from tagstream.kafka.store import TooLarge
 from tagstream.learning.corrections import Correction
 from tagstream.learning.feedback import read_corrections
 from tagstream.learning.state import LearningState
-from tagstream.monitoring import metrics
 from tagstream.runtime.messages import Reason, Rejection
 from tagstream.runtime.settings import Cluster
+from tagstream.tagging import counting
 
 
 def feedback_topics(cluster: Cluster) -> list[str]:
@@ -39,7 +39,7 @@ class FeedbackAgent:
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
         rejected = await asyncio.to_thread(self._accept, records)
         await reject(producer, self.cluster.topic("rejected"), rejected)
-        metrics.count([why for _, why in rejected])
+        counting.count([why for _, why in rejected])
 
     def _accept(self, records: Sequence[ConsumerRecord]) -> list[tuple[ConsumerRecord, Rejection]]:
         # Read after the records were fetched, so a task or label published before them is known.

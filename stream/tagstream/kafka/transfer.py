@@ -60,8 +60,9 @@ def send(cluster: Cluster, documents: Iterable[Document]) -> int:
             finally:
                 confirm(0)
         except KafkaError as error:
-            message = f"Document {confirmed + 1} was not sent; those before it were. {error}"
-            raise error_class(error)(message) from None
+            raise error_class(error)(
+                f"Document {confirmed + 1} was not sent; those before it were. {error}"
+            ) from None
         except InputError as error:
             raise InputError(f"{error}\nDocuments sent before that: {confirmed}.") from None
     return confirmed

@@ -11,9 +11,9 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord
 from tagstream.kafka.delivery import Output, deliver
 from tagstream.kafka.learning_client import LearningClient
 from tagstream.kafka.rejections import reject
-from tagstream.monitoring import metrics
 from tagstream.runtime.messages import Reason, Rejection
 from tagstream.runtime.settings import Cluster, MessageFields
+from tagstream.tagging import counting
 from tagstream.tagging.batch import Tagged, tag_messages
 
 
@@ -34,14 +34,14 @@ class Worker:
         )
         tagged = {n: outcome for n, outcome in enumerate(outcomes) if isinstance(outcome, Tagged)}
         outputs = {
-            n: Output(records[n].key or document.id.encode(), document.message, records[n].headers)
+            n: Output(records[n].key or document.result.id.encode(), document.message, records[n].headers)
             for n, document in tagged.items()
         }
         topic = self.cluster.topic("tagged")
         for n in await deliver(producer, topic, outputs):
             detail = f"The output, of {len(tagged[n].message):,} bytes, is too large for topic {topic}."
-            outcomes[n] = Rejection(Reason.OUTPUT_TOO_LARGE, detail, tagged[n].id)
+            outcomes[n] = Rejection(Reason.OUTPUT_TOO_LARGE, detail, tagged[n].result.id)
         rejected = [(records[n], why) for n, why in enumerate(outcomes) if isinstance(why, Rejection)]
         await reject(producer, self.cluster.topic("rejected"), rejected)
-        metrics.count(outcomes, models)
-        self.client.sample([outcome for outcome in outcomes if isinstance(outcome, Tagged)])
+        counting.count(outcomes, models)
+        self.client.sample([outcome.result for outcome in outcomes if isinstance(outcome, Tagged)])

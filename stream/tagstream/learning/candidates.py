@@ -63,7 +63,7 @@ class Candidate:
 
 
 def contrasts(live: bytes, examples: Sequence[Example]) -> list[Contrast]:
-    found = load(live).predict([example.text for example in examples])
+    found = load(live).predict([example.document for example in examples])
     return [contrast(spans, example) for spans, example in zip(found, examples, strict=True)]
 
 
@@ -93,9 +93,12 @@ def without(example: Example, labels: Collection[str], task: Task) -> Example:
 def _made(training_set: TrainingSet) -> Model[Any]:
     """A function of the base, the task and the corrections alone."""
     base, task = load(training_set.base), training_set.task
+    if base.method == "rules":  # a pin may have brought back the rules of an earlier definition
+        base = tagengine.train([], task, "rules")
     model = _fit(base, task, [without(each.example, each.outdated, task) for each in training_set.examples])
     if training_set.redefines_input:
-        reading = msgspec.structs.replace(model.task, html=task.html, split=task.split or model.task.split)
+        followed = {key: getattr(task, key) for key in ("html", "values", "stages", "items", "review")}
+        reading = msgspec.structs.replace(model.task, **followed, split=task.split or model.task.split)
         model = type(model)(reading, model.decision_list, model.arrays)
     return model.remembering([each.example for each in training_set.examples])
 

@@ -17,6 +17,7 @@ import msgspec
 
 from tagengine import Example, Span
 from tagengine.core.documents import default_id
+from tagengine.core.layout import Stretch
 from tagstream.learning.contrast import Contrast
 from tagstream.learning.store import Fold, Store, Stored, digest
 
@@ -49,10 +50,11 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
     author: str
     time: int
     audit: Audit | None = None
-    manuscript: str | None = None
-    """The id of the manuscript that this is an item of."""
+    part_of: str | None = msgspec.field(default=None, name="manuscript")
+    """The id of the document that this is a stage of."""
     claimed: int | None = None
     """The time that its sender gave, if that lay ahead. A replay is recognised by it."""
+    layout: tuple[Stretch, ...] = ()
 
     @cached_property
     def revision(self) -> str:
@@ -62,12 +64,13 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
     @cached_property
     def ids(self) -> tuple[str, ...]:
         """Those by which it can be withdrawn or erased."""
-        whole = () if self.manuscript in (None, self.id) else (str(self.manuscript),)
+        whole = () if self.part_of in (None, self.id) else (str(self.part_of),)
         return self.id, *whole, text_id(self.text)
 
     def example(self) -> Example:
         spans = [Span(start, end, label, self.text[start:end]) for start, end, label in self.spans]
-        return Example(self.text, spans, self.id, None if self.labels is None else frozenset(self.labels))
+        labels = None if self.labels is None else frozenset(self.labels)
+        return Example(self.text, spans, self.id, labels, self.layout)
 
     def message(self) -> dict[str, object]:
         """As feedback, and as a line of a training file."""
@@ -77,7 +80,8 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
             "text": self.text,
             "spans": [{"start": start, "end": end, "label": label} for start, end, label in self.spans],
             **({} if self.labels is None else {"labels": self.labels}),
-            **({} if self.manuscript is None else {"manuscript": self.manuscript}),
+            **({} if self.part_of is None else {"manuscript": self.part_of}),
+            **({"text_layout": self.layout} if self.layout else {}),
             "author": self.author,
             "timestamp": self.time,
         }

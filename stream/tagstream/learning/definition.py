@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from msgspec import field
 from msgspec.structs import replace
 
 from tagengine import Example, Span, Task
@@ -20,7 +19,7 @@ class Definition(Stored, frozen=True, kw_only=True):
     """From 2, a model follows its task's `html` and `split`."""
     task: Task
     guard: tuple[Guard, ...] = ()
-    added: dict[str, int] = field(default_factory=dict)
+    added: dict[str, int] = {}
     """The labels that the task has gained, each with the position of the examples log at the time."""
 
     @classmethod

@@ -5,31 +5,22 @@ from __future__ import annotations
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Any
 
-import msgspec
 import orjson
 
 from tagengine import Example, InputError, Task
 from tagengine.core.documents import default_id
-from tagengine.domains.scholarly import manuscript
-from tagengine.domains.scholarly.corrections import examples
 from tagengine.features.labelled import check_labels
 from tagengine.formats import jsonl
+from tagengine.formats.messages import FeedbackMessage
+from tagengine.pipeline.corrections import of_items
 from tagstream.learning.corrections import Correction
 from tagstream.learning.store import now
 from tagstream.runtime.messages import MAX_MESSAGE_BYTES, Reason, Rejection, check_nesting
 
 MAX_CORRECTION_BYTES = MAX_MESSAGE_BYTES // 2
 _CLOCK_SKEW_MS = 3_600_000
-_MILLISECONDS_SINCE_1973 = 10**11  # anything smaller was surely meant as seconds
-
-
-class _Origin(msgspec.Struct):
-    task: str | None = None
-    manuscript: str | int | None = None
-    author: Annotated[str, msgspec.Meta(max_length=200)] | None = None
-    timestamp: Annotated[int, msgspec.Meta(ge=_MILLISECONDS_SINCE_1973)] | datetime | None = None
 
 
 def read_corrections(
@@ -39,81 +30,85 @@ def read_corrections(
     author: str = "unknown",
     task: str | None = None,
 ) -> list[Correction]:
-    """Like `read_correction`, but a manuscript gives one for each of its items: all of them, or none."""
-    record = None
-    if manuscript.NAME not in tasks and len(value or b"") <= MAX_MESSAGE_BYTES:
-        record = _parsed(value)
-    if not isinstance(record, dict) or (record.get("task") or task) != manuscript.NAME:
-        return [read_correction(value, tasks, time, author, task)]
-    try:
-        items = examples(record)
-        origin = msgspec.to_builtins(msgspec.convert(record, _Origin))
-    except (InputError, msgspec.ValidationError) as error:
-        raise Rejection(Reason.INVALID_CORRECTION, f"{error}.", _id_of(record)) from None
-    origin["manuscript"] = _id_of(record) or default_id(manuscript.NAME, jsonl.example(record).text)
-    return [
-        read_correction(as_message(example, origin | {"task": name}), tasks, time, author)
-        for name, example in items
-    ]
+    """One correction; or, for a message with items, one for each of them. Raises `Rejection`.
 
-
-def as_message(example: Example, origin: Mapping[str, Any]) -> bytes:
-    """Feedback with whatever `origin` says of its task, author, time, manuscript and items."""
-    spans = [{"start": span.start, "end": span.end, "label": span.label} for span in example.spans]
-    labels = None if example.labels is None else sorted(example.labels)
-    own = {
-        key: origin[key] for key in ("task", "author", "timestamp", "manuscript", "items") if key in origin
-    }
-    try:
-        return orjson.dumps({"id": example.id, "text": example.text, "spans": spans, "labels": labels, **own})
-    except orjson.JSONEncodeError as error:
-        raise InputError(str(error)) from None
-
-
-def read_correction(
-    value: bytes | None,
-    tasks: Mapping[str, Task],
-    time: int,
-    author: str = "unknown",
-    task: str | None = None,
-) -> Correction:
-    """`time` is when it was received, or 0 if that is unknown. Raises `Rejection`.
-
-    `time`, `author` and `task` apply where the message gives none.
+    `time` is when it was received, or 0 if that is unknown. It applies where the message gives none, as do
+    `author` and `task`.
     """
-    if len(value or b"") > MAX_CORRECTION_BYTES:
-        raise Rejection(Reason.DOCUMENT_TOO_LARGE, f"A correction may have {MAX_CORRECTION_BYTES:,} bytes.")
+    if len(value or b"") > MAX_MESSAGE_BYTES:
+        raise _too_large()
     record = _parsed(value)
     id = _id_of(record)
     try:
-        example, origin = jsonl.example(record), msgspec.convert(record, _Origin)
-    except (InputError, msgspec.ValidationError) as error:
-        raise Rejection(Reason.INVALID_CORRECTION, f"{error}.", id) from None
-    if (name := origin.task or task or "") not in tasks:
-        raise Rejection(Reason.UNKNOWN_TASK, f'"task" must be one of: {", ".join(tasks)}.', id)
-    if not example.text.strip():
-        raise Rejection(Reason.EMPTY_DOCUMENT, "The correction has no text.", id)
-    try:
-        check_labels(tasks[name].adapt(example), tasks[name])
+        given = jsonl.convert(record, FeedbackMessage)
+        whole, part_of = jsonl.as_example(given), given.part_of or given.manuscript
+        if (name := given.task or task or "") not in tasks:
+            raise Rejection(Reason.UNKNOWN_TASK, f'"task" must be one of: {", ".join(tasks)}.', id)
+        examples, own = [(name, whole)], tasks[name]
+        if own.items and (
+            given.items is not None or any(span.label not in own.labels for span in whole.spans)
+        ):
+            examples = of_items(
+                whole, given.items, {each: tasks[each] for each in own.items if each in tasks}
+            )
+            part_of = id or default_id(name, whole.text)
+        elif len(value or b"") > MAX_CORRECTION_BYTES:
+            raise _too_large()
+    except Rejection:
+        raise
     except InputError as error:
-        raise Rejection(Reason.UNKNOWN_LABEL, f"{error}.", id) from None
-    stamp = origin.timestamp
+        raise Rejection(Reason.INVALID_CORRECTION, f"{error}.", id) from None
+    stamp = given.timestamp
     claimed = milliseconds(stamp) if isinstance(stamp, datetime) else stamp or time
     if claimed > now() + _CLOCK_SKEW_MS:
         raise Rejection(Reason.INVALID_CORRECTION, "Its timestamp lies in the future.", id)
     # Nothing is made after it is received, whatever its sender's clock says.
     time = min(claimed, now(), time if time > 0 else claimed)
-    return Correction(
-        task=name,
-        id=example.id or default_id(name, example.text),
-        text=example.text,
-        spans=tuple(sorted({(span.start, span.end, span.label) for span in example.spans})),
-        labels=None if example.labels is None else tuple(sorted(example.labels)),
-        author=origin.author or author,
-        time=time,
-        claimed=claimed if claimed > time else None,
-        manuscript=str(origin.manuscript) if origin.manuscript not in (None, "") else None,
-    )
+    return [
+        Correction(
+            task=name,
+            id=example.id or default_id(name, example.text),
+            text=example.text,
+            spans=_checked_spans(example, tasks[name]),
+            labels=None if example.labels is None else tuple(sorted(example.labels)),
+            author=given.author or author,
+            time=time,
+            claimed=claimed if claimed > time else None,
+            part_of=None if part_of in (None, "") else str(part_of),
+            layout=tuple(example.layout),
+        )
+        for name, example in examples
+    ]
+
+
+def _checked_spans(example: Example, task: Task) -> tuple[tuple[int, int, str], ...]:
+    if not example.text.strip():
+        raise Rejection(Reason.EMPTY_DOCUMENT, "The correction has no text.", example.id)
+    try:
+        check_labels(task.adapt(example), task)
+    except InputError as error:
+        raise Rejection(Reason.UNKNOWN_LABEL, f"{error}.", example.id) from None
+    return tuple(sorted({(span.start, span.end, span.label) for span in example.spans}))
+
+
+def _too_large() -> Rejection:
+    return Rejection(Reason.DOCUMENT_TOO_LARGE, f"A correction may have {MAX_CORRECTION_BYTES:,} bytes.")
+
+
+def as_message(example: Example, origin: Mapping[str, Any]) -> bytes:
+    """Feedback, with whatever `origin` says of the fields that an example does not have."""
+    spans = [{"start": span.start, "end": span.end, "label": span.label} for span in example.spans]
+    own = {
+        "id": example.id,
+        "text": example.text,
+        "spans": spans,
+        "labels": example.labels,
+        "text_layout": example.layout,
+    }
+    others = {
+        key: origin[key] for key in FeedbackMessage.__struct_encode_fields__ if key in origin and key != "xml"
+    }
+    return jsonl.encode(others | own)
 
 
 def _parsed(value: bytes | None) -> Any:

@@ -43,7 +43,7 @@ class Comparison(msgspec.Struct, frozen=True):
 
 def tally(model: Model[Any], examples: Sequence[Example]) -> Array:
     """Hits, wanted and given spans for each example."""
-    return score(examples, model.predict([example.text for example in examples])).by_document
+    return score(examples, model.predict([example.document for example in examples])).by_document
 
 
 def compare(on: str, against: str, candidate: Array, incumbent: Array) -> Comparison:

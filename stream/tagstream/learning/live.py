@@ -5,11 +5,12 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import tagengine
 from tagengine import InputError, Model, ModelError
+from tagengine.pipeline.loading import companions
 from tagstream.learning.model_store import File, ModelStore
 from tagstream.learning.releases import Releases
 from tagstream.learning.store import Store
@@ -26,7 +27,7 @@ class LiveModels:
     """`models` is replaced whole, so a batch that has read it is tagged by one version throughout."""
 
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]]) -> None:
-        self.models = dict(starting)
+        self.models = _completed(starting)
         self.releases, self._model_store = Releases(store), ModelStore(store)
         self._loaded: dict[str, str] = {}
         self._retry_at: dict[File, float] = {}
@@ -45,17 +46,19 @@ class LiveModels:
                 metrics.MODEL_FAILURES.labels(task).inc()
                 log.error("Cannot use the released model", extra={"task": task, "cause": str(error)})
                 continue
-            self.models, self._loaded[task] = self.models | {task: model}, file.sha256
+            self.models, self._loaded[task] = _completed(self.models | {task: model}), file.sha256
             metrics.announce(self.models.values())
             log.info("Serving", extra={"task": task, "model": model.version})
 
+    def follow(self, stopping: threading.Event) -> None:
+        while not stopping.wait(POLL_SECONDS):
+            try:
+                self.refresh()
+            except STORE_FAILURES as error:
+                log.error("The store failed", extra={"cause": str(error)})
+            except Exception:
+                log.exception("Reading the releases failed")
 
-def repeat(step: Callable[[], None], stopping: threading.Event) -> None:
-    """Takes a step every moment until told to stop, whatever becomes of the last one."""
-    while not stopping.wait(POLL_SECONDS):
-        try:
-            step()
-        except STORE_FAILURES as error:
-            log.error("The store failed", extra={"cause": str(error)})
-        except Exception:
-            log.exception("Background work failed", extra={"step": step.__name__})
+
+def _completed(models: Mapping[str, Model[Any]]) -> dict[str, Model[Any]]:
+    return {**models, **companions({name: model.task for name, model in models.items()})}

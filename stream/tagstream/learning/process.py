@@ -14,12 +14,13 @@ class TrainingProcess:
     """Makes candidates in another process, at low priority, so that tagging never waits for training."""
 
     def __init__(self) -> None:
-        self._closed = False
-        self._start()
+        self._pool, self._closed = self._started(), False
 
-    def _start(self) -> None:
-        self._pool = Pool(1, niceness=5)
-        self._pool.submit(_warm)
+    @staticmethod
+    def _started() -> Pool:
+        pool = Pool(1, niceness=5)
+        pool.submit(_warm)
+        return pool
 
     def __call__(self, function: Callable[..., Result], /, *arguments: Any) -> Result:
         try:
@@ -27,7 +28,7 @@ class TrainingProcess:
         except Killed:
             if not self._closed:
                 self._pool.close()
-                self._start()
+                self._pool = self._started()
             raise Killed("the training process was killed, perhaps for want of memory.") from None
 
     def close(self) -> None:

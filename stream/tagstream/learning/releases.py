@@ -88,6 +88,8 @@ class State:
     approving: bool = False
     """Whether a group was approved, and is yet to be learned."""
     failure: str | None = None
+    remembers: bool = True
+    """False if the live model is from before models remembered corrected texts."""
     stopped: str | None = None
     """Why nothing more can be decided for the task."""
     rolled_back: frozenset[str] = frozenset()
@@ -115,6 +117,7 @@ class State:
         if live := changes.get("live"):
             rolled_back = changes.get("rolled_back", self.rolled_back) - {live.model.name}
             changes |= {"rolled_back": rolled_back, "waiting": None, "approving": False, "failure": None}
+            changes["remembers"] = release.format > 1 and (release.by == "trainer" or self.remembers)
             if live.model.name != self.live.model.name:
                 changes["served"] = (*self.served, self.live)
         return replace(self, head=release.id, **changes)

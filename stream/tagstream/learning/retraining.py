@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -17,6 +18,7 @@ from tagstream.learning.corrections import Revision, newest
 from tagstream.learning.groups import Group, groups
 from tagstream.learning.model_store import Unavailable
 from tagstream.learning.releases import Action, Lineage, Release
+from tagstream.learning.retagging import queue_changed_items
 from tagstream.learning.state import LearningState
 from tagstream.learning.store import digest
 from tagstream.learning.training_sets import TrainingSets
@@ -91,7 +93,7 @@ class Retraining:
             return {
                 group.name: (group, "They contradict what the live model is sure of.") for group in suspects
             }
-        if revisions != _revisions(self.learned) or state.is_outdated:
+        if revisions != _revisions(self.learned) or self._causes():
             return self._retrain(considered)
         if state.waiting:
             return self._release("refuse", "What the waiting model had learned no longer counts.", considered)
@@ -108,6 +110,8 @@ class Retraining:
         if unseen := [each for each in self.pending if each.correction.revision not in contrasts]:
             examples = [self.training_sets.example(each) for each in unseen]
             found = self.run(candidates.contrasts, self.live, examples)
+            wholes = (each.correction.part_of or each.correction.id for each in unseen)
+            queue_changed_items(self.learning, self.task, list(zip(examples, wholes, strict=True)))
             self.corrections.note(dict(zip(_revisions(unseen), found, strict=True)))
         if not self.pending or self._is_young:
             return []
@@ -166,6 +170,7 @@ class Retraining:
         held = sum(bool(each.group("held")) for each in histories)
         causes = {
             "for the changed task": self.state.is_outdated,
+            "to remember corrected texts": self.state.requested and self.learned and not self.state.remembers,
             "without withdrawn corrections": len(histories) > held,
             "without corrections that were set aside": held,
             "with approved corrections": after - before and not histories,
@@ -188,10 +193,14 @@ class Retraining:
         ]
 
     def _remake(self, reason: str, if_same: Action = "keep") -> Release:
-        began = time.monotonic()
+        """This passes a pin and a wait for approval, so a change to the task must not go with it."""
+        began, live = time.monotonic(), self.state.live
+        if self.registry.is_intact(live.definition):
+            self.state = replace(self.state, base=live.base, definition=live.definition)
         candidate = self.run(candidates.make, self.training_sets.training_set(self.remaining))
-        horizon, count = self.state.live.horizon, len(self.remaining)
-        return self._outcome("promote", reason, candidate, horizon, count, began, None, if_same)
+        return self._outcome(
+            "promote", reason, candidate, live.horizon, len(self.remaining), began, None, if_same
+        )
 
     def _outcome(
         self,

@@ -10,16 +10,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
+import msgspec
 from msgspec.structs import replace
 
-from tagengine import Example, Span
+from tagengine import Span
+from tagengine.core.layout import Layout
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.items import Unwrapped
 from tagstream.learning.corrections import Correction, Corrections, text_id
 from tagstream.learning.releases import Releases
 from tagstream.learning.store import Fold, Store, Stored, digest, encode, now
 from tagstream.monitoring import metrics
-from tagstream.tagging.batch import Tagged
 
 RETENTION_MS = 7 * 86_400_000
 CLAIM_MS = 600_000
@@ -40,12 +40,19 @@ class Item(Stored, frozen=True, dict=True, tag="item"):
     confidence: float
     audit: bool
     time: int
-    manuscript: str | None = None
+    part_of: str | None = msgspec.field(default=None, name="manuscript")
+    layout: Layout = ()
+
+    @classmethod
+    def of(cls, stage: Result, whole: Result, audit: bool) -> Item:
+        seen, part_of = stage.as_seen(whole), None if stage.document is whole.document else whole.id
+        names = stage.task.name, stage.id, stage.model
+        return cls(*names, seen.text, list(seen.spans), stage.confidence, audit, now(), part_of, seen.layout)
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
         """Those by which it can be erased. The last is its text's."""
-        return self.id, *filter(None, [self.manuscript]), text_id(self.text)
+        return self.id, *filter(None, [self.part_of]), text_id(self.text)
 
 
 class Claim(Stored, frozen=True, tag="claim"):
@@ -69,20 +76,18 @@ class Sampler:
     audit_share: float = 0.02
     _allowances: dict[tuple[str, bool], tuple[float, float]] = field(default_factory=dict)
 
-    def choose(self, documents: Sequence[Tagged]) -> dict[str, Item]:
-        """A manuscript is reviewed item by item."""
-        results = [part for document in documents for part in document.result.parts]
-        manuscripts = {id(item.result): each.id for each in documents for item in each.result.items or ()}
-        drawn = [result for result in results if random.random() < self.audit_share]
+    def choose(self, documents: Sequence[Result]) -> dict[str, Item]:
+        """Each stage is reviewed as a document of its own task."""
+        stages = [(stage, whole) for whole in documents for _, stage in whole.walk() if is_reviewable(stage)]
+        drawn = [each for each in stages if random.random() < self.audit_share]
         doubtful = sorted(
-            (each for each in results if each.confidence < DOUBTFUL), key=lambda each: each.confidence
+            (each for each in stages if each[0].confidence < DOUBTFUL), key=lambda each: each[0].confidence
         )
         items: dict[str, Item] = {}
         for audit, candidates in ((True, drawn), (False, doubtful[: int(self.per_minute) + 1])):
-            for result in candidates:
-                if len(result.document.text) <= MAX_ITEM_LENGTH and self._allows(result.task.name, audit):
-                    item = _item(result, audit, manuscripts.get(id(result)))
-                    items.setdefault(key_of(item.task, item.id), item)
+            for stage, whole in candidates:
+                if self._allows(stage.task.name, audit):
+                    items.setdefault(key_of(stage.task.name, stage.id), Item.of(stage, whole, audit))
         for item in items.values():
             metrics.REVIEW_SAMPLES.labels(item.task, metrics.review_kind(item.audit)).inc()
         return items
@@ -97,21 +102,8 @@ class Sampler:
         return left >= 1
 
 
-def _item(result: Result, audit: bool, manuscript: str | None) -> Item:
-    seen = Example(result.document.text, result.spans)
-    if manuscript:  # a correction must be of the text that the model sees
-        seen = Unwrapped(seen.text).example(seen.spans, result.id)
-    return Item(
-        task=result.task.name,
-        id=result.id,
-        model=result.model,
-        text=seen.text,
-        spans=list(seen.spans),
-        confidence=result.confidence,
-        audit=audit,
-        time=now(),
-        manuscript=manuscript,
-    )
+def is_reviewable(result: Result) -> bool:
+    return result.task.review and len(result.document.text) <= MAX_ITEM_LENGTH
 
 
 def save(store: Store, items: Mapping[str, Item], releases: Releases) -> None:
@@ -219,12 +211,14 @@ class Queue(Fold[Item | Claim]):
     def skip(self, reviewer: str, task: str, id: str) -> None:
         self._claim(key_of(task, id), reviewer, skipped=True)
 
-    def with_manuscripts(self, corrections: Sequence[Correction]) -> list[Correction]:
-        """A correction of a queued item belongs to that item's manuscript, whether or not it says so."""
+    def completed(self, corrections: Sequence[Correction]) -> list[Correction]:
+        """A correction of a queued item has that item's whole and layout, whether or not it says so."""
         queued = self.catch_up().items
         items = (queued.get(key_of(each.task, each.id)) for each in corrections)
         return [
-            replace(each, manuscript=each.manuscript or item.manuscript) if item else each
+            replace(each, part_of=each.part_of or item.part_of, layout=each.layout or tuple(item.layout))
+            if item and item.text == each.text
+            else each
             for each, item in zip(corrections, items, strict=True)
         ]
 

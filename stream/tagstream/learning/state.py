@@ -7,12 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import orjson
+import msgspec
 from msgspec.structs import replace
 
 from tagengine import Model
 from tagengine.evaluation.scores import Score, score
 from tagstream.learning.corrections import Audit, Correction, Corrections, Withdrawal
+from tagstream.learning.decisions import Decisions
+from tagstream.learning.publishing import Publisher
 from tagstream.learning.registry import Registry
 from tagstream.learning.review import Queue, key_of
 from tagstream.learning.store import Store, now
@@ -31,6 +33,7 @@ class LearningState:
         self.corrections = Corrections(store)
         self.queue = Queue(store, self.corrections)
         self.registry = Registry(store, self.corrections, starting)
+        self.publisher, self.decisions = Publisher(self.registry), Decisions(self.registry)
 
     def submit(self, corrections: Sequence[Correction]) -> None:
         """From a person's side. Durable on return."""
@@ -38,7 +41,7 @@ class LearningState:
             self.accept(corrections)
         elif corrections:
             self.store.append(
-                "feedback", {each.revision: orjson.dumps(each.message()) for each in corrections}
+                "feedback", {each.revision: msgspec.json.encode(each.message()) for each in corrections}
             )
 
     def accept(self, corrections: Iterable[Correction]) -> None:

@@ -97,7 +97,7 @@ def decision(release: Release) -> Decision:
 
 def _held(group: Group) -> HeldGroup:
     changes = group.tally.changes()
-    commonest = [change for change, _ in changes[:SHOWN_EXAMPLES]]
+    commonest = [change for change, count in changes[:SHOWN_EXAMPLES] if 4 * count >= changes[0][1]]
     places = [(kept.correction, *place) for kept, contrast in group.contrasts for place in contrast.places]
     by_change = ([place for place in places if place[-1] == change] for change in commonest)
     shown = list(filter(None, chain(*zip_longest(*by_change))))[:SHOWN_EXAMPLES]

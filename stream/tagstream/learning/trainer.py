@@ -164,6 +164,10 @@ def _cause(error: Exception) -> str:
 
 
 def _report(release: Release) -> None:
-    metrics.decided(release.task, release.action, release.seconds, release.comparisons)
+    metrics.RETRAININGS.labels(release.task, release.action).inc()
+    metrics.RETRAINING_DURATION.labels(release.task).observe(release.seconds)
+    for each in release.comparisons:
+        metrics.GATE_F1.labels(release.task, each.on, "candidate").set(each.candidate / 100)
+        metrics.GATE_F1.labels(release.task, each.on, each.against).set(each.incumbent / 100)
     subject = {"model": release.lineage and release.lineage.model.name, "group": release.group}
     log.info("Decided", extra={"task": release.task, "action": release.action, **subject})

@@ -45,10 +45,12 @@ class TrainingSets:
         """Where a person has corrected a text, the person is right, and the text is no evidence."""
         corrected, task = {each.correction.text for each in wanted}, self._definition.task
         outdated = {label for _, _, labels in self._conventions for label in labels} | self._split(wanted)
+
+        def unknown(labels: set[str]) -> set[str]:
+            return outdated | (labels - set(task.labels)) | (self._definition.added.keys() - labels)
+
         guard = [
-            without(
-                example, outdated | (self._definition.added.keys() - {s.label for s in example.spans}), task
-            )
+            without(example, unknown({span.label for span in example.spans}), task)
             for example in self._definition.guard_examples()
             if example.text not in corrected
         ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import random
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -12,21 +11,11 @@ import numpy as np
 from prometheus_client import Counter, Gauge, Histogram, Summary, disable_created_metrics
 
 from tagengine import Model
-from tagengine.core.results import Result
 from tagengine.evaluation.scores import Score
-from tagstream.learning.gate import Comparison
 from tagstream.monitoring.bulk_histogram import BulkHistogram
 from tagstream.runtime.messages import Reason
-from tagstream.tagging.batch import Outcome, Tagged
-
-# Confidence and unseen words are measured on a sample, so that their cost does not grow with the load.
-SAMPLE_SECONDS = 0.25
-SAMPLE_DOCUMENTS = 8
-SAMPLE_SPANS = 50
-SAMPLE_CHARACTERS = 2000
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600, 3600)
-_sample_due: dict[str, float] = {}
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -100,14 +89,6 @@ def review_kind(audit: bool) -> str:
     return "audit" if audit else "doubtful"
 
 
-def decided(task: str, outcome: str, seconds: float, comparisons: Iterable[Comparison]) -> None:
-    RETRAININGS.labels(task, outcome).inc()
-    RETRAINING_DURATION.labels(task).observe(seconds)
-    for comparison in comparisons:
-        GATE_F1.labels(task, comparison.on, "candidate").set(comparison.candidate / 100)
-        GATE_F1.labels(task, comparison.on, comparison.against).set(comparison.incumbent / 100)
-
-
 def audited(audits: Mapping[tuple[str, str], tuple[int, Score]], live: Mapping[str, str]) -> None:
     """For each task's live model, and for all of its models together."""
     totals = collections.defaultdict[tuple[str, str], Any](int)
@@ -125,37 +106,3 @@ def delivered(topic: str, timestamps: Sequence[int]) -> None:
     """Takes Kafka's timestamps: milliseconds by the sender's clock, or -1 for none."""
     sent = np.array(timestamps) / 1000
     RECORD_LATENCY.observe(np.maximum(time.time() - sent[sent > 0], 0), topic)
-
-
-def count(outcomes: Sequence[Outcome], models: Mapping[str, Model[Any]] = {}) -> None:
-    by_task = collections.defaultdict[str, list[Result]](list)
-    for outcome in outcomes:
-        if isinstance(outcome, Tagged):
-            by_task[outcome.result.task.name].append(outcome.result)
-        else:
-            REJECTIONS.labels(outcome.reason).inc()
-    for task, results in by_task.items():
-        DOCUMENTS.labels(task).inc(len(results))
-        labels = collections.Counter([span.label for result in results for span in result.spans])
-        for label, spans in labels.items():
-            SPANS.labels(task, label).inc(spans)
-        if (now := time.monotonic()) >= _sample_due.get(task, 0):
-            _sample_due[task] = now + SAMPLE_SECONDS
-            _examine(results, models)
-
-
-def _examine(results: list[Result], models: Mapping[str, Model[Any]]) -> None:
-    """A manuscript's items count under the tasks that tagged them."""
-    parts = [part for result in _some(results, SAMPLE_DOCUMENTS) for part in result.parts]
-    texts = collections.defaultdict[str, list[str]](list)
-    for part in _some(parts, SAMPLE_DOCUMENTS):
-        texts[part.task.name].append(part.document.text[:SAMPLE_CHARACTERS])
-        for span in _some(part.spans, SAMPLE_SPANS):
-            CONFIDENCE.labels(part.task.name, span.label).observe(span.confidence)
-    for task in texts.keys() & models.keys():
-        if (share := models[task].unseen_share(texts[task])) is not None:
-            UNSEEN_WORDS.labels(task).observe(share)
-
-
-def _some(population: list[Any], most: int) -> list[Any]:
-    return population if len(population) <= most else random.sample(population, most)

@@ -11,6 +11,8 @@ import orjson
 
 from tagengine.core.documents import Document
 from tagengine.core.errors import InputError
+from tagengine.formats import jsonl
+from tagengine.formats.messages import NAMES, DocumentMessage, GivenSpan
 from tagstream.runtime import nesting
 from tagstream.runtime.settings import MessageFields
 
@@ -21,8 +23,11 @@ MAX_QUOTED_BYTES = 64 * 2**10
 _Members = dict[str, msgspec.Raw]
 _decode_object = msgspec.json.Decoder(_Members).decode
 _decode_container = msgspec.json.Decoder(_Members | list[msgspec.Raw] | None).decode
-_STRING = msgspec.json.Decoder(str | None)
-_STRING_OR_INTEGER = msgspec.json.Decoder(str | int | None)
+_DECODERS = {
+    field.name: msgspec.json.Decoder(field.type | None)
+    for field in msgspec.structs.fields(DocumentMessage)
+    if field.name != "meta"
+}
 
 
 class Reason(StrEnum):
@@ -79,8 +84,11 @@ def check_nesting(value: bytes) -> None:
 
 
 def document_message(document: Document) -> bytes:
-    fields = {"id": document.id, "task": document.task, "text": document.text, "meta": document.meta}
-    return orjson.dumps({name: value for name, value in fields.items() if value not in (None, {})})
+    corrected = msgspec.convert(document.corrected, list[GivenSpan] | None, from_attributes=True)
+    meta = {} if document.meta is None else document.meta
+    return jsonl.encode(
+        DocumentMessage(document.text, document.id, document.task, meta, document.layout, corrected)
+    )
 
 
 def rejected_message(
@@ -103,20 +111,25 @@ def rejected_message(
 
 def _from_json(content: str, fields: MessageFields) -> Document:
     members = _decode_object(content)
-    id = _read(members, fields.id_field, _STRING_OR_INTEGER)
+    id = _read(members, "id", fields.id_field)
     id = None if id in (None, "") else str(id)
-    text = _read(members, fields.text_field, _STRING, id)
-    if text is None:
+    if (text := _read(members, "text", fields.text_field, id)) is None:
         raise Rejection(Reason.INVALID_FIELD, f"The message has no field '{fields.text_field}'.", id)
-    task = _read(members, fields.task_field, _STRING, id)
-    meta = _find(members, fields.meta_field)
-    return Document(text, id, task, {} if meta is None else orjson.Fragment(bytes(meta)))
+    task, meta = _read(members, "task", fields.task_field, id), _find(members, fields.meta_field)
+    given = DocumentMessage(text, id, task, {} if meta is None else meta.copy())
+    if not members.keys().isdisjoint(NAMES.values()):
+        given.layout = _read(members, "layout", NAMES["layout"], id) or ()
+        given.corrected = _read(members, "corrected", NAMES["corrected"], id)
+    try:
+        return jsonl.as_document(given)
+    except InputError as error:
+        raise Rejection(Reason.INVALID_FIELD, f"{error}.", id) from None
 
 
-def _read(members: _Members, path: str, decoder: msgspec.json.Decoder[Any], id: str | None = None) -> Any:
+def _read(members: _Members, field: str, path: str, id: str | None = None) -> Any:
     try:
         raw = _find(members, path)
-        return None if raw is None else decoder.decode(raw)
+        return None if raw is None else _DECODERS[field].decode(raw)
     except msgspec.ValidationError as error:
         raise Rejection(Reason.INVALID_FIELD, f"Field '{path}': {error}.", id) from None
 

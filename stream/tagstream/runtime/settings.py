@@ -11,6 +11,7 @@ from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError, OutageError
 
 RETRAIN_EVERY = 60.0
+STARTING_MODELS = ("citations", "affiliations", "postings")
 
 
 class SetupError(InputError):

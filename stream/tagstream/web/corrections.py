@@ -12,12 +12,14 @@ import msgspec
 import orjson
 from aiohttp import web
 
-from tagengine import Span, Task
+from tagengine import Task
+from tagengine.core.errors import Error
+from tagengine.formats.messages import FeedbackMessage
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
-from tagstream.monitoring import metrics
 from tagstream.runtime.messages import Rejection
 from tagstream.runtime.settings import STORE_FAILURES
+from tagstream.tagging import counting
 from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import HttpError, Rejected
@@ -30,20 +32,6 @@ PURGE_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
-class FeedbackMessage(msgspec.Struct):
-    """Needs `text` and `spans`, or `xml` with inline tags."""
-
-    text: str | None = None
-    spans: list[Span] | None = None
-    xml: str | None = None
-    id: str | int | None = None
-    task: str | None = None
-    labels: list[str] | None = None
-    author: str | None = None
-    timestamp: Moment | None = None
-    manuscript: str | int | None = None
-
-
 class Accepted(msgspec.Struct):
     id: str
     task: str
@@ -52,7 +40,7 @@ class Accepted(msgspec.Struct):
 
 
 class AcceptedItems(Accepted):
-    """A manuscript is corrected item by item."""
+    """A message with items is corrected item by item."""
 
     items: list[Accepted]
 
@@ -106,7 +94,7 @@ def feedback(call: Call) -> web.Response:
         items.append(replies.record(_receipt(call, value, own), format))
     with suppress(*STORE_FAILURES):  # an audit is scored only if its sample came first
         service.save_samples()
-    service.learning.submit(service.learning.queue.with_manuscripts(corrections))
+    service.learning.submit(service.learning.queue.completed(corrections))
     return replies.in_shape(items, is_batch, format)
 
 
@@ -122,7 +110,7 @@ def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> lis
     try:
         corrections = read_corrections(value, tasks, time, call.caller.name, call.default_task)
     except Rejection as rejection:
-        metrics.count([rejection])
+        counting.count([rejection])
         call.service.traffic.note([rejection])
         raise HttpError.of(rejection) from None
     correction = corrections[0]
@@ -169,12 +157,14 @@ def forget(call: Call) -> Forgotten:
     id, service = str(call.read(Forgetting).id), call.service
     service.save_samples()
     erased = service.learning.forget(id).corrections
-    releases = service.trainer.round(erasures_only=True) if service.trainer else []
+    releases = None
+    with suppress(Error):  # `/v1/models` says which task could not be retrained, and why
+        releases = service.trainer.round(erasures_only=True) if service.trainer else None
     service.refresh()
     is_purged = service.learning.purge(PURGE_SECONDS)
     log.info("Forgot a document", extra={"by": call.caller.name, "count": len(erased)})
-    retrained = sorted({release.task for release in releases if release.lineage})
-    return Forgotten(len(erased), retrained, bool(service.trainer) and is_purged)
+    retrained = sorted({release.task for release in releases or () if release.lineage})
+    return Forgotten(len(erased), retrained, releases is not None and is_purged)
 
 
 ENDPOINTS = (

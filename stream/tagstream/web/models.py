@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from tagstream.learning.registry import Registry
+from tagstream.learning.decisions import Decisions
 from tagstream.learning.releases import Release
 from tagstream.learning.status import Decision, TaskStatus, decision, statuses
 from tagstream.web.endpoint import Call, Endpoint
@@ -64,13 +64,13 @@ def models(call: Call) -> dict[str, TaskModels]:
 def retrain(call: Call) -> Decision:
     """Ask for retraining now. The trainer's decision follows in the history."""
     call.read(Nothing)
-    return _act(call, Registry.request)
+    return _act(call, Decisions.request)
 
 
 def approve(call: Call) -> Decision:
     """Make a waiting model live, or a group of corrections that was set aside. A group is learned first."""
     asked, releases = call.read(Waiting), call.service.learning.registry.releases
-    approval = _act(call, Registry.approve, asked.name or asked.version)
+    approval = _act(call, Decisions.approve, asked.name or asked.version)
     task, deadline = call.request.match_info["task"], time.monotonic() + LEARNING_SECONDS
     while (state := releases.catch_up().states[task]).approving:
         if state.failure or time.monotonic() > deadline or call.service.stopping.wait(0.1):
@@ -85,28 +85,28 @@ def approve(call: Call) -> Decision:
 def reject(call: Call) -> Decision:
     """Withdraw a group that was set aside, or discard the waiting model with the corrections it added."""
     asked = call.read(Waiting)
-    return _act(call, Registry.reject, asked.name or asked.version)
+    return _act(call, Decisions.reject, asked.name or asked.version)
 
 
 def rollback(call: Call) -> Decision:
     """Go back to the model before, or to a version, and pin it. The corrections added since are set aside."""
-    return _act(call, Registry.roll_back, call.read(Version).version)
+    return _act(call, Decisions.roll_back, call.read(Version).version)
 
 
 def pin(call: Call) -> Decision:
     """Keep the live model, or a version, whatever corrections come."""
-    return _act(call, Registry.pin, call.read(Version).version)
+    return _act(call, Decisions.pin, call.read(Version).version)
 
 
 def unpin(call: Call) -> Decision:
     """Let retraining resume."""
     call.read(Nothing)
-    return _act(call, Registry.unpin)
+    return _act(call, Decisions.unpin)
 
 
 def _act(call: Call, command: Callable[..., Release], *arguments: str | None) -> Decision:
     task = call.known(call.request.match_info["task"])
-    release = command(call.service.learning.registry, task, call.caller.name, *arguments)
+    release = command(call.service.learning.decisions, task, call.caller.name, *arguments)
     log.info("Decided", extra={"task": task, "action": release.action, "by": release.by})
     call.service.refresh()
     return decision(release)

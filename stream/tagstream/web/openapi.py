@@ -9,6 +9,8 @@ from typing import Any
 
 import msgspec
 
+from tagengine.core.results import Values
+from tagengine.values import KINDS
 from tagstream.web.endpoint import Endpoint
 from tagstream.web.errors import Rejected
 
@@ -48,6 +50,10 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     for endpoint in endpoints:
         paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = operation(endpoint)
+    components["Values"] = {
+        "anyOf": [schema(kind.type) for kind in KINDS.values() if kind.type is not Values]
+    }
+    components["Values"]["anyOf"].append({"type": "object", "description": "By label, for any other task."})
     return {
         "openapi": "3.1.0",
         "info": {"title": "tagstream", "version": version("tagstream")},

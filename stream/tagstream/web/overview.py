@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import msgspec
 
-from tagstream.monitoring.traffic import Series
+from tagstream.tagging.traffic import Series
 from tagstream.web.endpoint import Call, Endpoint
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from tagengine.core import domains
 from tagstream.web import access
 
 FOLDER = Path(__file__).parent / "console"
@@ -21,13 +22,19 @@ _POLICY = (
 
 
 def routes(tokens: Sequence[access.Token]) -> list[web.RouteDef]:
-    def route(file: Path) -> web.RouteDef:
-        async def handle(request: web.Request) -> web.FileResponse:
+    def route(path: str, suffix: str, content: bytes) -> web.RouteDef:
+        async def handle(request: web.Request) -> web.Response:
             access.check_site(request, tokens)
-            media_type = f"{_MEDIA_TYPES[file.suffix]}; charset=utf-8"
-            headers = {"Content-Type": media_type, "Content-Security-Policy": _POLICY}
-            return web.FileResponse(file, headers=headers)
+            headers = {
+                "Content-Type": f"{_MEDIA_TYPES[suffix]}; charset=utf-8",
+                "Content-Security-Policy": _POLICY,
+            }
+            return web.Response(body=content, headers=headers)
 
-        return web.get("/" if file.name == "index.html" else f"/console/{file.name}", handle)
+        return web.get("/" if path == "index.html" else f"/console/{path}", handle)
 
-    return [route(file) for file in FOLDER.iterdir() if file.suffix in _MEDIA_TYPES]
+    added = {f"domains/{file.parent.name}.js": file for file in domains.files("console.js")}
+    files = {file.name: file for file in FOLDER.iterdir() if file.suffix in _MEDIA_TYPES} | added
+    imports = ", ".join(f'await import("./{path}")' for path in added)
+    index = route("domains.js", ".js", f"export const domains = [{imports}];".encode())
+    return [index, *(route(path, file.suffix, file.read_bytes()) for path, file in files.items())]

@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 
 from tagengine import Span
+from tagengine.core.layout import Layout
 from tagstream.learning.review import Queue, key_of
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import HttpError
@@ -40,7 +41,8 @@ class ReviewItem(Reference):
     spans: list[Span]
     confidence: float
     audit: bool
-    manuscript: str | None
+    part_of: str | None = msgspec.field(name="manuscript")
+    layout: Layout = msgspec.field(name="text_layout")
 
 
 class Claimed(msgspec.Struct):
@@ -67,7 +69,9 @@ def claim(call: Call) -> Claimed:
     besides = [key_of(each.task, each.id) for each in asked.besides]
     task = call.known(asked.task) if asked.task else None
     item = _queue(call).claim(_reviewer(call, asked.seat), task, besides)
-    return Claimed(msgspec.convert(item, ReviewItem | None, from_attributes=True))
+    return Claimed(
+        ReviewItem(*(getattr(item, key) for key in ReviewItem.__struct_fields__)) if item else None
+    )
 
 
 def hold(call: Call) -> Reference:

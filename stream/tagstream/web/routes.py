@@ -7,7 +7,7 @@ from typing import Any
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from tagstream.web import corrections, models, overview, review, tagging, tasks
+from tagstream.web import corrections, domains, models, overview, review, tagging, tasks
 from tagstream.web.access import Caller
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.openapi import describe
@@ -44,6 +44,7 @@ ENDPOINTS: tuple[Endpoint, ...] = (
     *review.ENDPOINTS,
     *models.ENDPOINTS,
     *tasks.ENDPOINTS,
+    *domains.ENDPOINTS,
     *overview.ENDPOINTS,
     Endpoint("GET", "/v1/whoami", whoami, gives=Caller, pool="probes"),
     Endpoint("GET", "/openapi.json", openapi, gives=dict[str, Any], pool="probes"),

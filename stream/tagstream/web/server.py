@@ -1,8 +1,4 @@
-"""Runs the service in background threads, for the command line and for Python alike.
-
-with serving(SqliteStore(folder), {"citations": tagengine.load("citations")}, Settings(port=0)) as url:
-    ...
-"""
+"""Runs the service in background threads, for the command line and for Python alike."""
 
 from __future__ import annotations
 
@@ -19,9 +15,9 @@ from aiohttp import web
 from tagengine import InputError, Model
 from tagstream.learning.review import Sampler
 from tagstream.learning.store import Store
-from tagstream.monitoring.traffic import Traffic
 from tagstream.runtime.settings import RETRAIN_EVERY, Process
 from tagstream.tagging.batch import choose_default_task
+from tagstream.tagging.traffic import Traffic
 from tagstream.web.access import Token, is_loopback
 from tagstream.web.app import application
 from tagstream.web.service import Service

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import logging
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any
 
 from tagengine import Model
 from tagstream.learning import review
-from tagstream.learning.live import LiveModels, repeat
+from tagstream.learning.live import POLL_SECONDS, LiveModels
 from tagstream.learning.process import TrainingProcess
 from tagstream.learning.review import Item, Sampler
 from tagstream.learning.state import LearningState
 from tagstream.learning.store import Store, now
 from tagstream.learning.trainer import Trainer
 from tagstream.monitoring import metrics
-from tagstream.monitoring.traffic import OwnTraffic, Traffic
+from tagstream.runtime.settings import STORE_FAILURES
+from tagstream.tagging import counting
 from tagstream.tagging.batch import Outcome, Tagged
+from tagstream.tagging.traffic import OwnTraffic, Traffic
 
 _PATIENCE_SECONDS = 0.03
+
+log = logging.getLogger(__name__)
 
 
 class Service:
@@ -48,7 +53,7 @@ class Service:
             self.refresh()
             self.learning.corrections.catch_up()  # or the first requests would wait for it
             steps = (self.refresh, self.save_samples, self.read_queue, self.traffic.close_interval_if_due)
-            jobs = [partial(repeat, step, self.stopping) for step in steps]
+            jobs = [partial(self._repeat, step) for step in steps]
             if process:
                 self.trainer = Trainer(self.learning, process)
                 jobs.append(partial(self.trainer.run, retrain_every, self.stopping))
@@ -66,10 +71,12 @@ class Service:
 
     def note(self, outcomes: Sequence[Outcome]) -> None:
         """Samples are only put aside here, so that tagging never waits for the store."""
-        metrics.count(outcomes, self.live.models)
+        counting.count(outcomes, self.live.models)
         self.traffic.note(outcomes)
         with self._memory:
-            self._sampled |= self._sampler.choose([each for each in outcomes if isinstance(each, Tagged)])
+            self._sampled |= self._sampler.choose(
+                [each.result for each in outcomes if isinstance(each, Tagged)]
+            )
 
     def save_samples(self) -> None:
         """A failed write loses them: they are only a sample."""
@@ -89,3 +96,12 @@ class Service:
         with self._memory:
             self._time = max(now(), self._time + 1)
             return self._time
+
+    def _repeat(self, step: Callable[[], None]) -> None:
+        while not self.stopping.wait(POLL_SECONDS):
+            try:
+                step()
+            except STORE_FAILURES as error:
+                log.error("The store failed", extra={"cause": str(error)})
+            except Exception:
+                log.exception("Background work failed", extra={"step": step.__name__})

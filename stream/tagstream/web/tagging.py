@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import msgspec
 import orjson
 from aiohttp import web
 
-from tagengine import Span
 from tagengine.core.errors import InputError
 from tagengine.core.explanation import Explanation
+from tagengine.core.results import Result
 from tagengine.formats import WRITERS
+from tagengine.formats.messages import DocumentMessage, TaggedMessage
 from tagengine.formats.writing.output import Writer
 from tagstream.monitoring import metrics
 from tagstream.runtime.messages import read_document
@@ -24,28 +23,6 @@ from tagstream.web.errors import HttpError, Rejected
 MAX_EXPLAINED_LENGTH = 20_000
 
 
-class DocumentMessage(msgspec.Struct):
-    text: str
-    id: str | int | None = None
-    task: str | None = None
-    meta: Any = {}
-
-
-class TaggedMessage(msgspec.Struct):
-    id: str
-    task: str
-    model: str
-    text: str
-    xml: str
-    meta: Any
-    spans: list[Span]
-    values: dict[str, Any]
-
-
-class TaggedManuscript(TaggedMessage):
-    items: list[dict[str, Any]]
-
-
 class Explained(msgspec.Struct):
     task: str
     model: str
@@ -56,17 +33,29 @@ def tag(call: Call) -> web.Response:
     """Tag a document or an array of them. A text/plain body is one document's text."""
     format = replies.chosen(call.request, ["json", *WRITERS])
     values, is_batch = _documents(call)
-    models = call.service.live.models
-    with metrics.BATCH_DURATION.time(), call.service.traffic.tagging(len(values)):
-        outcomes = tag_messages(values, models, call.default_task, MessageFields())
-    call.service.note(outcomes)
+    outcomes = outcomes_of(call, values, call.default_task)
     if format not in replies.MEDIA_TYPES:
-        return _document(outcomes, is_batch, WRITERS[format])
+        return _document(results_of(outcomes), is_batch, WRITERS[format])
     items = [
         _written(outcome, format) if isinstance(outcome, Tagged) else HttpError.of(outcome)
         for outcome in outcomes
     ]
     return replies.in_shape(items, is_batch, format)
+
+
+def outcomes_of(call: Call, values: list[bytes], task: str) -> list[Outcome]:
+    with metrics.BATCH_DURATION.time(), call.service.traffic.tagging(len(values)):
+        outcomes = tag_messages(values, call.service.live.models, task, MessageFields())
+    call.service.note(outcomes)
+    return outcomes
+
+
+def results_of(outcomes: list[Outcome]) -> list[Result]:
+    """For a reply that has no place for a rejection, so that one refuses the request."""
+    for outcome in outcomes:
+        if not isinstance(outcome, Tagged):
+            raise HttpError.of(outcome)
+    return [outcome.result for outcome in outcomes if isinstance(outcome, Tagged)]
 
 
 def explain(call: Call) -> Explained:
@@ -78,7 +67,7 @@ def explain(call: Call) -> Explained:
     models = call.service.live.models
     if not (model := models.get(document.task or call.default_task)):
         raise HttpError(422, "unknown_task", f"The tasks are: {', '.join(models)}.", document.id)
-    return Explained(model.task.name, model.version, model.explain(document.text))
+    return Explained(model.task.name, model.version, model.explain(document))
 
 
 def _documents(call: Call) -> tuple[list[bytes], bool]:
@@ -99,13 +88,7 @@ def _written(tagged: Tagged, format: str) -> bytes:
     return tagged.message if format == "json" else WRITERS[format].document([tagged.result], alone=True)
 
 
-def _document(outcomes: list[Outcome], is_batch: bool, writer: Writer) -> web.Response:
-    """A reply in another tool's format. It has no place for a rejection, so one refuses the request."""
-    results = []
-    for outcome in outcomes:
-        if not isinstance(outcome, Tagged):
-            raise HttpError.of(outcome)
-        results.append(outcome.result)
+def _document(results: list[Result], is_batch: bool, writer: Writer) -> web.Response:
     try:
         return replies.reply(writer.document(results, alone=not is_batch), writer.media_type)
     except InputError as error:
@@ -118,7 +101,7 @@ ENDPOINTS = (
         "/v1/tag",
         tag,
         DocumentMessage | list[DocumentMessage | str],
-        (TaggedMessage, TaggedManuscript, Rejected),
+        (TaggedMessage, Rejected),
         pool="tagging",
         query=("task", "format"),
     ),

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import msgspec
 
-from tagengine.domains.scholarly.tagger import with_manuscript
+from tagengine.core import bundled
 from tagengine.formats import WRITERS
+from tagstream.tagging.batch import pipeline_of
 from tagstream.web.endpoint import Call, Endpoint
-from tagstream.web.samples import samples
 
 
 class Served(msgspec.Struct):
@@ -18,13 +18,14 @@ class Served(msgspec.Struct):
 
 def served(call: Call) -> dict[str, Served]:
     """Each task that is served: its labels, the formats that suit it, and its bundled samples."""
+    models = call.service.live.models
     return {
         name: Served(
-            model.task.labels,
+            pipeline_of(name, models).labels,
             [format for format, writer in WRITERS.items() if writer.suits(model.task)],
-            samples(name),
+            bundled.samples(name),
         )
-        for name, model in with_manuscript(call.service.live.models).items()
+        for name, model in models.items()
     }
 
 

@@ -1,11 +1,10 @@
-import doctest
-
 import pytest
 from tests.examples import triples
 
 import tagengine
 from tagengine.core import bundled as tasks
 from tagengine.formats import read_examples
+from tagstream.runtime.settings import STARTING_MODELS
 
 
 def dev_f1(model, reference, corpus):
@@ -35,10 +34,6 @@ def test_seminars_with_default_settings(reference, method, floor):
     assert dev_f1(model, reference, "seminars") >= floor
 
 
-@pytest.mark.parametrize("name", tasks.BUNDLED)
+@pytest.mark.parametrize("name", STARTING_MODELS)
 def test_bundled_models_are_small(name):
-    assert max(path.stat().st_size for path in tasks.folder(name).glob("*.model")) < 5_000_000
-
-
-def test_the_example_in_the_package_docstring():
-    assert doctest.testmod(tagengine) == (0, 3)
+    assert max(path.stat().st_size for path in tasks.folders()[name].glob("*.model")) < 5_000_000

@@ -36,7 +36,7 @@ def test_only_what_was_checked_is_learned():
     content = WRITERS["jats"].document([tagged(ARTICLE), doubtful])
 
     def verdicts(content):
-        return [edit.unusable for edit in jats_edits.read(source(content))]
+        return [why for _, why in jats_edits.read(source(content))]
 
     assert verdicts(content) == [Unusable.UNCHANGED, Unusable.FLAGGED]
     assert verdicts(content.replace(b"issue>", b"series>")) == [None, None]

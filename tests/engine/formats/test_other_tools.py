@@ -105,8 +105,8 @@ def test_each_format_is_recognised_and_read(read, content, vary):
 
 @pytest.mark.parametrize("content", [TEI, JATS], ids=["TEI", "JATS"])
 def test_a_task_takes_its_own_kind_of_item(read, content):
-    assert shown(read(content, root="affiliation")) == EXPECTED[content][:1]
-    assert shown(read(content, root="citation")) == EXPECTED[content][1:]
+    assert shown(read(content, kind="affiliation")) == EXPECTED[content][:1]
+    assert shown(read(content, kind="citation")) == EXPECTED[content][1:]
 
 
 def test_jats_items_are_documents_with_their_ids(read):

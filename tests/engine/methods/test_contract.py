@@ -19,7 +19,7 @@ from tagengine.core.task import Lexicon, Pattern
 from tagengine.methods import METHODS, model_file
 from tagengine.methods.feature_model import PIECE_LENGTH
 
-LEARNED = [name for name in METHODS if name != "rules"]
+LEARNED = [name for name in METHODS.own if name != "rules"]
 TASK = Task(
     name="notices",
     labels=("speaker", "time", "room"),
@@ -31,7 +31,7 @@ TASK = Task(
 )
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=METHODS.own)
 def model(request):
     return tagengine.train(notices(120), TASK, request.param)
 

@@ -35,7 +35,7 @@ ODD = [
 ]
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=METHODS.own)
 def model(request):
     trained = tagengine.train(notices(12), TASK, request.param, features=ALL)
     return trained.keeping_rules(notices(12)).remembering(notices(2, seed=1))

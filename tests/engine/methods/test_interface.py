@@ -20,7 +20,7 @@ class Numbers(Model[Record]):
 
 @pytest.fixture
 def model(monkeypatch):
-    monkeypatch.setitem(METHODS, "numbers", Numbers)
+    monkeypatch.setitem(METHODS.own, "numbers", Numbers)
     return tagengine.train([], Task(name="numbers", labels=("n",), method="numbers"))
 
 

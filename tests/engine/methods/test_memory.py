@@ -17,7 +17,7 @@ ODD = Example(TEXT, [Span(1, 3, "Room"), Span(2, 3, "time"), Span(0, 9, "unknown
 WANTED = [Span(1, 3, "room", TEXT[1:3], 1.0)]
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=METHODS.own)
 def model(request):
     return tagengine.train(notices(60), TASK, request.param, features=ALL)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tests import weka
 
-from tagengine.selection.discretisation import cut_points, stratified
+from tagengine.features.discretisation import cut_points, stratified
 
 
 def test_clusters_get_bins_of_equal_width():

@@ -5,8 +5,8 @@ from tests.examples import marked, notices, share_right
 import tagengine
 from tagengine import DecisionList, Task
 from tagengine.features.decision_list import ALL, TOKEN_AND_DISTANCE
+from tagengine.features.heuristics import HEURISTICS
 from tagengine.features.tokens import Tokens
-from tagengine.selection.heuristics import HEURISTICS
 from tagengine.selection.manual import manual
 
 SMALL = Task(name="t", features=("token@-2..1", "character@-2..1", "token within 4", "line_length@5..8"))

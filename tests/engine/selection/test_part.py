@@ -73,7 +73,7 @@ def test_held_out_accuracy_is_within_two_points_of_weka(sizes, missing, noise):
 
 def test_held_out_accuracy_on_a_real_meta_dataset_is_within_two_points_of_weka(reference):
     examples = read_examples([str(reference / "corpora/seminars/train.jsonl")])
-    table = tagengine.pipeline.api.select(examples, method="naive-bayes", by="odds-ratio").meta_dataset.table
+    table = tagengine.select(examples, method="naive-bayes", by="odds-ratio").meta_dataset.table
     ours, theirs = held_out_accuracies(table, min(2000, len(table.codes) // 2))
     assert ours > np.bincount(table.codes[:, -1]).max() / len(table.codes)
     assert ours == pytest.approx(theirs, abs=0.02)

@@ -10,8 +10,9 @@ import threading
 import pytest
 from tests.stream.kafka.harness import until
 
+from tagengine import OutageError
 from tagengine.core.documents import Document
-from tagengine.core.errors import InputError, OutageError
+from tagengine.core.errors import InputError
 from tagstream.cli import batches
 from tagstream.cli.batches import BATCH_CHARACTERS, BATCH_DOCUMENTS, map_batches
 

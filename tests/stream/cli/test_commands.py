@@ -14,7 +14,7 @@ from tagengine.formats import read_examples
 from tagstream.cli import main
 
 PROGRAM = [sys.executable, "-m", "tagstream"]
-SAMPLES = tasks.folder("citations") / "samples.txt"
+SAMPLES = tasks.folders()["citations"] / "samples.txt"
 TEXTS = SAMPLES.read_text("utf-8").splitlines()
 TRIPS = "".join(
     f"<who>{who}</who> & co went to <city>{city}</city> today\n"

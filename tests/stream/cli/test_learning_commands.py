@@ -220,6 +220,8 @@ def test_only_the_keys_given_change(learning, monkeypatch):
     after = tagengine.from_bytes(learning.registry.export("postings")).task
     assert (after.root, after.html, after.split, after.labels[-1]) == ("posting", True, before.split, "shift")
 
+    Path("postings.toml").write_text('labels = ["shift"]')
+    assert "keeps these labels too: title," in run("models publish postings.toml").stderr
     Path("postings.toml").write_text('html = false\n[patterns.shift]\nregex = "nights"')
     report = run("models publish postings.toml").stderr
     assert "patterns: added shift; html: false, was true." in report and "keeps its own patterns" in report

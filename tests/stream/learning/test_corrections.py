@@ -8,11 +8,10 @@ from tests.examples import corrections, marked
 from tagengine import Document, InputError, Span, Task
 from tagengine.core.results import Result
 from tagstream.learning.corrections import Corrections, Withdrawal
-from tagstream.learning.feedback import read_correction
+from tagstream.learning.feedback import read_corrections
 from tagstream.learning.review import Item, Queue, Sampler, key_of
 from tagstream.learning.store import digest, now
 from tagstream.runtime.messages import Rejection
-from tagstream.tagging.batch import Tagged
 
 FIRST, SECOND, TIED = (
     corrections([marked(text, id="a")], author, time)[0]
@@ -39,7 +38,7 @@ def test_the_newest_correction_of_a_text_counts_once_and_texts_that_share_an_id_
 def test_no_clock_puts_a_correction_after_its_receipt(learning):
     def received(at, **more):
         message = {"id": "a", "task": "notices", "text": "X y", "spans": [], **more}
-        return read_correction(json.dumps(message).encode(), learning.registry.tasks(), at)
+        return read_corrections(json.dumps(message).encode(), learning.registry.tasks(), at)[0]
 
     start, soon = now() - 1000, now() + 300_000
     ahead, later = received(start, timestamp=soon), received(start + 1, author="bob")
@@ -89,7 +88,7 @@ def test_foreign_records_are_skipped_and_later_formats_stop_the_reader(learning,
 def test_bad_corrections(learning, change, reason, detail):
     message = json.dumps({"task": "notices", "text": "X y", "spans": []} | change).encode()
     with pytest.raises(Rejection, match=detail) as raised:
-        read_correction(message, learning.registry.tasks(), now())
+        read_corrections(message, learning.registry.tasks(), now())
     assert raised.value.reason == reason
 
 
@@ -130,7 +129,7 @@ def test_sampling_is_bounded_and_prefers_doubt():
         Result(Document("x", str(n)), Task(name="t"), "m", [Span(0, 1, "a", "x", n / 1000)])
         for n in range(1000)
     ]
-    documents = [Tagged(result, b"") for result in results]
+    documents = results
     sampler = Sampler(per_minute=8, audit_share=0)
     assert [item.id for item in sampler.choose(documents[::-1]).values()] == list("012345")
     assert sum(item.audit for item in Sampler(per_minute=8, audit_share=1).choose(documents).values()) == 2

@@ -13,7 +13,6 @@ from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
 from tagstream.learning import screen
 from tagstream.learning.review import Sampler
-from tagstream.tagging.batch import Tagged
 
 
 def read(reference, name, split):
@@ -108,9 +107,9 @@ def test_five_reviewers_of_whom_one_is_careless(desk, train, dev):
 
 def test_a_candidate_that_would_change_much_of_the_traffic_is_held(desk, bundled, train, dev, monkeypatch):
     monkeypatch.setattr(screen, "suspects", lambda *_: {})
-    desk.learning.registry.publish_model(bundled, "admin", guard=[])
+    desk.learning.publisher.publish_model(bundled, "admin", guard=[])
     results = bundled.results([Document(example.text) for example in dev])
-    desk.learning.queue.append(Sampler(10**4, audit_share=1).choose([Tagged(each, b"") for each in results]))
+    desk.learning.queue.append(Sampler(10**4, audit_share=1).choose(results))
     assert desk.teach(thinned(train[:19], 1)) == ["hold"]
     assert "sure spans in recent traffic" in desk.learning.registry.releases.history[-1].reason
     assert desk.teach(train[19:119]) == ["promote"]
@@ -132,7 +131,7 @@ def test_a_label_that_takes_over_spans_of_another_sets_nothing_off(desk, bundled
                     span.label = "university" if "niv" in example.text[span.start : span.end] else span.label
         return examples
 
-    task = desk.learning.registry.task("affiliations")
-    desk.learning.registry.publish_task(replace(task, labels=(*task.labels, "university")), "admin")
+    task = desk.learning.registry.tasks()["affiliations"]
+    desk.learning.publisher.publish_task(replace(task, labels=(*task.labels, "university")), "admin")
     fixes = with_universities(relabelled(train[:200]))
     assert desk.teach(fixes[:100]) == desk.teach(fixes[100:]) == ["promote"]

@@ -43,7 +43,7 @@ def test_a_handful_takes_effect_and_goes_without_trace(learning, base):
 
 
 def test_what_harms_the_guard_is_set_aside_and_holds_up_nothing(learning, base):
-    learning.registry.publish_model(base, "admin", notices(40, seed=5))
+    learning.publisher.publish_model(base, "admin", notices(40, seed=5))
     learning.accept(corrections(STYLE[:5], "bob"))
     assert actions(learning) == ["promote"]
     learning.accept(corrections(POISON, "eve") + corrections(STYLE[5:], "cy"))
@@ -71,7 +71,7 @@ def test_corrections_say_nothing_of_a_label_that_was_added_after_them(learning, 
         return [marked(f"[speaker|Tom Becker] charges {markup.format(n)}", id=str(n)) for n in numbers]
 
     learning.accept(corrections(fees(range(100, 160), "{} euros")))
-    learning.registry.publish_task(
+    learning.publisher.publish_task(
         msgspec.structs.replace(base.task, labels=(*base.task.labels, "fee")), "admin"
     )
     learning.accept(corrections(fees(range(160, 166), "[fee|{} euros]")))
@@ -85,7 +85,7 @@ def test_a_new_task_starts_from_its_rules_and_gains_labels(learning):
         labels=("speaker", "time", "room"),
         patterns={"t": Pattern(regex=r"\d [ap]m", label="time")},
     )
-    learning.registry.publish_task(task, "admin")
+    learning.publisher.publish_task(task, "admin")
     assert live(learning, "talks").method == "rules"
     learning.accept(corrections(notices(30), task="talks"))
     assert actions(learning) == ["promote"]
@@ -97,7 +97,7 @@ def test_the_rules_are_not_lost_when_a_learned_model_replaces_them(learning):
     fees = Pattern(regex=r"\d+ euros", label="fee")
     labels = ("speaker", "time", "room", "fee")
     task = Task(name="talks", labels=labels, lexicons={"rooms": rooms}, patterns={"fees": fees})
-    learning.registry.publish_task(task, "admin")
+    learning.publisher.publish_task(task, "admin")
     learning.accept(corrections(notices(30), task="talks"))
     actions(learning)
     [spans] = live(learning, "talks").tag(["We paid 40 euros to rent the old boathouse again"])
@@ -107,7 +107,7 @@ def test_the_rules_are_not_lost_when_a_learned_model_replaces_them(learning):
 
 def test_a_label_added_to_the_task_is_learned(learning, base):
     fees = [marked(f"Tickets cost [fee|{n} euros] at the door", id=str(n)) for n in range(10)]
-    learning.registry.publish_task(
+    learning.publisher.publish_task(
         msgspec.structs.replace(base.task, labels=(*base.task.labels, "fee")), "admin"
     )
     learning.accept(corrections(fees))
@@ -116,21 +116,21 @@ def test_a_label_added_to_the_task_is_learned(learning, base):
 
 
 def test_approval(learning, base):
-    learning.registry.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
+    learning.publisher.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
     assert (actions(learning), learning.registry.state("notices").waiting) == (["keep"], None)
     learning.accept(corrections(STYLE))
     assert (actions(learning), actions(learning), live(learning).version) == (["hold"], [], base.version)
-    learning.registry.approve("notices", "admin")
+    learning.decisions.approve("notices", "admin")
     assert share_right(live(learning), STYLE) == 1
 
 
 def test_rejecting_a_waiting_model_withdraws_what_it_added(learning, base):
     learning.accept(corrections(STYLE[:5]))
     actions(learning)
-    learning.registry.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
+    learning.publisher.publish_task(msgspec.structs.replace(base.task, approval=True), "admin")
     learning.accept(corrections(STYLE[5:]))
     assert actions(learning) == ["hold"]
-    assert "withdrew 5 corrections by ann" in learning.registry.reject("notices", "admin").reason
+    assert "withdrew 5 corrections by ann" in learning.decisions.reject("notices", "admin").reason
     assert (actions(learning), len(learning.corrections.live())) == (["keep"], 5)
 
 
@@ -138,36 +138,36 @@ def test_what_was_rolled_back_returns_only_when_a_person_says_so(learning, base)
     learning.accept(corrections(STYLE[:5]))
     actions(learning)
     first = live(learning).version
-    learning.registry.roll_back("notices", "admin")
+    learning.decisions.roll_back("notices", "admin")
     learning.accept(corrections(STYLE[5:]))
     assert (actions(learning), live(learning).version) == ([], base.version)
-    learning.registry.unpin("notices", "admin")
+    learning.decisions.unpin("notices", "admin")
     assert actions(learning) == ["promote"]
     assert live(learning).version == base.update(STYLE[5:]).remembering(STYLE[5:]).version
 
-    learning.registry.roll_back("notices", "admin")
-    learning.registry.unpin("notices", "admin")
+    learning.decisions.roll_back("notices", "admin")
+    learning.decisions.unpin("notices", "admin")
     assert (actions(learning), live(learning).version) == ([], base.version)
     with pytest.raises(InputError, match="Several wait"):
-        learning.registry.approve("notices", "admin")
-    learning.registry.pin("notices", "admin", first)
-    learning.registry.unpin("notices", "admin")
+        learning.decisions.approve("notices", "admin")
+    learning.decisions.pin("notices", "admin", first)
+    learning.decisions.unpin("notices", "admin")
     assert (actions(learning), live(learning).version) == ([], first)
-    learning.registry.approve("notices", "admin")
+    learning.decisions.approve("notices", "admin")
     assert (actions(learning), learning.registry.state("notices").live.corrections) == (["promote"], 10)
 
 
 def test_a_model_that_was_rolled_back_for_its_task_waits_for_a_person(learning, base):
-    learning.registry.publish_task(msgspec.structs.replace(base.task, root="notice"), "admin")
+    learning.publisher.publish_task(msgspec.structs.replace(base.task, root="notice"), "admin")
     assert actions(learning) == ["promote"]
-    learning.registry.roll_back("notices", "admin")
-    learning.registry.unpin("notices", "admin")
+    learning.decisions.roll_back("notices", "admin")
+    learning.decisions.unpin("notices", "admin")
     assert (actions(learning), live(learning).version) == (["hold"], base.version)
 
 
 def test_an_unknown_action_stops_the_learning_of_its_task_alone(learning, base):
     other = type(base)(msgspec.structs.replace(base.task, name="other"), base.decision_list, base.arrays)
-    head = learning.registry.publish_model(other, "admin").id
+    head = learning.publisher.publish_model(other, "admin").id
     learning.registry.releases.propose(
         Release(task="other", parent=head, action="freeze", by="a later version")
     )
@@ -177,13 +177,13 @@ def test_an_unknown_action_stops_the_learning_of_its_task_alone(learning, base):
     assert (share_right(live(learning), STYLE), share_right(live(learning, "other"), STYLE)) == (1, 0)
     assert "'freeze'" in statuses(learning)["other"].trouble
     with pytest.raises(InputError, match="Upgrade"):
-        learning.registry.request("other", "admin")
+        learning.decisions.request("other", "admin")
 
 
 def test_forgetting_overrides_a_pin_and_prunes_what_learned_from_it(learning, base):
     learning.accept(corrections(STYLE))
     [learned] = Trainer(learning).round()
-    learning.registry.pin("notices", "admin")
+    learning.decisions.pin("notices", "admin")
     learning.forget("style-0")
     assert actions(learning, erasures_only=True) == ["promote"]
     assert live(learning).version == base.update(STYLE[1:]).remembering(STYLE[1:]).version
@@ -241,7 +241,7 @@ def test_a_corrupt_model_is_never_served_and_is_made_again(learning, store, base
 
 def test_a_damaged_definition_stops_only_the_training_of_its_own_task(learning, store, base):
     other = type(base)(msgspec.structs.replace(base.task, name="other"), base.decision_list, base.arrays)
-    damaged = learning.registry.publish_model(other, "admin").lineage.definition
+    damaged = learning.publisher.publish_model(other, "admin").lineage.definition
     store.append("models", {f"{damaged.sha256}/0": b"damaged"})
     learning = LearningState(store, {"notices": base})  # as after a restart
     assert learning.registry.tasks()["other"].labels == base.task.labels
@@ -250,6 +250,38 @@ def test_a_damaged_definition_stops_only_the_training_of_its_own_task(learning, 
         actions(learning)
     assert (share_right(live(learning), STYLE), share_right(live(learning, "other"), STYLE)) == (1, 0)
 
-    learning.registry.publish_task(other.task, "admin")
+    learning.publisher.publish_task(other.task, "admin")
     actions(learning)
     assert share_right(live(learning, "other"), STYLE) == 1
+
+
+def test_an_erasure_does_not_smuggle_in_a_change_that_waits_for_approval(learning, base):
+    learning.accept(corrections(STYLE))
+    actions(learning)
+    learning.publisher.publish_task(msgspec.structs.replace(base.task, approval=True, root="other"), "admin")
+    assert actions(learning) == ["hold"]
+    learning.forget("style-0")
+    assert actions(learning, erasures_only=True) == ["promote"]
+    assert live(learning).task.root == base.task.root
+
+
+def test_a_pin_does_not_strand_a_change_to_the_rules(learning):
+    def pets(*entries):
+        return Task(name="pets", lexicons={"pets": Lexicon(entries=entries, label="pet")})
+
+    learning.publisher.publish_task(pets("cat"), "admin")
+    learning.publisher.publish_task(pets("cat", "dog"), "admin")
+    learning.decisions.pin("pets", "admin")
+    learning.decisions.unpin("pets", "admin")
+    assert actions(learning) == ["promote"]
+    assert len(live(learning, "pets").tag(["a cat and a dog"])[0]) == 2
+
+
+def test_a_rollback_skips_a_model_that_learned_what_is_now_set_aside(learning, base):
+    for part in (STYLE[:3], STYLE[3:6]):
+        learning.accept(corrections(part))
+        actions(learning)
+    learning.corrections.rule("held", "group-1", learning.corrections.standing()[:3])
+    assert actions(learning) == ["promote"]
+    learning.decisions.roll_back("notices", "admin")
+    assert live(learning).version == base.version

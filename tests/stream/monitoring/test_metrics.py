@@ -12,6 +12,7 @@ from tagengine.evaluation.scores import Score
 from tagstream.monitoring import metrics
 from tagstream.monitoring.bulk_histogram import BulkHistogram
 from tagstream.runtime.settings import MessageFields
+from tagstream.tagging import counting
 from tagstream.tagging.batch import tag_messages
 
 
@@ -40,7 +41,7 @@ def test_latency_skips_records_without_a_time_and_is_never_negative():
 
 
 def test_every_document_is_counted_and_a_bounded_sample_is_examined(monkeypatch):
-    monkeypatch.setattr(metrics, "_sample_due", {})
+    monkeypatch.setattr(counting, "_sample_due", {})
     monkeypatch.setattr(metrics, "SAMPLE_SECONDS", 3600)
     models = {"affiliations": tagengine.load("affiliations")}
     values = [orjson.dumps({"text": "Zorblaxq University, London, France"})] * 100
@@ -55,9 +56,9 @@ def test_every_document_is_counted_and_a_bounded_sample_is_examined(monkeypatch)
         )
 
     before = reading()
-    metrics.count(outcomes, models)
-    metrics.count(outcomes, models)
-    assert reading() - before == pytest.approx([200, 1, 1 / 4, 200, metrics.SAMPLE_DOCUMENTS])
+    counting.count(outcomes, models)
+    counting.count(outcomes, models)
+    assert reading() - before == pytest.approx([200, 1, 1 / 4, 200, counting.SAMPLE_DOCUMENTS])
 
 
 def test_audits_are_summed_over_versions():

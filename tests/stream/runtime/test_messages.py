@@ -1,12 +1,11 @@
 import codecs
 import json
 
-import orjson
 import pytest
 
 from tagengine import Task
 from tagengine.core.documents import Document
-from tagstream.learning.feedback import read_correction
+from tagstream.learning.feedback import read_corrections
 from tagstream.runtime.messages import MAX_MESSAGE_BYTES, Rejection, read_document, rejected_message
 from tagstream.runtime.settings import MessageFields
 
@@ -24,7 +23,7 @@ def test_anything_else_is_plain_text(text):
 
 def test_meta_passes_through_digit_for_digit():
     meta = b'{"big": 123456789012345678901234567890, "price": 1.10}'
-    assert orjson.dumps(read_document(b'{"text": "x", "meta": %s}' % meta, MessageFields()).meta) == meta
+    assert bytes(read_document(b'{"text": "x", "meta": %s}' % meta, MessageFields()).meta) == meta
 
 
 def test_follows_field_paths():
@@ -67,7 +66,7 @@ def test_documents_and_corrections_may_be_nested_64_deep():
     tasks = {"any": Task(name="any")}
     for read in (
         lambda value: read_document(value, MessageFields()),
-        lambda value: read_correction(value, tasks, 1, task="any"),
+        lambda value: read_corrections(value, tasks, 1, task="any")[0],
     ):
         assert read(nested(64)).text == "[" * 99
         with pytest.raises(Rejection, match="nested 64 deep"):

@@ -10,8 +10,9 @@ from functools import cache
 from types import SimpleNamespace
 
 import pytest
+from tests import cvs
 from tests.reviewers import relabelled, shuffled
-from tests.stream.scenarios.systems import Embedded, OnKafka
+from tests.stream.scenarios.systems import Embedded, OnKafka, correction
 from training.styles import aligned
 
 import tagengine
@@ -252,3 +253,41 @@ def test_a_model_with_a_corrupt_chunk_is_never_used(system, trained):
     assert served_version(system, task) == first
 
     assert system.publish(task, better) == served_version(system, task) != first
+
+
+def test_a_pipeline_of_toml_and_examples_is_trained_published_run_and_corrected(system):
+    for name, examples in reversed(cvs.examples(40).items()):
+        toml, data, model = (system.folder / f"{name}.{suffix}" for suffix in ("toml", "jsonl", "model"))
+        toml.write_text(cvs.TOML[name])
+        data.write_text("\n".join(json.dumps(correction(name, example)) for example in examples))
+        system.run("train", data, "--task", toml, "--features=all", "--out", model)
+        system.run("models", "publish", model)
+        system.served(name)
+
+    def tagged():
+        return system.tag("cv", [cvs.CV])[0]
+
+    def learned(message):
+        system.submit([message])
+        system.until(lambda: system.state(message["task"]).live.corrections == 1)
+        system.served(message["task"])
+
+    first = tagged()
+    assert first["xml"] == cvs.XML
+    job = first["stages"][-1]
+    learned(job | {"spans": [span for span in job["spans"] if span["label"] != "role"]})
+    assert tagged()["xml"] == cvs.XML.replace("<role>Driver</role>", "Driver")
+    system.run("models", "rollback", "job")
+    system.served("job")
+    assert tagged()["xml"] == cvs.XML
+
+    name, jobs = first["spans"]
+    second_job = {"start": job["start"], "end": jobs["end"], "label": "jobs"}
+    learned(first | {"spans": [name, second_job]})
+    assert [each["role"] for each in tagged()["values"]["jobs"][0]["job"]] == [["Driver"]]
+    queued = system.learning.queue.catch_up().items.values()
+    assert ("job-list", job["text"], first["id"]) in {(item.task, item.text, item.part_of) for item in queued}
+
+    (toml := system.folder / "job.toml").write_text('stages.role = "cv"')
+    with pytest.raises(AssertionError, match="cycle: job → cv → job-list → job"):
+        system.run("models", "publish", toml)

@@ -34,7 +34,7 @@ def test_retrain_roll_back_and_unpin(client, model):
 
 
 def test_a_model_waits_for_approval(store, model, serve):
-    LearningState(store, {"notices": model}).registry.publish_task(
+    LearningState(store, {"notices": model}).publisher.publish_task(
         msgspec.structs.replace(model.task, approval=True), "a"
     )
     client = serve(retrain_every=0.1)

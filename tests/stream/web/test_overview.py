@@ -1,6 +1,6 @@
 from tests.stream.kafka.harness import until
 
-from tagstream.monitoring import traffic
+from tagstream.tagging import traffic
 
 
 def test_the_overview_shows_what_was_tagged_and_rejected(client, monkeypatch):

@@ -10,6 +10,7 @@ from msgspec import Struct
 from tagengine.core.documents import Document, Example
 from tagengine.core.errors import InputError
 from tagengine.formats import jsonl
+from tagengine.formats.messages import Label
 from tagengine.formats.reading import markup
 from tagengine.formats.source import Source, within_limit
 
@@ -19,7 +20,7 @@ _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", 
 class _Region(Struct):
     start: int
     end: int
-    labels: list[jsonl.Label]
+    labels: list[Label]
     text: str | None = None
 
 

@@ -3,16 +3,38 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 from tagengine.core.documents import Document, Example
+from tagengine.core.domains import Registry
 from tagengine.core.errors import InputError
-from tagengine.domains.scholarly.formats import anystyle, jats_reading, tei_reading
 from tagengine.formats import xml
 from tagengine.formats.reading import conll, delimited, docx, json_files, sgml, text
 from tagengine.formats.source import NO_HINTS, Hints, Source, Split, files, opened
+
+
+class InPlace(Protocol):
+    """A format whose files are written back with their items tagged, corrected there, and fed back."""
+
+    kinds: Collection[str]
+
+    def tag(self, source: Source, pipeline: Any) -> tuple[bytes, str]:
+        """The file, and a summary for its user."""
+
+    def edits(self, source: Source, task: str | None, unchanged: bool) -> Iterator[Edit | str]:
+        """The items of one task, or of all, that a person has checked; and notes on the others."""
+
+
+class Edit(NamedTuple):
+    line: int
+    name: str
+    """For a person to find it by."""
+    task: str
+    example: Example
+    part_of: str | None
 
 
 @dataclass(frozen=True)
@@ -23,22 +45,19 @@ class Reader:
     suffixes: tuple[str, ...] = ()
     unlabelled: Callable[[Source], Iterator[Document]] | None = None
     """Reads documents, where they are more than the examples' texts."""
+    in_place: Callable[[], InPlace] | None = None
+    """Imports what few runs need."""
 
     def documents(self, source: Source) -> Iterator[Document]:
         if self.unlabelled:
             return self.unlabelled(source)
-        return (Document(example.text, example.id) for example in self.examples(source))
+        return (example.document for example in self.examples(source))
 
 
-_PROLOG = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
-_JATS_ROOT = (
-    rb"<(?:ref-list|ref|mixed-citation|element-citation|aff|contrib-group|article-meta|front|front-stub|back|book-part)[\s>]"
-    # HTML has articles too.
-    rb"|<(?:article|book)(?:\s[^>]*?(?:dtd-version|article-type|xmlns:xlink)|[\s>].*?<(?:front|back|ref-list|aff)[\s/>])"
-)
+PROLOG = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 
-# An input goes to the first reader that knows its suffix or its opening.
-READERS = {
+# An input goes to the first reader that knows its suffix or its opening. The domains' readers come first.
+_OWN = {
     "docx": Reader(docx.examples, docx.OPENING, (".docx", ".doc", ".pdf"), docx.documents),
     "jsonl": Reader(
         json_files.examples,
@@ -47,10 +66,7 @@ READERS = {
         json_files.documents,
     ),
     "label-studio": Reader(json_files.examples, unlabelled=json_files.documents),
-    "jats": Reader(jats_reading.examples, _PROLOG + rb"(?:%s)" % _JATS_ROOT, (".nxml", ".jats")),
-    "tei": Reader(tei_reading.examples, _PROLOG + rb"<(?:TEI|tei|teiCorpus|listBibl)[\s>]", (".tei",)),
-    "anystyle": Reader(anystyle.examples, _PROLOG + rb"<dataset[\s>]"),
-    "xml": Reader(xml.examples, _PROLOG + rb"<documents[\s/>]|<\?xml\s(?!.*?<html[\s>])"),
+    "xml": Reader(xml.examples, PROLOG + rb"<documents[\s/>]|<\?xml\s(?!.*?<html[\s>])"),
     "conll": Reader(conll.examples, conll.OPENING, (".conll", ".iob", ".iob2", ".bio")),
     "csv": Reader(delimited.examples, delimited.OPENING, (".csv", ".tsv"), delimited.documents),
     "sgml": Reader(sgml.examples, suffixes=(".sgml", ".sgm")),
@@ -61,13 +77,14 @@ READERS = {
         unlabelled=text.documents,
     ),
 }
+READERS = Registry("formats", "READERS", _OWN)
 
 
 def read_documents(
     paths: Sequence[str | Path], split: Split | None = None, hints: Hints = NO_HINTS
 ) -> Iterator[Document]:
     """The documents of each file or folder in turn, as they arrive; "-" is standard input."""
-    for path in files(paths):
+    for path in files(_listed(paths)):
         with opened(path, split, hints) as source:
             yield from reader_of(source).documents(source)
 
@@ -76,9 +93,15 @@ def read_examples(
     paths: Sequence[str | Path], split: Split | None = None, hints: Hints = NO_HINTS
 ) -> Iterator[Example]:
     """The labelled examples of each file or folder in turn, as they arrive; "-" is standard input."""
-    for path in files(paths):
+    for path in files(_listed(paths)):
         with opened(path, split, hints) as source:
             yield from reader_of(source).examples(source)
+
+
+def _listed(paths: Sequence[str | Path]) -> Sequence[str | Path]:
+    if isinstance(paths, str | Path):
+        raise TypeError("give a list of paths; for one file, use [path]")
+    return paths
 
 
 def reader_of(source: Source) -> Reader:
@@ -88,6 +111,8 @@ def reader_of(source: Source) -> Reader:
         return READERS[named]
     opening = source.opening()
     found = next(
-        each for each in READERS.values() if source.suffix in each.suffixes or re.match(each.opening, opening)
+        each
+        for each in (*READERS.added.values(), *_OWN.values())
+        if source.suffix in each.suffixes or re.match(each.opening, opening)
     )
     return READERS["csv"] if found is READERS["text"] and source.hints.text_column else found

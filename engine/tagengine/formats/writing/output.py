@@ -50,19 +50,31 @@ class Writer:
     records: Callable[[Result, Ids], Iterable[str]]
     """Any number for one result: a string may hold several affiliations, or none."""
     frames: Mapping[str, Frame]
-    """For each kind of document (a task's `root`) that the format suits."""
+    """For each kind of document that the format suits."""
     separator: str = ""
     stands_alone: bool = False
     """Whether a result gives exactly one record, which is a document without its frame."""
 
+    @classmethod
+    def of_one(
+        cls,
+        name: str,
+        media_type: str,
+        write: Callable[[Result], bytes],
+        frames: Mapping[str, Frame],
+        separator: str = "",
+    ) -> Writer:
+        """For a format with one record for each result."""
+        return cls(name, media_type, lambda result, _: [write(result).decode()], frames, separator, True)
+
     def suits(self, task: Task) -> bool:
-        return task.root in self.frames or ANY_KIND in self.frames
+        return task.kind in self.frames or ANY_KIND in self.frames
 
     def frame(self, task: Task) -> Frame:
         if not self.suits(task):
             kinds = " and ".join(f"{kind}s" for kind in self.frames)
             raise InputError(f"The format {self.name} is for {kinds}; it cannot hold the task {task.name}.")
-        return self.frames.get(task.root) or self.frames[ANY_KIND]
+        return self.frames.get(task.kind) or self.frames[ANY_KIND]
 
     def document(self, results: Sequence[Result], alone: bool = False) -> bytes:
         """A whole document. `alone` leaves out the frame where one record is a document already."""

@@ -20,6 +20,8 @@ from tagengine.core.explanation import Evidence
 from tagengine.core.progress import Progress
 from tagengine.core.task import Record, Task
 from tagengine.features.decision_list import TOKEN_AND_DISTANCE
+from tagengine.features.discretisation import cut_points
+from tagengine.features.heuristics import HEURISTICS, log_probability_ratio
 from tagengine.features.keys import Vocabulary
 from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.templates import thesis_features
@@ -28,8 +30,6 @@ from tagengine.methods.feature_model import FeatureModel
 from tagengine.methods.linear import summed
 from tagengine.methods.naive_bayes.counts import Counts
 from tagengine.methods.naive_bayes.matching import Matching, Picks
-from tagengine.selection.discretisation import cut_points
-from tagengine.selection.heuristics import HEURISTICS, log_probability_ratio
 
 Probability = Annotated[float, Meta(gt=0, lt=1)]
 MAX_WINDOW = 200

@@ -12,7 +12,7 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from tagengine.core import bundled as tasks
+from tagengine.core import bundled
 from tagengine.core.errors import InputError
 from tagengine.core.task import Task
 from tagengine.evaluation.approach import Approach
@@ -84,9 +84,9 @@ def experiment_options(run: Callable[..., None]) -> Callable[..., None]:
         hints: Hints,
         **own: Any,
     ) -> None:
-        task = tasks.find(task_name) if task_name else Task(name="experiment")
+        task = bundled.find(task_name) if task_name else Task(name="experiment")
         task = replace(task, split=split or task.split)
-        examples = list(read_examples(files, task.split, hints.about(task.root)))
+        examples = list(read_examples(files, task.split, hints.about(task)))
         made = make_folds(examples, folds, repeats, seed)
         for example in examples if task.labels else ():
             check_labels(example, task)

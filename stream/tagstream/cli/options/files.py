@@ -42,3 +42,12 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
         command(*given, hints=Hints(input_format, text_column, id_column), **others)
 
     return gathered
+
+
+stage_option = click.option(
+    "--stage",
+    "stages",
+    metavar="MODEL",
+    multiple=True,
+    help="The model of one of its stages; may be repeated.",
+)

@@ -11,14 +11,13 @@ from typing import Any
 import click
 
 import tagengine
-from tagengine.core.bundled import BUNDLED
 from tagengine.core.errors import InputError
 from tagstream.cli.options.service import CLUSTER_OPTIONS, broker_option, bundle, option, take_cluster
 from tagstream.embedded.store import FILE_NAME, SqliteStore
 from tagstream.kafka.store import KafkaStore
 from tagstream.learning.store import Store
 from tagstream.runtime.processes import long_lived
-from tagstream.runtime.settings import Cluster
+from tagstream.runtime.settings import STARTING_MODELS, Cluster
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ models_option = option(
     "--model",
     "model_names",
     multiple=True,
-    default=BUNDLED,
+    default=STARTING_MODELS,
     help="A model file, a bundled task, or TASK:METHOD, used until its task has a release. Can be repeated.",
 )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from tagengine.core import bundled as tasks
+from tagengine.core import bundled
 from tagengine.core.errors import InputError
 from tagengine.core.task import Task
 from tagengine.features.decision_list import ALL, DecisionList
@@ -43,7 +43,7 @@ def check_not_among(files: tuple[str, ...], path: Path, option: str) -> None:
 
 def task_for(name: str | None, split: Split | None, files: tuple[str, ...], out: Path) -> Task:
     check_not_among(files, out, "--out")
-    task = tasks.find(name) if name else Task(name=out.stem)
+    task = bundled.find(name) if name else Task(name=out.stem)
     return replace(task, split=split or task.split)  # the model will split its input the same way
 
 
@@ -58,7 +58,7 @@ task_option = click.option(
     "--task", "task_name", metavar="NAME|TOML", help="Without one, labels come from the examples."
 )
 method_option = click.option(
-    "--method", type=click.Choice(METHODS), help="How to learn.  [default: the task's]"
+    "--method", type=click.Choice(METHODS.own), help="How to learn.  [default: the task's]"
 )
 options_option = click.option(
     "--option",

@@ -32,7 +32,7 @@ export async function request(path, body) {
 
 export const call = async (path, body) => JSON.parse(await request(path, body));
 
-/** Undoes the correction that a receipt acknowledges: for a manuscript, that of each item. */
+/** Undoes the correction that a receipt acknowledges: where there are items, that of each item. */
 export const withdraw = (receipt) =>
   Promise.all((receipt.items ?? [receipt]).map((each) => call("feedback/withdraw", each)));
 

@@ -15,8 +15,8 @@ export class Draft {
   }
 
   get feedback() {
-    const { id, task, text, items } = this.item;
-    return { id, task, text, items, spans: toCodePoints(text, this.spans) };
+    const { id, task, text, items, text_layout } = this.item;
+    return { id, task, text, items, text_layout, spans: toCodePoints(text, this.spans) };
   }
 
   get isEdited() {

@@ -1,6 +1,7 @@
 // Signs in if need be, then shows the view that the address names.
 import { call, token } from "./api.js";
 import { fill, h } from "./dom.js";
+import { domains } from "./domains.js";
 import { modelsView } from "./models.js";
 import { overviewView } from "./overview.js";
 import { reviewView } from "./review.js";
@@ -11,6 +12,10 @@ import { capital } from "./wording.js";
 
 const VIEWS = { try: tryView, review: reviewView, models: modelsView, overview: overviewView };
 const [main, nav, account] = ["main", "nav", "#account"].map((selector) => document.querySelector(selector));
+for (const [name, view] of domains.flatMap((domain) => Object.entries(domain.views ?? {}))) {
+  VIEWS[name] = view;
+  nav.append(h("a", { href: `#${name}` }, capital(name)));
+}
 
 // A view is made once, so work in progress survives a look at another.
 const made = {};

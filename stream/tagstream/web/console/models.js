@@ -23,7 +23,7 @@ export function modelsView({ caller }) {
     command("Approve", "approve", { version, kind: "primary", "data-key": `approve ${version}` })];
 
   const heldGroup = ({ name, summary, examples }) => card("Held for a person", [h("code", name), h(".push", verdicts(name))],
-    h("p", `${summary}.`),
+    h(".notice.warn", `${summary}.`),
     examples.length > 0 && table(["Document", "Text", "The model", "The correction"],
       examples.map((each) => [each.id, each.text, each.old, each.new ?? "no label"])));
 

@@ -21,7 +21,7 @@ function inWords(feature, content) {
 }
 
 export async function reasonsFor(result, span, labels) {
-  // A manuscript has no model of its own: the item that holds the span is explained.
+  // Where there are items, the one that holds the span is explained.
   const { task, start = 0, end } = result.items?.find((item) => overlap(item, span)) ?? result;
   const reply = await call("explain", { task, text: [...result.text].slice(start, end).join("") }).catch((error) => error);
   if (reply instanceof Error) return empty("No reasons to show", reply.message);

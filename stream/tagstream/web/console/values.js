@@ -1,5 +1,6 @@
-// The normalised values of a tagged document, or of each item of a manuscript.
+// The normalised values of a tagged document, or of each of its items.
 import { h } from "./dom.js";
+import { domains } from "./domains.js";
 import { card } from "./widgets.js";
 import { spaced } from "./wording.js";
 
@@ -8,8 +9,8 @@ const isRecord = (value) => value?.constructor === Object;
 function shown(value) {
   if (Array.isArray(value)) return value.some(isRecord) ? value.map((each) => h(".entry", shown(each))) : value.join(", ");
   if (!isRecord(value)) return String(value);
-  if (value.family || value.literal) return [value.family ?? value.literal, value.given, value.suffix].filter(Boolean).join(", ");
-  if (value.affiliations) return shown(value.affiliations);
+  const simple = domains.map((domain) => domain.simplified?.(value)).find(Boolean);
+  if (simple) return shown(simple);
   const fields = Object.entries(value).filter(([name]) => !["start", "end"].includes(name));
   return h("dl.values", fields.map(([name, each]) => [h("dt", spaced(name)), h("dd", shown(each))]));
 }

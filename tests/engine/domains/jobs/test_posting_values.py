@@ -1,12 +1,12 @@
 import pytest
+from tests.examples import values_of
 
-from tagengine.domains.jobs.values import postings
 from tagengine.formats import inline
 
 
 def values(markup):
     example = inline.read_typed(markup)
-    return postings.values(example.text, example.spans)
+    return values_of("posting", example)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_the_most_confident_span_gives_a_single_value():
         "<title>Boss</title> <title>Head\nCook</title> <skill>C</skill> <skill>C</skill>"
     )
     example.spans[0].confidence = 0.4
-    assert postings.values(example.text, example.spans) == {"title": "Head Cook", "skills": ["C"]}
+    assert values_of("posting", example) == {"title": "Head Cook", "skills": ["C"]}
 
 
 def test_line_break_hyphens_are_mended():

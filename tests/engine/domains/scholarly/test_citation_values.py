@@ -3,17 +3,17 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.examples import marked
+from tests.examples import marked, values_of
 
 import tagengine
-from tagengine import Span
-from tagengine.domains.scholarly.values import affiliations, citations, identifiers, persons
+from tagengine import Example, Span
+from tagengine.domains.scholarly.values import citations, identifiers, persons
 from tagengine.values.places import country_code
 from tagengine.values.text import mended
 
 
 def names(text):
-    found = citations.values(text, [Span(0, len(text), "author")]).get("authors", [])
+    found = values_of("citation", Example(text, [Span(0, len(text), "author")])).get("authors", [])
     return ["/".join(name.values()) if "family" in name else f"[{name['literal']}]" for name in found]
 
 
@@ -83,7 +83,7 @@ def test_family_names_of_real_references(reference):
     for record, spans in zip(
         records, tagengine.load("citations").tag([r["text"] for r in records]), strict=True
     ):
-        values = citations.values(record["text"], spans)
+        values = values_of("citation", Example(record["text"], spans))
         found = [name.get("family") for name in values.get("authors", []) + values.get("editors", [])]
         families = [
             record["text"][s["start"] : s["end"]].strip(",.:; ")
@@ -149,12 +149,12 @@ def test_identifiers(text, expected):
 @pytest.mark.parametrize("markup", ["1987. [pages|248] с.", "Oslo; 2001. [pages|312] p."])
 def test_the_length_of_a_book_is_no_first_page(markup):
     example = marked(markup)
-    assert citations.values(example.text, example.spans) == {}
+    assert values_of("citation", example) == {}
 
 
 def test_a_link_is_mended_but_ends_before_its_date():
     example = marked("[url|https://example.org/a/\npoverty Accessed 3] May 2022.")
-    assert citations.values(example.text, example.spans) == {"url": "https://example.org/a/poverty"}
+    assert values_of("citation", example) == {"url": "https://example.org/a/poverty"}
 
 
 def test_mending():
@@ -183,7 +183,7 @@ def test_mending_keeps_the_hyphen_before_a_usual_second_half():
 )
 def test_a_shared_name_is_a_country_only_on_evidence(markup, code):
     example = marked(markup)
-    [found] = affiliations.values(example.text, example.spans)["affiliations"]
+    [found] = values_of("affiliation", example)["affiliations"]
     assert found.get("country_code") == code
 
 
@@ -217,4 +217,4 @@ def test_country_codes():
 )
 def test_affiliations_in_a_string(markup, count):
     example = marked(markup)
-    assert len(affiliations.values(example.text, example.spans)["affiliations"]) == count
+    assert len(values_of("affiliation", example)["affiliations"]) == count

@@ -5,12 +5,12 @@ from xml.sax.saxutils import escape
 import pytest
 from lxml import etree
 
-import tagengine
 from tagengine.domains.scholarly.formats import jats_edits, jats_in_place
 from tagengine.domains.scholarly.formats.jats_edits import Unusable
 from tagengine.formats import read_examples
 from tagengine.formats.reading import safe_xml
 from tagengine.formats.source import Source
+from tagengine.pipeline.loading import load_pipeline
 
 HEAD = """<?xml version='1.0' encoding='{}'?>\r
 <!DOCTYPE article PUBLIC "-//NLM//DTD JATS (Z39.96) Journal Publishing DTD v1.3 20210610//EN" "JATS.dtd">
@@ -39,7 +39,7 @@ def source(content):
 
 
 def tagged(content, task="manuscript"):
-    return jats_in_place.tag(source(content), tagengine.load(task)).content
+    return jats_in_place.tag(source(content), load_pipeline(task))[0]
 
 
 def styled(content):
@@ -74,7 +74,7 @@ def test_everything_else_is_kept(encoding):
 
 
 def test_fields_in_italics_or_bold_are_read_back():
-    aff, citation, _ = (edit.example for edit in jats_edits.read(source(tagged(article()))))
+    aff, citation, _ = (edit.example for edit, _ in jats_edits.read(source(tagged(article()))))
     assert ("institution", "Fudan University") in [(span.label, span.text) for span in aff.spans]
     fields = {span.label: span.text for span in citation.spans}
     assert (fields["volume"], fields["journal"]) == ("12", "Mar Biol")
@@ -103,12 +103,12 @@ def test_valid_wherever_styles_fall(reference):
     after = tagged(before)
     etree.DTD(reference / "jats/JATS-journalpublishing1-3.dtd").assertValid(safe_xml.parse(source(after)))
     assert styled(after) == styled(before) and b'specific-use="doubtful"' in after
-    assert all(edit.unusable for edit in jats_edits.read(source(after)))
+    assert all(why for _, why in jats_edits.read(source(after)))
 
 
 def test_what_counts_as_checked(monkeypatch):
     def verdict(content):
-        return [edit.unusable for edit in jats_edits.read(source(content))]
+        return [why for _, why in jats_edits.read(source(content))]
 
     before = article([AFF], ())
     monkeypatch.setattr("tagengine.domains.scholarly.formats.jats.DOUBTFUL_BELOW", 0)
@@ -127,7 +127,7 @@ def test_what_counts_as_checked(monkeypatch):
 
 def test_ids_are_the_articles_own_and_survive_renumbering():
     def ids(content):
-        return {edit.example.id for edit in jats_edits.read(source(content))}
+        return {edit.example.id for edit, _ in jats_edits.read(source(content))}
 
     assert ids(article()) == ids(article(citations=(DONE, CITATION.replace(">1<", ">2<"))))
     assert not ids(article()) & ids(article().replace(b"10.1/a", b"10.1/b"))

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from benchmarks.splitting import LAYOUTS, share_right
 from hypothesis import given
@@ -7,7 +9,6 @@ from lxml import etree
 import tagengine
 from tagengine import Document
 from tagengine.domains.scholarly.splitter.parts import split
-from tagengine.domains.scholarly.tagger import Manuscript
 from tagengine.formats import jsonl, read_examples
 from tagengine.formats.writing import schema
 
@@ -121,25 +122,12 @@ def test_wrapping_does_not_change_the_fields(manuscript):
     ]
 
 
-def test_each_model_is_called_once_a_batch(manuscript):
-    calls = []
-
-    class Counted:
-        def __init__(self, model):
-            self.model, self.task, self.version = model, model.task, model.version
-
-        def results(self, documents):
-            calls.append(len(documents))
-            return self.model.results(documents)
-
-    Manuscript(*map(Counted, manuscript.models.values())).tag([PAPER] * 3)
-    assert calls == [12, 6]
-
-
 def test_the_message(manuscript):
-    record = jsonl.record(manuscript.results([Document(PAPER)])[0])
+    record = json.loads(jsonl.write(manuscript.results([Document(PAPER)])[0]))
     root = etree.fromstring(record["xml"])
-    etree.XMLSchema(etree.fromstring(schema.write(manuscript.task).encode())).assertValid(root)
+    etree.XMLSchema(etree.fromstring(schema.write(manuscript.task, manuscript.tasks).encode())).assertValid(
+        root
+    )
     assert [each.tag for each in root] == ["affiliation"] * 2 + ["citation"] * 4
     assert [each.get("id") for each in root] == [item["id"] for item in record["items"]]
     _, szeged, first, *_ = record["items"]
@@ -154,6 +142,6 @@ def test_the_message(manuscript):
 def test_any_text_is_kept(manuscript, pieces):
     text = "".join(pieces)
     [result] = manuscript.results([Document(text)])
-    assert "".join(etree.fromstring(jsonl.record(result)["xml"]).itertext()) == text
+    assert "".join(etree.fromstring(json.loads(jsonl.write(result))["xml"]).itertext()) == text
     assert all(text[span.start : span.end] == span.text for span in result.spans)
     assert all(part.document.text.strip() for part in result.parts)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from decimal import Decimal
-from typing import Any
+
+from tagengine.core.results import Values
 
 _CODES = (
     "USD|EUR|GBP|CHF|CAD|AUD|NZD|SGD|HKD|INR|JPY|CNY|KRW|SEK|NOK|DKK|PLN|CZK|HUF|RON|ZAR|NGN|KES|AED|SAR|ILS"
@@ -62,7 +63,14 @@ _BOUND = re.compile(
 _NEARBY = 40
 
 
-def read(text: str, start: int, end: int, dollar: str | None = "USD") -> dict[str, Any]:
+class Pay(Values):
+    min: int | float | None = None
+    max: int | float | None = None
+    currency: str | None = None
+    period: str | None = None
+
+
+def read(text: str, start: int, end: int, dollar: str | None = "USD") -> Pay | None:
     """The pay at these offsets, or nothing. `dollar` is what a bare $ means here."""
     pay = " ".join(text[start:end].split())
     before, after = text[max(start - _NEARBY, 0) : start], text[end : end + _NEARBY]
@@ -71,32 +79,32 @@ def read(text: str, start: int, end: int, dollar: str | None = "USD") -> dict[st
         amounts.pop()
     numbers = [number for amount in amounts if (number := _number(amount[1]))]
     if not amounts or len(numbers) < len(amounts) or pay[amounts[-1].end() :].lstrip().startswith("%"):
-        return {}
+        return None
     scales = [_SCALES[(amount[2] or "").casefold()] for amount in amounts]
     if scales[0] == 1 and numbers[0] <= numbers[-1]:  # 140-175k
         scales[0] = scales[-1]
     low, high = numbers[0] * scales[0], numbers[-1] * scales[-1]
     if low > high:
-        return {}
+        return None
 
-    found: dict[str, Any] = {"min": _plain(low), "max": _plain(high)}
+    found = Pay(min=_plain(low), max=_plain(high))
     if len(amounts) == 1:
         lead = (before + pay[: amounts[0].start()]).lower()
         bound = _BOUND.search(lead)
         if bound and bool(bound["ceiling"]) != bool(bound["not"]):
-            del found["min"]
+            found.min = None
         elif bound or re.match(r"\+(?! ?\w)", pay[amounts[0].end() :] + after):
-            del found["max"]
+            found.max = None
     if named := _CURRENCY.search(pay.upper()) or _CURRENCY.match(after.lstrip(" (")):
-        found["currency"] = _SIGNS.get(named[0], named[0])
+        found.currency = _SIGNS.get(named[0], named[0])
     elif dollar and re.search(r"(?<![A-Z])\$", pay):
-        found["currency"] = dollar
+        found.currency = dollar
     if period := (
         re.search(_PERIOD, pay, re.I)
         or re.match(_PERIOD_AFTER, after, re.I)
         or re.search(_PERIOD_BEFORE, before, re.I)
     ):
-        found["period"] = period.lastgroup
+        found.period = period.lastgroup
     return found
 
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from tagengine.core.documents import Span
+from tagengine.core.results import Result, Values
 from tagengine.domains.jobs.values import pay
 from tagengine.values.places import country_code
 from tagengine.values.text import mended
@@ -19,6 +19,7 @@ _LISTS = {
     "date": "dates",
     "contact": "contacts",
 }
+LABELS = frozenset({*_SINGLE, *_LISTS, "salary", "experience"})
 
 # Where a bare $ is not the US dollar. Without a country, these places leave the currency unread.
 _DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD", "MX": "MXN"}
@@ -44,29 +45,47 @@ _NOT_ASKED = re.compile(
 _LONGEST_CAREER = 40
 
 
-def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
+class Posting(Values):
+    title: str | None = None
+    company: str | None = None
+    location: str | None = None
+    employment_type: str | None = None
+    country_code: str | None = None
+    salary: pay.Pay | None = None
+    experience_years: int | float | None = None
+    skills: list[str] = []
+    qualifications: list[str] = []
+    domains: list[str] = []
+    dates: list[str] = []
+    contacts: list[str] = []
+
+
+def read(result: Result) -> Posting:
+    text, spans = result.document.text, result.spans
+
     def words(span: Span) -> str:
         return mended(text[span.start : span.end])
 
     def surest(label: str) -> list[Span]:
         return sorted((span for span in spans if span.label == label), key=lambda span: -span.confidence)
 
-    found: dict[str, Any] = {label: words(span) for label in _SINGLE for span in surest(label)[:1]}
-    place = found.get("location", "")
-    country = found["country_code"] = _country(place)
+    named: dict[str, Any] = {label: words(span) for label in _SINGLE for span in surest(label)[:1]}
+    for label, name in _LISTS.items():
+        named[name] = list(dict.fromkeys(words(span) for span in spans if span.label == label))
+    found = Posting(**named)
+    place = found.location or ""
+    country = found.country_code = _country(place)
     dollar = _DOLLARS.get(country) if country else None if _OTHER_DOLLAR_PLACES.search(place) else "USD"
     salaries = (pay.read(text, span.start, span.end, dollar) for span in surest("salary"))
-    found["salary"] = next(filter(None, salaries), None)
+    found.salary = next(filter(None, salaries), None)
     # An advert states its main requirement first, and lesser ones after it.
     years = (
         _years(text[max(span.start - 50, 0) : span.start], words(span))
         for span in spans
         if span.label == "experience"
     )
-    found["experience_years"] = next((each for each in years if each is not None), None)
-    for label, name in _LISTS.items():
-        found[name] = list(dict.fromkeys(words(span) for span in spans if span.label == label)) or None
-    return {name: value for name, value in found.items() if value is not None}
+    found.experience_years = next((each for each in years if each is not None), None)
+    return found
 
 
 def _country(place: str) -> str | None:

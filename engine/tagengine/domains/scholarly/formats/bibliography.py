@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import Literal
 
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.values import affiliations
+from tagengine.formats.source import Source
+
+TASKS = {"citation": "citations", "affiliation": "affiliations"}
+"""The bundled task of each kind of item."""
 
 Genre = Literal["article", "paper", "chapter", "thesis", "report", "book", "preprint", "webpage", "other"]
 
@@ -17,24 +21,20 @@ _THESIS = re.compile(r"\b(?:thesis|dissertation|thèse|ph\.? ?d)\b", re.I)
 _REPORT = re.compile(r"\b(?:report|tech\.? ?rep|working paper)\b", re.I)
 
 
-class Stretch(NamedTuple):
-    start: int
-    end: int
-    result: Result
-    """With only the spans of this stretch."""
-
-
 def parts(result: Result, kind: str) -> list[Result]:
     """The citations or the affiliations of a manuscript; of anything else, itself if it is one."""
-    return [part for part in result.parts if part.task.root == kind]
+    return [part for part in result.parts if part.task.kind == kind]
 
 
-def affiliation_stretches(result: Result) -> Iterator[Stretch]:
-    """Each affiliation in a string. Together they cover all of it, unless it holds none."""
-    text = result.document.text
-    groups = affiliations.groups(text, result.spans)
-    cuts = [0, *(group[0].start for group in groups[1:]), len(text)]
-    return map(Stretch, cuts, cuts[1:], (replace(result, spans=group) for group in groups))
+def only(result: Result, start: int, end: int) -> Result:
+    """With just the spans of one stretch."""
+    first, after = (bisect_left(result.spans, edge, key=attrgetter("start")) for edge in (start, end))
+    return replace(result, spans=result.spans[first:after])
+
+
+def wants(source: Source, kind: str) -> bool:
+    """A JATS or TEI file may hold both citations and affiliations."""
+    return source.hints.kind == kind or source.hints.kind not in TASKS
 
 
 def genre(result: Result) -> Genre:

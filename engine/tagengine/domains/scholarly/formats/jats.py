@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from tagengine import values
 from tagengine.core.documents import Span, flatten
 from tagengine.core.results import Result
 from tagengine.domains.scholarly.formats import jats_seal
-from tagengine.domains.scholarly.formats.bibliography import Genre, affiliation_stretches, genre, parts
+from tagengine.domains.scholarly.formats.bibliography import Genre, genre, only, parts
 from tagengine.domains.scholarly.values import identifiers, persons
+from tagengine.domains.scholarly.values.affiliations import Affiliations, stretches
 from tagengine.formats.inline import FORBIDDEN
 from tagengine.formats.writing.marks import Element, Mark, element, marked
 from tagengine.formats.writing.output import Frame, Ids
-from tagengine.values import places
+from tagengine.values import interpreted, places
 
 DOUBTFUL_BELOW = 0.7
 DOUBTFUL = {"specific-use": jats_seal.FLAG}
@@ -91,9 +92,9 @@ def records(result: Result, ids: Ids) -> Iterable[str]:
 
 def marks(result: Result) -> list[Mark]:
     """The elements inside one citation or affiliation, nested and outer first. Unknown labels get none."""
-    elements = ELEMENTS[result.task.root]
-    if result.task.root == "affiliation":
-        countries = {each.get("country_code") for each in values.of(result)["affiliations"]}
+    elements = ELEMENTS[result.task.kind]
+    if result.task.kind == "affiliation":
+        countries = {each.country_code for each in interpreted(result, Affiliations).affiliations}
     else:
         countries = set()
         elements = elements | ({"title": ("chapter-title", {})} if genre(result) == "chapter" else {})
@@ -115,7 +116,7 @@ def doubt(result: Result) -> str | None:
     if not result.spans:
         return " tagstream: check this; no fields were found "
     weakest = min(result.spans, key=lambda span: span.confidence)
-    field = weakest.label if weakest.label in ELEMENTS[result.task.root] else "tagging"
+    field = weakest.label if weakest.label in ELEMENTS[result.task.kind] else "tagging"
     return f" tagstream: check the {field} (confidence {weakest.confidence:.2f}) "
 
 
@@ -129,7 +130,8 @@ def _ref(result: Result, ids: Ids) -> str:
 
 def _affs(result: Result, ids: Ids) -> Iterator[str]:
     text = _writable(result.document.text)
-    for start, end, one in affiliation_stretches(result):
+    for start, end, known in stretches(result):
+        one = replace(only(result, known.start, known.end), values=Affiliations(affiliations=[known]))
         inside = marks(one)
         seal = jats_seal.seal(text, jats_seal.affiliation_fields(inside), bool(doubt(one)))
         content = marked(text, inside, start, end) + seal
@@ -147,7 +149,7 @@ def _flagged(tag: str, content: str, attributes: dict[str, str], result: Result)
     return element(tag, content, attributes)
 
 
-def _refined(text: str, mark: Mark, countries: set[str]) -> list[Mark]:
+def _refined(text: str, mark: Mark, countries: set[str | None]) -> list[Mark]:
     start, end, tag, _ = mark
     field = text[start:end]
     if tag == "person-group":

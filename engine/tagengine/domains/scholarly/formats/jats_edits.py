@@ -5,17 +5,18 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator
 from enum import Enum
-from typing import NamedTuple
 
 from lxml import etree
 
+from tagengine.core import bundled
 from tagengine.core.documents import Example
-from tagengine.domains.scholarly import items
 from tagengine.domains.scholarly.formats import jats, jats_reading
 from tagengine.domains.scholarly.formats.jats_cells import ASIDES
 from tagengine.domains.scholarly.formats.jats_seal import SEAL, fingerprint
 from tagengine.formats.reading import markup, safe_xml
+from tagengine.formats.reading.readers import Edit
 from tagengine.formats.source import Source
+from tagengine.pipeline import steps
 
 TASKS = {"mixed-citation": "citations", "aff": "affiliations"}
 
@@ -33,35 +34,40 @@ class Unusable(Enum):
     NO_TEXT = "only <mixed-citation> keeps a reference's running text"
 
 
-class Edit(NamedTuple):
-    line: int
-    name: str
-    """For a person to find it by."""
-    task: str
-    example: Example
-    unusable: Unusable | None
-    manuscript: str | None = None
-    """The article's own id, else that of the item's sub-article, else the file's name."""
+def edits(source: Source, task: str | None, unchanged: bool) -> Iterator[Edit | str]:
+    """The items of one task, or of both, that a person has checked; and why the others are left."""
+    found = [(edit, why) for edit, why in read(source) if task not in TASKS.values() or task == edit.task]
+    if not found:
+        source.reject(1, f"this JATS has no <mixed-citation> or <aff>{f' for {task}' if task else ''}")
+    for edit, why in found:
+        if why is None or (unchanged and why is Unusable.UNCHANGED):
+            yield edit
+        elif why is not Unusable.UNCHANGED:
+            yield str(source.error(edit.line, f"not learned from {edit.name}: {why.value}"))
+    if not unchanged and (count := sum(why is Unusable.UNCHANGED for _, why in found)):
+        cause = f"{Unusable.UNCHANGED.value}. Give --unchanged if they were."
+        yield f"{source.name}: not learned from {count:,} item{'s' * (count != 1)}: {cause}"
 
 
-def read(source: Source) -> Iterator[Edit]:
+def read(source: Source) -> Iterator[tuple[Edit, Unusable | None]]:
     """Every reference and affiliation. Ids hold the article's own, and survive renumbering."""
     root = safe_xml.parse(source)
     elements = list(root.iter(*(f"{{*}}{name}" for name in TASKS)))
-    found = [(TASKS[markup.name(element)], example(element)) for element in elements]
+    tasks = {element: bundled.find(task) for element, task in TASKS.items()}
+    found = [(tasks[markup.name(element)], example(element)) for element in elements]
     article = root.findtext(".//{*}article-id[@pub-id-type='doi']") or root.findtext(".//{*}article-id") or ""
-    article, ids = article.strip(), items.ids((task, each.text) for task, each in found)
+    article, ids = article.strip(), steps.ids((task, each.text) for task, each in found)
     for element, (task, each), id in zip(elements, found, ids, strict=True):
         each.id = f"{article}#{id}".removeprefix("#")
-        whole = (
-            article
-            or next((up.get("id") for up in element.iterancestors("{*}sub-article")), None)
-            or source.id
-        )
-        yield Edit(markup.line(element), _name(element), task, each, _unusable(element, each), whole)
+        inner = next((up.get("id") for up in element.iterancestors("{*}sub-article")), None)
+        edit = Edit(markup.line(element), _name(element), task.name, each, article or inner or source.id)
+        yield edit, _unusable(element, each)
     for element in root.iter("{*}element-citation", "{*}nlm-citation"):
         if not jats_reading.has_mixed_twin(element):
-            yield Edit(markup.line(element), _name(element), "citations", Example("", []), Unusable.NO_TEXT)
+            yield (
+                Edit(markup.line(element), _name(element), "citations", Example("", []), None),
+                Unusable.NO_TEXT,
+            )
 
 
 def example(element: etree._Element) -> Example:

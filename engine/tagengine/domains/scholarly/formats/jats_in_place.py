@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from tagengine.core.results import Result, Tagger
-from tagengine.domains.scholarly import items, manuscript
-from tagengine.domains.scholarly.formats import jats, jats_seal
+from tagengine.core.documents import Document
+from tagengine.core.results import Result
+from tagengine.domains.scholarly.formats import bibliography, jats, jats_edits, jats_seal
 from tagengine.domains.scholarly.formats.jats_cells import MARKUP, Content, end_of
 from tagengine.domains.scholarly.formats.jats_edits import (
     FLAG,
@@ -23,20 +23,17 @@ from tagengine.domains.scholarly.formats.jats_edits import (
     seal_of,
 )
 from tagengine.domains.scholarly.splitter.cues import MAX_ITEM_LENGTH
-from tagengine.domains.scholarly.tagger import Manuscript
 from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.source import Source
+from tagengine.pipeline import steps
+from tagengine.pipeline.stages import Pipeline
 
 _MAX_SOURCE_LENGTH = 20 * MAX_ITEM_LENGTH
 """Of one item with its markup; room for a thousand authors."""
 
 
-class Tagged(NamedTuple):
-    content: bytes
-    tagged: int
-    doubtful: int
-    left: int
-    """Items that were tagged already, empty or too long."""
+kinds = ("manuscript", *bibliography.TASKS)
+edits = jats_edits.edits
 
 
 class _Location(NamedTuple):
@@ -47,9 +44,9 @@ class _Location(NamedTuple):
     content: Content
 
 
-def tag(source: Source, tagger: Tagger) -> Tagged:
-    """`tagger` is for citations, for affiliations, or a `Manuscript` for both."""
-    models = tagger.models if isinstance(tagger, Manuscript) else {manuscript.TASKS[tagger.task.root]: tagger}
+def tag(source: Source, pipeline: Pipeline) -> tuple[bytes, str]:
+    """The pipeline is for citations, for affiliations, or has both as stages."""
+    models = {bibliography.TASKS.get(each.task.kind, name): each for name, each in pipeline.models.items()}
     original = source.whole()
     root = _parsed(source, original)
     encoding = root.getroottree().docinfo.encoding or "utf-8"
@@ -70,7 +67,7 @@ def tag(source: Source, tagger: Tagger) -> Tagged:
             closing = end_of(text, opening)
             if len(inner := text[opening.end() : closing.start()]) <= _MAX_SOURCE_LENGTH:
                 sites.append(_Location(number, opening, closing, Content(inner, opening["name"])))
-    results = items.tag([(TASKS[site.opening["name"]], site.content.text) for site in sites], models)
+    results = steps.tag_parts([(TASKS[s.opening["name"]], Document(s.content.text)) for s in sites], models)
     written = [_written(site, result) for site, result in zip(sites, results, strict=True)]
     # A fingerprint is of what feedback will read, so it is taken from the finished file.
     finished = _items(_parsed(source, _spliced(text, sites, written).encode(encoding)))
@@ -81,7 +78,8 @@ def tag(source: Source, tagger: Tagger) -> Tagged:
         for each, item, doubtful in zip(written, read_back, doubts, strict=True)
     ]
     content = _spliced(text, sites, sealed).encode(encoding)
-    return Tagged(content, len(sites), sum(doubts), len(wanted) - len(sites))
+    left = len(wanted) - len(sites)  # tagged already, empty or too long
+    return content, f"Tagged {len(sites):,}, of which doubtful: {sum(doubts):,}. Left alone: {left:,}."
 
 
 def _parsed(source: Source, content: bytes) -> etree._Element:

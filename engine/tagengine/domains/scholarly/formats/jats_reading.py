@@ -10,6 +10,7 @@ from lxml import etree
 from tagengine.core.documents import Example
 from tagengine.core.errors import InputError
 from tagengine.domains.scholarly.formats import jats, jats_fields
+from tagengine.domains.scholarly.formats.bibliography import wants
 from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.reading.markup import name
 from tagengine.formats.source import Source
@@ -32,7 +33,7 @@ def examples(source: Source) -> Iterator[Example]:
     items = [
         (markup.line(element), element)
         for element in root.iter("{*}mixed-citation", "{*}aff", "{*}element-citation", "{*}nlm-citation")
-        if source.hints.wants("affiliation" if name(element) == "aff" else "citation")
+        if wants(source, "affiliation" if name(element) == "aff" else "citation")
         and not has_mixed_twin(element)
     ]
     if not items:

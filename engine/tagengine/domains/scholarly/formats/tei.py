@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from tagengine import values
 from tagengine.core.documents import Span
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.formats.bibliography import affiliation_stretches, parts
+from tagengine.domains.scholarly.formats.bibliography import only, parts
 from tagengine.domains.scholarly.values import identifiers
+from tagengine.domains.scholarly.values.affiliations import stretches
+from tagengine.domains.scholarly.values.citations import Citation, Name
 from tagengine.formats.writing.marks import Element, Mark, element, leaf, marked
 from tagengine.formats.writing.output import Frame, Ids
+from tagengine.values import interpreted
 from tagengine.values.text import mended
 
 # Each label's element in GROBID's training files, by kind of document.
@@ -81,45 +83,46 @@ def records(result: Result, ids: Ids) -> Iterable[str]:
 
 def inline_records(result: Result, _ids: Ids) -> Iterator[str]:
     """The form of GROBID's training files: the text as it stands, with tags in it."""
-    text, elements = result.document.text, ELEMENTS[result.task.root]
+    text, elements = result.document.text, ELEMENTS[result.task.kind]
 
     def marks(spans: list[Span]) -> list[Mark]:
         return [Mark(span.start, span.end, *elements[span.label]) for span in spans if span.label in elements]
 
-    if result.task.root == "citation":
+    if result.task.kind == "citation":
         yield element("bibl", marked(text, marks(result.spans))) + "\n"
     else:
-        for start, end, one in affiliation_stretches(result):
-            yield element("affiliation", marked(text, marks(one.spans), start, end)) + "\n"
+        for start, end, known in stretches(result):
+            spans = only(result, known.start, known.end).spans
+            yield element("affiliation", marked(text, marks(spans), start, end)) + "\n"
 
 
 def _bibl_struct(result: Result, ids: Ids) -> str:
-    known = values.of(result)
+    known = interpreted(result, Citation)
 
     def fields(*labels: str) -> str:
-        return "".join(_field("citation", label, known.get(label)) for label in labels)
+        return "".join(_field("citation", label, getattr(known, label)) for label in labels)
 
     container = fields("journal", "booktitle", "series")
-    is_part = container and known.keys() & {"title", "journal", "series"}
+    is_part = container and (known.title or known.journal or known.series)
     work = [
-        leaf("title", known.get("title"), {"level": "a" if is_part else "m", "type": "main"}),
+        leaf("title", known.title, {"level": "a" if is_part else "m", "type": "main"}),
         "" if is_part else container,
-        *(element("author", _name(person)) for person in known.get("authors", ())),
-        *(leaf("idno", known.get(key), {"type": kind}) for key, kind in _IDENTIFIERS.items()),
+        *(element("author", _name(person)) for person in known.authors),
+        *(leaf("idno", getattr(known, key), {"type": kind}) for key, kind in _IDENTIFIERS.items()),
         *(leaf("idno", number) for number in _other_numbers(result)),
-        element("ptr", "", {"target": known["url"]}) if "url" in known else "",
+        element("ptr", "", {"target": known.url}) if known.url else "",
     ]
-    year = known.get("year")
+    year = known.year
     imprint = [
         fields("publisher", "location", "volume", "issue"),
-        _pages(known.get("first_page"), known.get("last_page")),
+        _pages(known.first_page, known.last_page),
         leaf("date", year, {"type": "published", "when": str(year)}),
     ]
     monograph = [
         *([container] if is_part else work),
-        *(element("editor", _name(person)) for person in known.get("editors", ())),
+        *(element("editor", _name(person)) for person in known.editors),
         element("imprint", "".join(imprint)),
-        element("respStmt", fields("institution")) if "institution" in known else "",
+        element("respStmt", fields("institution")) if known.institution else "",
     ]
     content = [
         element("analytic", "".join(work)) if is_part else "",
@@ -135,14 +138,14 @@ def _other_numbers(result: Result) -> list[str]:
     return [mended(number) for number in numbers if not identifiers.find(number)]
 
 
-def _name(person: dict[str, str]) -> str:
-    if "literal" in person:
-        return _field("citation", "collaboration", person["literal"])
-    given = person.get("given", "").replace(".-", "-").replace(".", " ").split()
+def _name(person: Name) -> str:
+    if person.literal:
+        return _field("citation", "collaboration", person.literal)
+    given = (person.given or "").replace(".-", "-").replace(".", " ").split()
     if len(given) == 1 and len(given[0]) <= 3 and given[0].isalpha() and given[0].isupper():
         given = list(given[0])  # initials run together: Ng AB
     forenames = [leaf("forename", name, {"type": "middle" if n else "first"}) for n, name in enumerate(given)]
-    rest = leaf("surname", person["family"]) + leaf("genName", person.get("suffix"))
+    rest = leaf("surname", person.family) + leaf("genName", person.suffix)
     return element("persName", "".join(forenames) + rest)
 
 
@@ -153,16 +156,16 @@ def _pages(first: str | None, last: str | None) -> str:
 
 
 def _affiliations(result: Result, ids: Ids) -> Iterator[str]:
-    for start, end, one in affiliation_stretches(result):
-        [known] = values.of(one)["affiliations"]
+    for start, end, known in stretches(result):
+        one = only(result, known.start, known.end)
         markers = [Mark(span.start, span.end, "label") for span in one.spans if span.label == "marker"]
         raw = element("note", marked(one.document.text, markers, start, end), {"type": "raw_affiliation"})
         names = [
-            _field("affiliation", label, name) for label in _ORGANISATIONS for name in known.get(label, ())
+            _field("affiliation", label, name) for label in _ORGANISATIONS for name in getattr(known, label)
         ]
-        address = "".join(_field("affiliation", label, known.get(label)) for label in _ADDRESS)
-        code = {"key": known["country_code"]} if "country_code" in known else {}
-        address += leaf("country", known.get("country"), code)
+        address = "".join(_field("affiliation", label, getattr(known, label)) for label in _ADDRESS)
+        code = {"key": known.country_code} if known.country_code else {}
+        address += leaf("country", known.country, code)
         content = "".join([raw, *names, address and element("address", address)])
         yield element("affiliation", content, {"key": ids.unique(result.id)}) + "\n"
 

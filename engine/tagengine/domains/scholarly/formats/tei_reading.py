@@ -9,6 +9,7 @@ from lxml import etree
 from tagengine.core.documents import Example
 from tagengine.core.errors import InputError
 from tagengine.domains.scholarly.formats import tei
+from tagengine.domains.scholarly.formats.bibliography import wants
 from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.reading.markup import name
 from tagengine.formats.source import Source
@@ -34,9 +35,7 @@ def examples(source: Source) -> Iterator[Example]:
     for line_break in root.iter("{*}lb"):
         line_break.text = " "
     items = [
-        (markup.line(each), each)
-        for each in root.iter("*")
-        if (kind := _kind(each)) and source.hints.wants(kind)
+        (markup.line(each), each) for each in root.iter("*") if (kind := _kind(each)) and wants(source, kind)
     ]
     if not items:
         raise source.error(markup.line(root), "this TEI has no <bibl> or <affiliation> for the task")

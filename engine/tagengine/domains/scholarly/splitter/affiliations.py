@@ -10,15 +10,13 @@ from unicodedata import normalize
 from tagengine.core.documents import Range
 from tagengine.domains.scholarly.splitter.cues import MAX_ITEM_LENGTH, ORGANISATION, is_prose
 from tagengine.domains.scholarly.splitter.lines import Line
+from tagengine.domains.scholarly.splitter.markers import MARKER, RAISED, SIGN, trimmed
 from tagengine.values.places import country_code
 
-_RAISED = "⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿ"
-_SIGN = rf"(?:[\[(^]?(?:\d{{1,2}}|[a-z])[\]).:]?(?= ?[^\W\da-z]|\t)|[{_RAISED}]{{1,2}}|[*∗†‡§¶#]{{1,3}})"
-MARKER = re.compile(rf"{_SIGN}\s*")
-_NEXT_MARKER = re.compile(rf"(?:(?<=[;,.])\s{{1,9}}(?:and )?|\s(?=[{_RAISED}]))(?=({_SIGN}))")
+_NEXT_MARKER = re.compile(rf"(?:(?<=[;,.])\s{{1,9}}(?:and )?|\s(?=[{RAISED}]))(?=({SIGN}))")
 _LEAD_IN = re.compile(r"(?i:(?:author )?affiliations?:|from the|(?:present|current) address:)\s*")
 _NOTE = re.compile(
-    rf"(?:(?<!\w){_SIGN} ?)?(?:(?i:\b(?:(?:these|both|all|the) (?:\w+ ){{0,2}}authors|contributed equally"
+    rf"(?:(?<!\w){SIGN} ?)?(?:(?i:\b(?:(?:these|both|all|the) (?:\w+ ){{0,2}}authors|contributed equally"
     r"|equal(?:ly)? contribut|(?:joint|co-?|shared) ?(?:first|senior)"
     r"|(?:address |author )?(?:for )?[ck]orrespond"
     r"|to whom|e-?mails?\b|electronic (?:mail|address)"
@@ -27,7 +25,7 @@ _NOTE = re.compile(
     r"|©|https?://|\{|(?<![\w.+-])[\w.+-]{1,64}@)"
 )
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)(?!with|sans|voor|dell|degli|delle|pour|para)[a-z]{4,}\b")
-_NAMES = re.compile(rf"[^\W\d_]{{2}}[ ,]?(?:\d\d?|[*∗†‡{_RAISED}])(?:[,*†‡]| and |$)")
+_NAMES = re.compile(rf"[^\W\d_]{{2}}[ ,]?(?:\d\d?|[*∗†‡{RAISED}])(?:[,*†‡]| and |$)")
 _PERSON = re.compile(r"(?:[^\W\d_a-z][^\s\d,]{0,30} ){1,3}[^\W\d_a-z][^\s\d,]{1,30}(?:, .*| and .*)?")
 _UNFINISHED = re.compile(r"(?:[,&-]|\b(?:of|and|for|the|de|für|di))$")
 # Princeton, NJ 08543 | D-52425 Jülich | Ottawa K2M 2K2 | Edinburgh EH4 2XU
@@ -45,12 +43,6 @@ def find(text: str, lines: Sequence[Line]) -> list[Range]:
         for part in _parts(text, start, end)
         if _is_affiliation(text[slice(*part)])
     ]
-
-
-def trimmed(text: str, start: int, end: int) -> Range:
-    """Without what joins it to the next."""
-    start += len("and ") * text.startswith("and ", start, end)
-    return start, start + len(text[start:end].rstrip(" \t\r\n;,(").removesuffix(" and").rstrip(" ;,"))
 
 
 def _blocks(lines: Sequence[Line]) -> Iterator[Range]:

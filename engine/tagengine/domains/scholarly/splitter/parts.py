@@ -22,7 +22,7 @@ _GUESSES = 4
 class Part(NamedTuple):
     start: int
     end: int
-    task: str
+    label: str
 
 
 def split(text: str) -> list[Part]:
@@ -44,7 +44,7 @@ def split(text: str) -> list[Part]:
         for item in affiliations.find(text, list(takewhile(lambda line: not cues.is_prose(line.text), block)))
     ]
     return sorted(
-        [*(Part(*item, "affiliations") for item in affiliated), *(Part(*item, "citations") for item in cited)]
+        [*(Part(*item, "affiliation") for item in affiliated), *(Part(*item, "citation") for item in cited)]
     )
 
 

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, Self
 
-from tagengine.core.documents import Span
+from msgspec.structs import replace
+
+from tagengine.core.documents import Range, Span
+from tagengine.core.results import Result, Values
+from tagengine.domains.scholarly.splitter.markers import MARKER, trimmed
+from tagengine.values import extended, interpreted
 from tagengine.values.places import country_code, lookup_form
 from tagengine.values.text import mended
 
@@ -18,6 +24,31 @@ _SHARED_NAMES = {
     "congo": re.compile(r"(?i)Brazzaville|Pointe.Noire"),
     "korea": re.compile(r"(?is)^(?!.*(?:Pyongyang|Democratic))"),
 }
+LABELS = frozenset({*ORGANISATIONS, *_PLACES, "marker", "street", "pobox"})
+
+
+class Affiliation(Values):
+    start: int
+    end: int
+    marker: str | None = None
+    department: list[str] = []
+    laboratory: list[str] = []
+    institution: list[str] = []
+    street: str | None = None
+    pobox: str | None = None
+    postcode: str | None = None
+    city: str | None = None
+    region: str | None = None
+    country: str | None = None
+    country_code: str | None = None
+
+
+class Affiliations(Values):
+    affiliations: list[Affiliation]
+
+    def shifted(self, by: int) -> Self:
+        moved = [replace(each, start=each.start + by, end=each.end + by) for each in self.affiliations]
+        return replace(self, affiliations=moved)
 
 
 def groups(text: str, spans: Sequence[Span]) -> list[list[Span]]:
@@ -49,12 +80,31 @@ def _starts_another(text: str, previous: Span, labels: set[str], span: Span) -> 
     return ";" in between or (repeats_a_unit and "and" in between.split())
 
 
-def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
-    return {"affiliations": [_affiliation(text, group) for group in groups(text, spans)]}
+def read(result: Result) -> Affiliations:
+    text = result.document.text
+    return Affiliations(affiliations=[_affiliation(text, group) for group in groups(text, result.spans)])
 
 
-def _affiliation(text: str, spans: Sequence[Span]) -> dict[str, Any]:
-    found: dict[str, Any] = {"start": spans[0].start, "end": spans[-1].end}
+def stretches(result: Result) -> Iterator[tuple[int, int, Affiliation]]:
+    """Each affiliation in a string. Together they cover all of it, unless it holds none."""
+    found = interpreted(result, Affiliations).affiliations
+    cuts = [0, *(each.start for each in found[1:]), len(result.document.text)]
+    return zip(cuts, cuts[1:], found, strict=False)
+
+
+def divide(result: Result) -> list[Range]:
+    """Without markers to go by, only its spans show that a string holds several affiliations."""
+    text = result.document.text
+    starts = [group[0].start for group in groups(text, result.spans)]
+    return [trimmed(text, *bounds) for bounds in pairwise([0, *starts[1:], len(text)]) if starts]
+
+
+def without_marker(text: str) -> str:
+    return text[marker.end() :] if (marker := MARKER.match(text)) else text
+
+
+def _affiliation(text: str, spans: Sequence[Span]) -> Affiliation:
+    start, end, found = spans[0].start, spans[-1].end, dict[str, Any]()
     for span in spans:
         value = mended(text[span.start : span.end])
         if span.label in ORGANISATIONS:
@@ -65,10 +115,12 @@ def _affiliation(text: str, spans: Sequence[Span]) -> dict[str, Any]:
             found[span.label] = value
     code = country_code(found.get("country", ""))
     name = lookup_form(found.get("country", ""))
-    inverted = ", Democratic" * text.startswith(", Democratic", found["end"])  # ISO's own word order
+    inverted = ", Democratic" * text.startswith(", Democratic", end)  # ISO's own word order
     is_sure = (
         name not in _SHARED_NAMES
-        or _SHARED_NAMES[name].search(text[found["start"] : found["end"]] + inverted)
+        or _SHARED_NAMES[name].search(text[start:end] + inverted)
         or (name == "georgia" and len(found.get("postcode", "")) == 4)
     )
-    return found | ({"country_code": code} if code and is_sure else {})
+    others = {label: found.pop(label) for label in sorted(found.keys() - LABELS)}
+    known = Affiliation(start=start, end=end, **found, country_code=code if is_sure else None)
+    return extended(known, others) if others else known

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from tagengine.core.documents import Span
+from tagengine.core.results import Result, Values
 from tagengine.domains.scholarly.values import identifiers, persons
 from tagengine.values.text import mended
 
@@ -22,10 +23,44 @@ _AFTER_URL = re.compile(r"(?i)[.,;]?\s[(\[]?(?:last |date )?(?:accessed|retrieve
 _PAGE_COUNT = re.compile(r"\d+ ?(?:с|pp?|pages)\b(?![.\s]*\d)")  # a book's length: "248 с."
 
 
-def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
+LABELS = frozenset({*_AS_WRITTEN, *_PEOPLE, "date", "pages", "url", "doi", "pubnum"})
+
+
+class Name(Values):
+    """A person's, or a group's as `literal`."""
+
+    family: str | None = None
+    given: str | None = None
+    suffix: str | None = None
+    literal: str | None = None
+
+
+class Citation(Values):
+    authors: list[Name] = []
+    editors: list[Name] = []
+    year: int | None = None
+    title: str | None = None
+    journal: str | None = None
+    booktitle: str | None = None
+    series: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    first_page: str | None = None
+    last_page: str | None = None
+    publisher: str | None = None
+    location: str | None = None
+    institution: str | None = None
+    note: str | None = None
+    url: str | None = None
+    doi: str | None = None
+    arxiv: str | None = None
+    pmid: str | None = None
+
+
+def read(result: Result) -> Citation:
     """Where a label occurs twice, the first readable span counts."""
-    found: dict[str, Any] = {}
-    for span in spans:
+    text, found = result.document.text, dict[str, Any]()
+    for span in result.spans:
         field = text[span.start : span.end]
         if span.label in _AS_WRITTEN:
             found.setdefault(span.label, mended(field))
@@ -39,23 +74,20 @@ def values(text: str, spans: Sequence[Span]) -> dict[str, Any]:
             found.setdefault("url", "".join(_AFTER_URL.split(field)[0].split()))
     for identifier in identifiers.find(text):
         found.setdefault(identifier.kind, identifier.value)
-    return found
+    return Citation(**found)
 
 
-def _names(text: str, span: Span) -> Iterator[dict[str, str]]:
+def _names(text: str, span: Span) -> Iterator[Name]:
     is_group = span.label == "collaboration"
     for person in (
         [persons.Person(span.start, span.end)] if is_group else persons.split(text, span.start, span.end)
     ):
-        if not person.family:
-            yield {"literal": mended(text[person.start : person.end])}
-            continue
-        name = {"family": mended(text[slice(*person.family)])}
-        if person.given:
-            name["given"] = mended(text[slice(*person.given)])
-        if person.suffix:
-            name["suffix"] = mended(text[slice(*person.suffix)])
-        yield name
+        if person.family:
+            parts = person.family, person.given, person.suffix
+            family, given, suffix = (mended(text[slice(*part)]) if part else None for part in parts)
+            yield Name(family=family, given=given, suffix=suffix)
+        else:
+            yield Name(literal=mended(text[person.start : person.end]))
 
 
 def pages(field: str) -> dict[str, str]:

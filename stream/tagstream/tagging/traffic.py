@@ -13,7 +13,6 @@ from statistics import fmean
 import msgspec
 import numpy as np
 
-from tagstream.learning.store import now
 from tagstream.tagging.batch import Outcome, Tagged
 
 INTERVAL_SECONDS = 3
@@ -67,7 +66,13 @@ class _Interval:
         median, p95 = np.quantile(self.latencies, [0.5, 0.95]).tolist() if self.latencies else (None, None)
         confidence = fmean(self.confidences) if self.confidences else None
         return Point(
-            now(), rates.get("documents"), rates.get("rejections"), self.lag, median, p95, confidence
+            int(1000 * time.time()),
+            rates.get("documents"),
+            rates.get("rejections"),
+            self.lag,
+            median,
+            p95,
+            confidence,
         )
 
 
@@ -136,7 +141,7 @@ class OwnTraffic(Traffic):
         found = (each.result.spans for each in tagged[-SAMPLE:])
         self.sample(confidences=[fmean([span.confidence for span in spans]) for spans in found if spans])
         for rejection in rejections[-REJECTIONS:]:
-            self.rejected(now(), rejection.id, rejection.reason.value, str(rejection))
+            self.rejected(int(1000 * time.time()), rejection.id, rejection.reason.value, str(rejection))
 
     def close_interval_if_due(self) -> None:
         with self._lock:

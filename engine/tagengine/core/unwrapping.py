@@ -1,0 +1,47 @@
+"""A text with each run of white space as one space, which is how a task of single lines knows its input."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import partial
+
+from tagengine.core import layout
+from tagengine.core.documents import Document, Example, Span
+
+_SPACE = re.compile(r"\s{2,}|[^\S ]")
+
+
+class Unwrapped:
+    def __init__(self, original: str) -> None:
+        self.original, self.text = original, _SPACE.sub(" ", original)
+        self._ends, self._short_ends = [0], [0]
+        for run in _SPACE.finditer(original) if len(self.text) < len(original) else ():
+            self._short_ends.append(self._short_ends[-1] + run.start() - self._ends[-1] + 1)
+            self._ends.append(run.end())
+        self._shorten = partial(_move, self._ends, self._short_ends, len(self.text))
+
+    def document(self, original: Document) -> Document:
+        return Document(self.text, layout=layout.moved(original.layout, self._shorten))
+
+    def example(self, original: Example) -> Example:
+        spans = [span for span in _moved(original.spans, self._shorten, self.text) if span.text.strip()]
+        return Example(
+            self.text, spans, original.id, original.labels, layout.moved(original.layout, self._shorten)
+        )
+
+    def restored(self, spans: list[Span]) -> list[Span]:
+        if self.text == self.original:
+            return spans
+        return _moved(spans, partial(_move, self._short_ends, self._ends, len(self.original)), self.original)
+
+
+def _move(old: list[int], new: list[int], length: int, offset: int) -> int:
+    run = bisect_right(old, offset)
+    return min(new[run - 1] + offset - old[run - 1], new[run] if run < len(new) else length)
+
+
+def _moved(spans: Iterable[Span], move: partial[int], text: str) -> list[Span]:
+    bounds = ((move(span.start), move(span.end), span) for span in spans)
+    return [Span(start, end, span.label, text[start:end], span.confidence) for start, end, span in bounds]
