@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from training.citations import styles
+from training.citations import anystyle
 
 import tagengine
 from benchmarks.pages import corpus, f1, reference, table
@@ -47,7 +47,7 @@ def measure() -> str:
 
 
 def _other_styles() -> str:
-    _, kept_back = styles(reference())
+    _, kept_back = anystyle.split(reference())
     peer, _ = crfsuite("citations")
     theirs = score(
         kept_back, [[Span(**span) for span in spans] for spans in peer([e.text for e in kept_back])]

@@ -13,7 +13,7 @@ from pathlib import Path
 from lxml import etree
 from matplotlib.figure import Figure
 from tests.reviewers import Desk, mistaken, relabelled, shuffled, thinned
-from training.styles import aligned
+from training.citations.anystyle import aligned
 
 import tagengine
 from benchmarks.pages import DOCS, corpus, reference, table

@@ -51,3 +51,26 @@ def wrapped(example: Example, chance: Random) -> Example:
     return Example(
         text, [Span(moved[span.start], moved[span.end - 1] + 1, span.label) for span in example.spans]
     )
+
+
+def damaged(example: Example, chance: Random) -> Example:
+    """As PDF extraction leaves it: spaces lost or added, stray hyphens, ligatures, and dashes lost."""
+    lose, add, text, moved = chance.choice([0, 0.03, 0.15]), chance.choice([0, 0.1, 0.5]), "", []
+    ligatures, dash = chance.random() < 0.3, chance.choice(["-", "–", "–", " -", " – ", "\x96"])
+    for at, character in enumerate(example.text):
+        around = example.text[max(0, at - 2) : at + 3]
+        text += " " * (character in ",.;:)" and chance.random() < add)
+        text += chance.choice(["-", "- "]) * (
+            around.isalpha() and around.islower() and chance.random() < 0.01
+        )
+        if character == " " and chance.random() < lose:
+            character = ""
+        elif character == "–" and around[1:2].isdigit():
+            character = dash
+        elif ligatures and character in "il" and text.endswith("f") and around[0].isalpha():
+            text, character = text[:-1] + {"i": "ﬁ", "l": "ﬂ"}[character], ""
+        moved.append((len(text), len(text) + len(character)))
+        text += character
+    return Example(
+        text, [Span(moved[span.start][0], moved[span.end - 1][1], span.label) for span in example.spans]
+    )

@@ -19,6 +19,13 @@ def model_path(name: str, method: str) -> Path:
     return folders()[name] / f"{method}.model"
 
 
+def superseded(name: str) -> dict[str, str]:
+    """The versions that earlier releases bundled for a task, each with its method."""
+    if name not in folders() or not (path := folders()[name] / "superseded.txt").exists():
+        return {}
+    return dict(map(str.split, path.read_text("utf-8").splitlines()))
+
+
 @cache
 def samples(name: str) -> list[str]:
     """Texts to try a task on: a line each, a paragraph each, or one in all for a pipeline."""

@@ -123,7 +123,29 @@ def separator(tokens: Tokens) -> Array:
 
 def punctuation(tokens: Tokens, direction: int) -> Array:
     """The nearest token with punctuation, backwards (-1) or onwards (1)."""
-    return _nearest(tokens.contents & PUNCTUATION != 0, tokens.contents, direction)
+    return _marks(tokens)[direction > 0]
+
+
+@per_batch
+def _marks(tokens: Tokens) -> tuple[Array, Array]:
+    chosen = tokens.contents & PUNCTUATION != 0
+    return _nearest(chosen, tokens.contents, -1), _nearest(chosen, tokens.contents, 1)
+
+
+def next_phrase(tokens: Tokens) -> Array:
+    """The token after the next punctuation. Phrases are what lies between such marks."""
+    return np.asarray(np.minimum(punctuation(tokens, 1) + 1, tokens.lasts))
+
+
+def phrase_length(tokens: Tokens) -> Array:
+    before, after = _marks(tokens)
+    return np.asarray(np.minimum(after - before - 1, 8).clip(0))
+
+
+def ahead(kinds: int, tokens: Tokens) -> Array:
+    """How many of the text's later tokens hold these kinds of character, up to six."""
+    counts = np.cumsum(tokens.contents & kinds != 0)
+    return np.asarray(np.minimum(counts[tokens.lasts] - counts, 6))
 
 
 @kernel

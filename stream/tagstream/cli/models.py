@@ -48,7 +48,7 @@ name_argument = click.argument("name", required=False)
 
 @click.group("models", cls=GroupWithDefault)
 def command() -> None:
-    """List, publish, export, approve, reject, roll back, pin and retrain models. `models` alone lists."""
+    """List, publish, upgrade, export, approve, reject, roll back, pin and retrain models. `models` alone lists."""
 
 
 @command.command("list")
@@ -109,6 +109,22 @@ def publish(
             _explain_change(learning, release)
         else:
             _announce(learning, name)
+
+
+@command.command()
+@task_argument
+@author_option
+@learning_options
+def upgrade(learning: LearningState, task: str, author: str) -> None:
+    """Adopt the better bundled model as the base of TASK, and teach it the corrections."""
+    if not (release := learning.publisher.upgrade(task, author)):
+        say(f"Nothing changes: the base of {task} is the latest bundled model, or one of your own.")
+        return
+    say(f"{task}: {release.reason}")
+    Trainer(learning).round([task])
+    if waiting := learning.registry.state(task).waiting:
+        say(f"{waiting.model.name} waits for `tagstream models approve {task}`.")
+    _announce(learning, task)
 
 
 def _explain_change(learning: LearningState, release: Release) -> None:

@@ -14,7 +14,7 @@ from tagengine.methods.blank import check
 from tagengine.pipeline.loading import bundled_model
 from tagengine.pipeline.stages import stage_tasks
 from tagstream.learning.definition import Definition
-from tagstream.learning.registry import Registry
+from tagstream.learning.registry import Registry, better_base
 from tagstream.learning.releases import Lineage, Release, State
 
 
@@ -33,6 +33,16 @@ class Publisher:
         definition = self.registry.put(self._following(earlier, Definition.of(task, guard or ())))
         return self.registry.record(
             task.name, state, "publish", by, "Trained offline.", self.registry.based_on(model, definition)
+        )
+
+    def upgrade(self, task: str, by: str) -> Release | None:
+        """The live model serves on until the new base has learned the corrections. None if it is current."""
+        state = self.registry.state(task)
+        if not (model := better_base(task, state)):
+            return None
+        reason = f"Changed the base from {state.base.name} to the bundled {model.version}."
+        return self.registry.record(
+            task, state, "define", by, reason, self.registry.based_on(model, state.definition)
         )
 
     def changed(self, keys: Mapping[str, Any], path: Path) -> Task:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 import tagengine
 from tagengine import InputError, Model, Task
 from tagengine.core import bundled
-from tagengine.pipeline.loading import companions
+from tagengine.pipeline.loading import bundled_model, companions
 from tagstream.learning.corrections import Corrections
 from tagstream.learning.definition import Definition
 from tagstream.learning.model_store import File, ModelStore, Unavailable
@@ -163,6 +163,12 @@ class Registry:
 def check_not_stopped(task: str, state: State) -> None:
     if state.stopped:
         raise InputError(f"Nothing can be decided for {task}. {state.stopped}")
+
+
+def better_base(task: str, state: State) -> Model[Any] | None:
+    """The bundled model that has replaced the task's base. A user's own base is never replaced."""
+    method = bundled.superseded(task).get(state.base.name)
+    return bundled_model(task, method) if method else None
 
 
 def _definition_of(model: Model[Any]) -> Definition:

@@ -9,6 +9,7 @@ import msgspec
 
 from tagstream.learning.gate import Comparison
 from tagstream.learning.groups import Group, groups
+from tagstream.learning.registry import better_base
 from tagstream.learning.releases import Release
 from tagstream.learning.state import LearningState
 
@@ -67,6 +68,8 @@ class TaskStatus(msgspec.Struct, kw_only=True):
     labels: tuple[str, ...]
     live: str | None
     base: str
+    upgrade: str | None = None
+    """The version of a better bundled base, if there is one."""
     pinned: bool = False
     waiting: str | None = None
     held: list[HeldGroup] = []
@@ -144,5 +147,6 @@ def statuses(learning: LearningState) -> dict[str, TaskStatus]:
             status.kept = list(dict.fromkeys(lineage.model.name for lineage in kept))
             status.held = [_held(group) for group in groups(learning.corrections, name).values()]
             status.trouble = f"Learning has stopped. {state.stopped}" if state.stopped else state.failure
+            status.upgrade = model.version if (model := better_base(name, state)) else None
             status.learned = state.live.corrections
     return found

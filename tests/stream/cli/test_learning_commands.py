@@ -13,6 +13,8 @@ from click.testing import CliRunner
 from tests.stream.kafka.harness import until
 
 import tagengine
+from tagengine import Example, Span
+from tagengine.core.bundled import superseded
 from tagstream.cli import main
 from tagstream.embedded.store import SqliteStore
 from tagstream.learning.state import LearningState
@@ -318,3 +320,33 @@ def stored():
 def test_a_mistyped_data_dir_takes_no_corrections():
     assert "does not exist" in run("feedback trips.txt --task trips --data-dir typo", 1).stderr
     assert not Path("typo").exists()
+
+
+def test_a_better_bundled_model_is_announced_and_adopted_with_the_corrections(learning, monkeypatch):
+    monkeypatch.setenv("TAGSTREAM_MODEL", "affiliations")
+    bundled = tagengine.load_model("affiliations")
+    earlier = tagengine.train([Example("Oslo", [Span(0, 4, "city")])], bundled.task)
+    learning.publisher.publish_model(earlier, "ops")
+    Path("one.jsonl").write_text(record("a", "Dara, Pune", "institution", task="affiliations"))
+    run("feedback one.jsonl")
+    Trainer(learning).round()
+    before = learning.registry.state("affiliations").live
+    assert "Nothing changes" in run("models upgrade affiliations").output  # the base is the user's own
+
+    monkeypatch.setattr("tagengine.core.bundled.superseded", lambda name: {earlier.version: "chain"})
+    assert "tagstream models upgrade affiliations" in run("models list affiliations").output
+    run("models upgrade affiliations")
+    model, state = learning.registry.live_model("affiliations"), learning.registry.state("affiliations")
+    assert (state.live.base.name, state.live.corrections) == (bundled.version, 1)
+    assert [span.text for span in model.tag(["Dara, Pune"])[0]] == ["Dara"]
+    assert "better" not in run("models list affiliations").output
+
+    run("models rollback affiliations")
+    learning.registry.releases.catch_up()
+    assert learning.registry.state("affiliations").live.model == before.model
+
+
+@pytest.mark.parametrize("task", ["citations", "affiliations"])
+def test_no_bundled_model_is_listed_as_superseded(task):
+    for version, method in superseded(task).items():
+        assert tagengine.load_model(f"{task}:{method}").version != version

@@ -13,7 +13,7 @@ import pytest
 from tests import cvs
 from tests.reviewers import relabelled, shuffled
 from tests.stream.scenarios.systems import Embedded, OnKafka, correction
-from training.styles import aligned
+from training.citations.anystyle import aligned
 
 import tagengine
 from tagengine import Example, Span

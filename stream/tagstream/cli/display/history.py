@@ -33,6 +33,8 @@ def show(status: TaskStatus) -> None:
     click.echo(printable(f"{status.task}: {'; '.join(headline)}."))
     if status.trouble:
         click.echo(printable(status.trouble))
+    if status.upgrade:
+        click.echo(f"A better bundled model has arrived. To adopt it: tagstream models upgrade {status.task}")
 
     roles = dict.fromkeys(status.kept, "kept") | {status.base: "base", status.waiting: "waiting"}
     roles |= {status.live: "live", None: ""}

@@ -57,6 +57,8 @@ export function modelsView({ caller }) {
       released && released !== live && h(".notice.bad", `Model ${released} is released but cannot be loaded.`),
       waiting && h(".notice.warn", h("span", "Model ", h("code", waiting), " waits for an admin’s approval."), verdicts(waiting)),
       model.trouble && h(".notice.bad", model.trouble),
+      model.upgrade && h(".notice", h("span", "A better bundled model has arrived. To adopt it and keep the corrections, run ",
+        h("code", `tagstream models upgrade ${task}`), ".")),
       model.held.map(heldGroup),
       summaryOf(model),
       h(".columns", historyOf(model.history, restore), card("Decision list", null,

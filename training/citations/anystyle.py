@@ -14,3 +14,9 @@ UNMATCHED = {"director", "producer", "source"}
 def aligned(reference: Path) -> list[Example]:
     examples = read_examples([reference / "corpora" / "citations" / "more-styles.jsonl"])
     return [anystyle.aligned(each) for each in examples if not any(s.label in UNMATCHED for s in each.spans)]
+
+
+def split(reference: Path) -> tuple[list[Example], list[Example]]:
+    """Those to learn from, and a fifth kept back to measure on."""
+    every = aligned(reference)
+    return [example for number, example in enumerate(every) if number % 5], every[::5]

@@ -1,0 +1,118 @@
+"""What the bundled citation models learn from.
+
+The real examples are GROBID's, AnyStyle's and the publishers'. The rest are model-labelled: works printed
+through CSL styles, with the habits and the damage of real input.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from training.citations import anystyle, csl, habits, publishers
+from training.citations.works import LANGUAGES, Works, arxiv_id
+from training.markup import damaged, filled, joined, wrapped
+
+from tagengine import Example, Span
+from tagengine.formats import read_examples
+
+FROM_EACH_PUBLISHER = 130
+DRAWN_STYLES = {"en": 200, "de": 110, "fr": 15, "es": 10, "pt": 20}
+WORKS_IN_EACH = 16
+# Styles that many people use, or that stand for a whole country: a pattern, a locale, and how many works.
+COMMON_STYLES = (
+    (r"apa|ieee|nlm-citation-sequence|vancouver|chicago-author-date|modern-language-association", "en-US", 130),
+    (r"harvard-cite-them-right|elsevier-harvard|springer-basic-author-date|american-sociological-association", "en-GB", 50),
+    (r"nature|american-(physics|chemical)-society|angewandte-chemie|monthly-notices-of-the-royal-astronomical-society", "en-US", 50),
+    (r"association-for-computing-machinery|association-for-computational-linguistics|royal-society-of-chemistry", "en-US", 40),
+    (r"associacao-brasileira-de-normas-tecnicas(-numerico|-ufrgs|-ufpr|-ipea)?", "pt-BR", 50),
+    (r"gost-r-7-0-5-2008(-numeric)?", "ru-RU", 70),
+    (r"china-national-standard-gb-t-7714-2015-(numeric|author-date)", "zh-CN", 60),
+    (r"apa|sist02", "ja-JP", 50),
+    (r"apa", "ko-KR", 30),
+    (r"apa|din-1505-2", "de-DE", 60),
+)  # fmt: skip
+SEVERAL, WITH_ENDINGS, DAMAGED, WRAPPED = 250, 500, 0.12, 0.04
+
+
+def examples(reference: Path) -> list[Example]:
+    chance = Random(0)
+    clean = [*publishers.sample(reference, FROM_EACH_PUBLISHER), *styled(reference)]
+    clean = [habits.by_hand(habits.without_last_stop(each), chance) for each in clean]
+    articles = [each for each in clean if each.spans[-1].label in ("pages", "date") and len(each.text) < 200]
+    untitled = [
+        each
+        for each in articles
+        if "title" not in (labels := [s.label for s in each.spans]) and "journal" in labels
+    ]
+    clean += (habits.several(untitled, chance) for _ in range(SEVERAL))
+    clean += (
+        habits.with_ending(chance.choice(chance.choice([articles, untitled])), chance)
+        for _ in range(WITH_ENDINGS)
+    )
+    clean += (
+        habits.with_article_number(each, chance)
+        for each in articles
+        if ", pp. " in each.text and chance.random() < 0.3
+    )
+    clean += _retitled(reference, chance)
+    spoiled = [damaged(each, chance) if chance.random() < DAMAGED else each for each in clean]
+    return [
+        wrapped(each, chance) if chance.random() < WRAPPED else each for each in (*_real(reference), *spoiled)
+    ]
+
+
+@cache
+def _real(reference: Path) -> list[Example]:
+    return [
+        *read_examples([reference / "corpora" / "citations" / "train.jsonl"]),
+        *anystyle.split(reference)[0],
+    ]
+
+
+@cache
+def _works(reference: Path) -> Works:
+    return Works(reference, _real(reference))
+
+
+def _retitled(reference: Path, chance: Random) -> Iterator[Example]:
+    """Each real example once more, so that printed ones do not outvote them, and half with new titles."""
+    for example in _real(reference):
+        title = next((span for span in example.spans if span.label == "title"), None)
+        if title and chance.random() < 0.5:
+            new = _works(reference).title(chance.choice(["en", "en", "en", "de"]), "chapter")
+            yield habits.edited(example, title.start, title.end, new)
+        else:
+            yield example
+
+
+def styled(reference: Path, held_out: bool = False) -> Iterator[Example]:
+    """A tenth of the drawn styles are held out, so that they can measure."""
+    works, chance, every = _works(reference), Random(0), sorted(csl.STYLES.glob("*.csl"))
+    locales = {style: csl.locale_of(style) for style in every}
+    chosen = [
+        (style, locale, count)
+        for pattern, locale, count in COMMON_STYLES
+        for style in every
+        if re.fullmatch(pattern, style.stem)
+    ]
+    common, chosen = {style for style, _, _ in chosen}, [] if held_out else chosen
+    for language, count in DRAWN_STYLES.items():
+        own = [style for style in every if locales[style].startswith(language) and style not in common]
+        drawn = [
+            style
+            for style in chance.sample(own, count)
+            if (zlib.crc32(style.stem.encode()) % 10 == 0) == held_out
+        ]
+        chosen += [(style, locales[style], WORKS_IN_EACH) for style in drawn]
+    for style, locale, count in chosen:
+        # Authors who write in another language cite English works too.
+        languages = [
+            locale[:2] if locale[:2] in LANGUAGES and chance.random() < 0.75 else "en" for _ in range(count)
+        ]
+        for example in csl.printed(style, locale, list(map(works.one, languages))):
+            yield habits.with_punctuation_in_quotes(example) if locale == "en-US" else example
