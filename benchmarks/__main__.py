@@ -18,6 +18,7 @@ SECTIONS = (
     "reviewers",
     "growth",
     "splitting",
+    "types",
     "faults",
 )
 

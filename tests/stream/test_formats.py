@@ -35,7 +35,9 @@ def tag(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("format", ["xml", "jsonl", "jats", "tei", "tei-inline", "csl"])
+@pytest.mark.parametrize(
+    "format", ["xml", "jsonl", "jats", "jats-element", "tei", "tei-inline", "csl", "bibtex", "ris"]
+)
 def test_the_api_writes_what_the_command_does(client, tag, format):
     reply = client.send(f"/v1/tag?task=citations&format={format}", [CITATION, CITATION])
     assert reply.body == tag("citations", format, CITATION, CITATION).stdout_bytes

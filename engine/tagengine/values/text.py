@@ -1,4 +1,4 @@
-"""Undoes what line breaks did to a field's text."""
+"""Undoes what line breaks and ligatures did to a field's text."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import re
 
 _BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]++)([-‐\u00ad])[ \t]*+\r?\n\s*+([^\W\d_]++)")
 _BROKEN_AT_DASH = re.compile(r"(?<=\S)([-‐–])[ \t]*+\r?\n\s*+")
+_PLAIN = {"\u00ad": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+_TYPESET = re.compile(f"[{''.join(_PLAIN)}]")
 _KEEP_THEIR_HYPHEN = frozenset(
     {"self", "well", "cross", "half", "long", "short", "high", "low", "large", "real"}
 )
@@ -21,9 +23,16 @@ _PREFIXES = frozenset(
 
 def mended(text: str) -> str:
     """On one line. A hyphen at a line's end goes if it split a word, and stays between digits or in names."""
+    if text.isascii() and text.isprintable() and "  " not in text:  # as most are
+        return text.strip()
     if "\n" in text:
         text = _BROKEN_AT_DASH.sub(r"\1", _BROKEN_WORD.sub(_joined, text))
-    return " ".join(text.replace("\u00ad", "").split())
+    return " ".join(expanded(text).split())
+
+
+def expanded(text: str) -> str:
+    """Without ligatures and soft hyphens."""
+    return text if text.isascii() else _TYPESET.sub(lambda match: _PLAIN[match[0]], text)
 
 
 def _joined(match: re.Match[str]) -> str:

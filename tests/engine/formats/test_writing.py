@@ -16,7 +16,7 @@ from tagengine import Task
 from tagengine.core.documents import Document, Span
 from tagengine.core.errors import InputError
 from tagengine.core.results import Item, Result
-from tagengine.domains.scholarly.formats import jats
+from tagengine.domains.scholarly.formats import bibliography, jats
 from tagengine.formats import WRITERS, inline, read_documents
 from tagengine.formats.writing import schema
 
@@ -48,7 +48,7 @@ def tagged(markup, kind="citation", id="a"):
 
 
 def manuscript(parts, id=None):
-    return Result(Document("", id), MANUSCRIPT, "model", [], [Item(0, part) for part in parts])
+    return Result(Document("", id), MANUSCRIPT, "model", [], items=[Item(0, part) for part in parts])
 
 
 def tree(format, *results):
@@ -155,7 +155,7 @@ def test_anything_is_valid_jats_and_well_formed_tei(dtd, batch):
 def test_anything_is_valid_csl(csl_schema, batch):
     works = json.loads(WRITERS["csl"].document(batch))
     csl_schema.validate(works)
-    citations = [part for result in batch for part in result.parts if part.task.root == "citation"]
+    citations = [work for result in batch for work in bibliography.works(result)]
     assert len({work["id"] for work in works}) == len(citations)
 
 
@@ -164,7 +164,7 @@ def test_no_text_is_lost(result):
     text = re.sub("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\ufffd", result.document.text)
     is_nothing = result.task.root == "affiliation" and {span.label for span in result.spans} <= {"marker"}
     for format, path in {
-        "jats": "//mixed-citation | //aff",
+        "jats": "//ref | //aff",
         "tei": "//t:note[starts-with(@type, 'raw_')]",
         "tei-inline": "//t:bibl | //t:affiliation",
     }.items():

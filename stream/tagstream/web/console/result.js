@@ -7,7 +7,14 @@ import { reasonsFor } from "./reasons.js";
 import { valuesOf } from "./values.js";
 import { button, card, choice, empty } from "./widgets.js";
 
-const FORMAT_NAMES = { jsonl: "JSON Lines", "tei-inline": "TEI inline", csl: "CSL-JSON", jsonld: "JSON-LD" };
+const FORMAT_NAMES = {
+  jsonl: "JSON Lines",
+  "jats-element": "JATS element",
+  "tei-inline": "TEI inline",
+  csl: "CSL-JSON",
+  bibtex: "BibTeX",
+  jsonld: "JSON-LD",
+};
 let preferred = "xml";
 
 export function resultOf(result, { labels, formats }, correct) {

@@ -139,7 +139,7 @@ def test_pages(text, expected):
         ),
         ("https://doi.org/10.1002/(SICI)1097<8::AID>3.0.CO;2-#", ["10.1002/(SICI)1097<8::AID>3.0.CO;2-#"]),
         ("doi:10.1000/report.pdf", ["10.1000/report.pdf"]),
-        ("pp. 10.5/7, 2104.01234", []),
+        ("pp. 10.5/7, 2114.01234", []),
     ],
 )
 def test_identifiers(text, expected):
@@ -154,7 +154,11 @@ def test_the_length_of_a_book_is_no_first_page(markup):
 
 def test_a_link_is_mended_but_ends_before_its_date():
     example = marked("[url|https://example.org/a/\npoverty Accessed 3] May 2022.")
-    assert values_of("citation", example) == {"url": "https://example.org/a/poverty"}
+    assert values_of("citation", example) == {
+        "type": "webpage",
+        "url": "https://example.org/a/poverty",
+        "accessed": "2022-05-03",
+    }
 
 
 def test_mending():

@@ -1,9 +1,19 @@
-"""JATS, TEI, CSL and AnyStyle."""
+"""JATS, TEI, CSL, BibTeX, RIS and AnyStyle."""
 
 from importlib import import_module
 from typing import cast
 
-from tagengine.domains.scholarly.formats import anystyle, csl, jats, jats_reading, tei, tei_reading
+from tagengine.domains.scholarly.formats import (
+    anystyle,
+    bibtex,
+    csl,
+    jats,
+    jats_element,
+    jats_reading,
+    ris,
+    tei,
+    tei_reading,
+)
 from tagengine.formats.reading.readers import PROLOG, InPlace, Reader
 from tagengine.formats.writing.output import Writer
 
@@ -27,8 +37,11 @@ WRITERS = {
     writer.name: writer
     for writer in (
         Writer("jats", "application/xml", jats.records, jats.FRAMES),
+        Writer("jats-element", "application/xml", jats_element.records, jats.FRAMES),
         Writer("tei", "application/xml", tei.records, tei.FRAMES),
         Writer("tei-inline", "application/xml", tei.inline_records, tei.INLINE_FRAMES),
         Writer("csl", "application/vnd.citationstyles.csl+json", csl.records, csl.FRAMES, ",\n"),
+        Writer("bibtex", "application/x-bibtex", bibtex.records, bibtex.FRAMES, "\n"),
+        Writer("ris", "application/x-research-info-systems", ris.records, ris.FRAMES, "\n"),
     )
 }

@@ -4,21 +4,75 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
 from operator import attrgetter
-from typing import Literal
+from typing import NamedTuple
 
 from tagengine.core.results import Result
+from tagengine.domains.scholarly.values import identifiers, references
+from tagengine.domains.scholarly.values.citations import Citation
 from tagengine.formats.source import Source
+from tagengine.values import interpreted
+from tagengine.values.text import mended
 
 TASKS = {"citation": "citations", "affiliation": "affiliations"}
 """The bundled task of each kind of item."""
 
-Genre = Literal["article", "paper", "chapter", "thesis", "report", "book", "preprint", "webpage", "other"]
+ET_AL = re.compile(r"\bet\.? ?al\b\.?", re.I)
 
-_MEETING = re.compile(r"\b(?:proc(?:eedings)?|conf(?:erence)?|symp(?:osium)?|workshop|congress)\b", re.I)
-_THESIS = re.compile(r"\b(?:thesis|dissertation|thèse|ph\.? ?d)\b", re.I)
-_REPORT = re.compile(r"\b(?:report|tech\.? ?rep|working paper)\b", re.I)
+
+class Work(NamedTuple):
+    """One reference of an item, which may hold several."""
+
+    start: int
+    end: int
+    result: Result
+    """The item's, with only this reference's spans."""
+    known: Citation
+
+    @property
+    def text(self) -> str:
+        return self.result.document.text[self.start : self.end]
+
+    @property
+    def title(self) -> str | None:
+        return self.known.title or self.known.booktitle  # with no other title, the book itself is cited
+
+    @property
+    def container(self) -> str | None:
+        return self.known.journal or (self.known.title and self.known.booktitle)
+
+    @property
+    def numbers(self) -> list[str]:
+        """Those that are no DOI, arXiv id or PMID, such as a report's."""
+        text, known = self.result.document.text, self.known
+        taken = [each for each in (known.doi, known.arxiv, known.pmid, known.first_page) if each]
+        numbers = (
+            mended(text[span.start : span.end]) for span in self.result.spans if span.label == "pubnum"
+        )
+        return [each for each in numbers if not identifiers.find(each) and not each.endswith(tuple(taken))]
+
+    @property
+    def note(self) -> str | None:
+        """For formats without the printed text: all of it, if the values would not tell what is cited."""
+        return self.known.note if self.title or self.container else mended(self.text)
+
+    def is_cut_short(self, label: str) -> bool:
+        """Whether "et al." ends these names, inside their span or just after it."""
+        text = self.result.document.text
+        return any(ET_AL.search(text, s.start, s.end + 8) for s in self.result.spans if s.label == label)
+
+
+def works(result: Result) -> Iterator[Work]:
+    """Every reference of a citation or a manuscript."""
+    for part in parts(result, "citation"):
+        known, text = interpreted(part, Citation), part.document.text
+        if not known.references:
+            yield Work(0, len(text), part, known)
+            continue
+        for (start, end), each in zip(references.stretches(text, part.spans), known.references, strict=True):
+            yield Work(start, end, only(part, start, end), each)
 
 
 def parts(result: Result, kind: str) -> list[Result]:
@@ -32,23 +86,11 @@ def only(result: Result, start: int, end: int) -> Result:
     return replace(result, spans=result.spans[first:after])
 
 
+def one_line(text: str) -> str:
+    """Without line breaks or control characters."""
+    return " ".join(re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text).split())
+
+
 def wants(source: Source, kind: str) -> bool:
     """A JATS or TEI file may hold both citations and affiliations."""
     return source.hints.kind == kind or source.hints.kind not in TASKS
-
-
-def genre(result: Result) -> Genre:
-    """The kind of work that a citation points to, judged by its fields."""
-    fields = {span.label: result.document.text[span.start : span.end] for span in result.spans}
-    remarks = " ".join(fields.get(label, "") for label in ("note", "pubnum", "series"))
-    signs: dict[Genre, object] = {
-        "article": "journal" in fields,
-        "paper": _MEETING.search(fields.get("booktitle", "")),
-        "chapter": "booktitle" in fields and "title" in fields,
-        "thesis": _THESIS.search(remarks),
-        "report": _REPORT.search(remarks),
-        "book": "booktitle" in fields or "publisher" in fields,
-        "preprint": "arxiv" in result.document.text.lower(),
-        "webpage": "url" in fields,
-    }
-    return next((genre for genre, sign in signs.items() if sign), "other")

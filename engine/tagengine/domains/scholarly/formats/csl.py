@@ -8,34 +8,32 @@ from typing import Any
 import msgspec
 
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.formats.bibliography import Genre, genre, parts
-from tagengine.domains.scholarly.values.citations import Citation
+from tagengine.domains.scholarly.formats.bibliography import Work, works
 from tagengine.formats.writing.output import ARRAY, Ids
-from tagengine.values import interpreted
 
 FRAMES = {"citation": ARRAY, "manuscript": ARRAY}
 
-TYPES: dict[Genre, str] = {
+TYPES: dict[str | None, str] = {
     "article": "article-journal",
     "paper": "paper-conference",
     "preprint": "article",
-    "other": "document",
+    None: "document",
 }
 
 
 def records(result: Result, ids: Ids) -> Iterator[str]:
-    for citation in parts(result, "citation"):
-        yield msgspec.json.encode({"id": ids.unique(citation.id), **_work(citation)}).decode()
+    for work in works(result):
+        yield msgspec.json.encode({"id": ids.unique(work.result.id), **_item(work)}).decode()
 
 
-def _work(citation: Result) -> dict[str, Any]:
-    known, kind = interpreted(citation, Citation), genre(citation)
-    work = {
-        "type": TYPES.get(kind, kind),
+def _item(work: Work) -> dict[str, Any]:
+    known = work.known
+    item = {
+        "type": TYPES.get(known.type, known.type),
         "author": known.authors,
         "editor": known.editors,
-        "title": known.title or known.booktitle,  # with no other title, the book itself is cited
-        "container-title": known.journal or (known.title and known.booktitle),
+        "title": work.title,
+        "container-title": work.container,
         "collection-title": known.series,
         "volume": known.volume,
         "issue": known.issue,
@@ -46,8 +44,9 @@ def _work(citation: Result) -> dict[str, Any]:
         "URL": known.url,
         "note": known.note,
         "issued": known.year and {"date-parts": [[known.year]]},
+        "accessed": known.accessed and {"date-parts": [[int(n) for n in known.accessed.split("-")]]},
         "page": "-".join(dict.fromkeys(filter(None, (known.first_page, known.last_page)))),
         "number": known.arxiv and f"arXiv:{known.arxiv}",
-        "custom": {"text": citation.document.text},
+        "custom": {"text": work.text},
     }
-    return {name: value for name, value in work.items() if value}
+    return {name: value for name, value in item.items() if value}

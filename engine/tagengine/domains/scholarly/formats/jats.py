@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from tagengine.core.documents import Span, flatten
 from tagengine.core.results import Result
 from tagengine.domains.scholarly.formats import jats_seal
-from tagengine.domains.scholarly.formats.bibliography import Genre, genre, only, parts
-from tagengine.domains.scholarly.values import identifiers, persons
+from tagengine.domains.scholarly.formats.bibliography import ET_AL, Work, only, parts, works
+from tagengine.domains.scholarly.values import citations, fields, identifiers, persons
 from tagengine.domains.scholarly.values.affiliations import Affiliations, stretches
 from tagengine.formats.inline import FORBIDDEN
 from tagengine.formats.writing.marks import Element, Mark, element, marked
@@ -20,7 +21,7 @@ from tagengine.values import interpreted, places
 DOUBTFUL_BELOW = 0.7
 DOUBTFUL = {"specific-use": jats_seal.FLAG}
 
-# Each label's usual element, by kind of document. `marks` picks a finer one where the text allows.
+# Each label's usual element, by kind of document. A finer one is taken where the text allows.
 ELEMENTS: dict[str, dict[str, Element]] = {
     "citation": {
         "author": ("person-group", {"person-group-type": "author"}),
@@ -56,11 +57,20 @@ ELEMENTS: dict[str, dict[str, Element]] = {
     },
 }
 
-PUBLICATION_TYPES: dict[Genre, str] = {
+PUBLICATION_TYPES: dict[str | None, str] = {
     "article": "journal",
     "paper": "confproc",
     "chapter": "book",
+    "dataset": "data",
     "webpage": "web",
+    None: "other",
+}
+ACCESS_DATE = {"content-type": "access-date"}
+# Fields that are found in the text, whatever the model tagged. `specific-use` is the label to read back.
+_FOUND: dict[str, Element] = {
+    "arxiv": ("pub-id", {"pub-id-type": "arxiv"}),
+    "pmid": ("pub-id", {"pub-id-type": "pmid"}),
+    "accessed": ("date-in-citation", ACCESS_DATE | {"specific-use": "date"}),
 }
 
 # The DTD demands these of an article. They are left empty, since the input does not say.
@@ -75,38 +85,55 @@ FRAMES = {
 }
 
 _FORBIDDEN = re.compile(f"[{FORBIDDEN}]")
-_ET_AL = re.compile(r"\bet\.? ?al\b\.?", re.I)
 _YEAR = re.compile(r"(?<!\d)(1[5-9][0-9]{2}|20[0-9]{2})(?:[a-z]\b|(?!\d))")
 _PAGES = re.compile(r"(\w*+)(?<=\d)(?:\s*+[-‐‑‒–—−]++\s*+(\w++))?")
+_E_LOCATOR = re.compile(r"e\d.*|[A-Za-z]{2}.*|0.*|\d{6,}")
+_LABEL = r"(\[\d{1,4}\]|\(\d{1,3}\)|\d{1,3}[.)]?(?!\d))"
+_OPENS_WITH_LABEL = re.compile(rf"[ \t]*+{_LABEL}(?:[ \t]++|(?<!\d))(?=.)")
+_ENDS_IN_LABEL = re.compile(rf"(?m)^[ \t]*+{_LABEL}(?:[ \t]*+|(?<=\])\s++)\Z")
 
 
-def records(result: Result, ids: Ids) -> Iterable[str]:
+def records(result: Result, ids: Ids, cite: Callable[[Work], str] | None = None) -> Iterable[str]:
+    """`cite` writes one reference, in place of a `mixed-citation`."""
     id = "" if result.items is None else ids.xml(result.id)
     affs = [aff for part in parts(result, "affiliation") for aff in _affs(part, ids)]
-    refs = [_ref(part, ids) for part in parts(result, "citation")]
+    refs = [
+        _ref(part, result.document.text[max(0, start - 20) : start], ids, cite or _mixed_citation)
+        for start, part in ([(0, result)] if result.items is None else result.items)
+        if part.task.kind == "citation"
+    ]
     if result.items is None:
         return affs + refs
     front, back = element("front-stub", "".join(["\n", *affs])), element("ref-list", "".join(["\n", *refs]))
     return [element("sub-article", f"\n{front}\n<back>{back}</back>\n", {"id": id}) + "\n"]
 
 
-def marks(result: Result) -> list[Mark]:
-    """The elements inside one citation or affiliation, nested and outer first. Unknown labels get none."""
-    elements = ELEMENTS[result.task.kind]
+def tagging(result: Result) -> tuple[list[Span], list[Mark]]:
+    """The fields of one citation or affiliation, and their elements: nested, and outer first."""
     if result.task.kind == "affiliation":
-        countries = {each.country_code for each in interpreted(result, Affiliations).affiliations}
-    else:
-        countries = set()
-        elements = elements | ({"title": ("chapter-title", {})} if genre(result) == "chapter" else {})
-    usual = [
-        Mark(span.start, span.end, *elements[span.label]) for span in result.spans if span.label in elements
-    ]
-    return [finer for mark in usual for finer in _refined(result.document.text, mark, countries)]
+        return result.spans, _affiliation_marks(result)
+    each = [_citation_tagging(work) for work in works(result)]
+    return [span for spans, _ in each for span in spans], [mark for _, marks in each for mark in marks]
 
 
-def publication_type(result: Result) -> str:
-    kind = genre(result)
-    return PUBLICATION_TYPES.get(kind, kind)
+def publication_type(known: citations.Citation) -> str:
+    return PUBLICATION_TYPES.get(known.type, str(known.type))
+
+
+def title_element(work: Work) -> str:
+    if work.known.type == "dataset":
+        return "data-title"
+    if work.container:
+        return (
+            "article-title"
+            if work.known.type in ("article", "paper", "preprint", "webpage")
+            else "chapter-title"
+        )
+    return "source" if work.known.type in ("book", "thesis", "report", "software") else "article-title"
+
+
+def is_e_locator(page: str) -> bool:
+    return bool(_E_LOCATOR.fullmatch(page)) and not page.isalpha()
 
 
 def doubt(result: Result) -> str | None:
@@ -120,22 +147,74 @@ def doubt(result: Result) -> str | None:
     return f" tagstream: check the {field} (confidence {weakest.confidence:.2f}) "
 
 
-def _ref(result: Result, ids: Ids) -> str:
-    text, inside = _writable(result.document.text), marks(result)
-    seal = jats_seal.seal(text, jats_seal.citation_fields(text, inside), bool(doubt(result)))
-    content = marked(text, inside) + seal
-    citation = _flagged("mixed-citation", content, {"publication-type": publication_type(result)}, result)
-    return element("ref", citation, {"id": ids.xml(result.id)}) + "\n"
+def _ref(result: Result, before: str, ids: Ids, cite: Callable[[Work], str]) -> str:
+    """In a manuscript, the number stands in the text `before` the item."""
+    text, (first, *more), label = result.document.text, works(result), ""
+    opening = _OPENS_WITH_LABEL.match(text, 0, result.spans[0].start + 1) if result.spans else None
+    if opening:
+        label = element("label", opening[1]) + text[opening.end(1) : opening.end()]
+        first = first._replace(start=opening.end())
+    elif number := _ENDS_IN_LABEL.search(before):
+        label = element("label", number[1])
+    return element("ref", label + "".join(map(cite, [first, *more])), {"id": ids.xml(result.id)}) + "\n"
+
+
+def _mixed_citation(work: Work) -> str:
+    text, (_, inside) = _writable(work.result.document.text), _citation_tagging(work)
+    seal = jats_seal.seal(text, jats_seal.citation_fields(text, inside, work.start), bool(doubt(work.result)))
+    content = marked(text, inside, work.start, work.end) + seal
+    return flagged("mixed-citation", content, {"publication-type": publication_type(work.known)}, work.result)
+
+
+def _citation_tagging(work: Work) -> tuple[list[Span], list[Mark]]:
+    text, elements, title = work.result.document.text, ELEMENTS["citation"] | _FOUND, title_element(work)
+    # A `source` says which label it stands for, unless the publication type does.
+    elements["title"] = (title, {"content-type": "title"} if title == "source" else {})
+    if work.known.type not in ("article", "preprint"):
+        elements["journal"] = ("source", {"content-type": "journal"})
+    spans = [span for span in _with_identifiers(work) if span.label in elements]
+    marks, has_year = list[Mark](), False
+    for span in spans:
+        mark = Mark(span.start, span.end, *elements[span.label])
+        if span.label == "accessed" and span.text:
+            mark = mark._replace(attributes={**mark.attributes, "iso-8601-date": span.text})
+        finer = [mark] if span.label == "date" and has_year else _refined(text, mark, set())
+        has_year |= finer[-1].tag == "year"
+        marks += finer
+    return spans, marks
+
+
+def _with_identifiers(work: Work) -> list[Span]:
+    """The fields, with each bare identifier in place of the link or number that holds it."""
+    text, start = work.result.document.text, work.start
+    found = flatten(Span(start + id.start, start + id.end, id.kind) for id in identifiers.find(work.text))
+    ends, kept = [id.end for id in found], list[Span]()
+    for span in fields.settled(text, work.result.spans, start, work.end):
+        held = found[bisect_right(ends, span.start) : bisect_left(ends, span.end) + 1]
+        if not (held := [id for id in held if id.start < span.end]):
+            kept.append(span)
+        elif span.label not in ("url", "doi", "pubnum", "accessed"):
+            kept += fields.outside(text, span, held[0].start, held[-1].end)
+    return sorted(kept + found, key=lambda span: span.start)
+
+
+def _affiliation_marks(result: Result) -> list[Mark]:
+    elements = ELEMENTS["affiliation"]
+    countries = {each.country_code for each in interpreted(result, Affiliations).affiliations}
+    usual = [
+        Mark(span.start, span.end, *elements[span.label]) for span in result.spans if span.label in elements
+    ]
+    return [finer for mark in usual for finer in _refined(result.document.text, mark, countries)]
 
 
 def _affs(result: Result, ids: Ids) -> Iterator[str]:
     text = _writable(result.document.text)
     for start, end, known in stretches(result):
         one = replace(only(result, known.start, known.end), values=Affiliations(affiliations=[known]))
-        inside = marks(one)
+        inside = _affiliation_marks(one)
         seal = jats_seal.seal(text, jats_seal.affiliation_fields(inside), bool(doubt(one)))
         content = marked(text, inside, start, end) + seal
-        yield _flagged("aff", content, {"id": ids.xml(result.id)}, one) + "\n"
+        yield flagged("aff", content, {"id": ids.xml(result.id)}, one) + "\n"
 
 
 def _writable(text: str) -> str:
@@ -143,7 +222,7 @@ def _writable(text: str) -> str:
     return text if text.isprintable() else _FORBIDDEN.sub("\ufffd", text)
 
 
-def _flagged(tag: str, content: str, attributes: dict[str, str], result: Result) -> str:
+def flagged(tag: str, content: str, attributes: dict[str, str], result: Result) -> str:
     if comment := doubt(result):
         return f"<!--{comment}-->{element(tag, content, attributes | DOUBTFUL)}"
     return element(tag, content, attributes)
@@ -157,12 +236,12 @@ def _refined(text: str, mark: Mark, countries: set[str | None]) -> list[Mark]:
     if tag == "string-date" and (year := _YEAR.search(field)):
         inner = Mark(start + year.start(), start + year.end(), "year", {"iso-8601-date": year[1]})
         return [inner] if year[0] == field else [mark, inner]
+    number = tag == "page-range" and citations.ARTICLE_NUMBER.fullmatch(field)
+    if number and (number["cue"] or is_e_locator(number["number"])) and not field.startswith("pp"):
+        return [Mark(start + number.start("number"), start + number.end("number"), "elocation-id")]
     if tag == "page-range" and (pages := _PAGES.fullmatch(field)):
         first = Mark(start, start + pages.end(1), "fpage")
         return [first, Mark(start + pages.start(2), end, "lpage")] if pages[2] else [first]
-    if tag == "pub-id" and (found := identifiers.find(field)):
-        bare = flatten(Span(start + id.start, start + id.end, id.kind) for id in found)
-        return [Mark(id.start, id.end, tag, {"pub-id-type": id.label}) for id in bare]
     # The rest of the address decides whether Georgia is a country.
     if tag == "country" and (code := places.country_code(field)) and code in countries:
         return [Mark(start, end, tag, {"country": code})]
@@ -175,5 +254,5 @@ def _names(text: str, start: int, end: int) -> Iterator[Mark]:
         pieces = {"surname": person.family, "given-names": person.given, "suffix": person.suffix}
         yield from sorted(Mark(*bounds, tag) for tag, bounds in pieces.items() if bounds)
         start = person.end
-    if others := _ET_AL.search(text, start, end):
+    if others := ET_AL.search(text, start, end):
         yield Mark(*others.span(), "etal")

@@ -33,7 +33,9 @@ _PHRASES = _STYLES | {"email", "ext-link", "uri", "xref", "inline-formula", "inl
 
 # What the JATS DTD lets each element hold besides text. Those not listed hold nothing else.
 _HOLDS = {
-    **dict.fromkeys(("article-title", "chapter-title", "source", "collab", "comment"), _PHRASES),
+    **dict.fromkeys(
+        ("article-title", "chapter-title", "data-title", "source", "collab", "comment"), _PHRASES
+    ),
     "named-content": _PHRASES,
     "series": _STYLES,
     "addr-line": _STYLES,

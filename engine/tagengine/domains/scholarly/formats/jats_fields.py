@@ -21,6 +21,8 @@ CITATION_LABELS = {
     "conf-name": "booktitle",
     "publisher-name": "publisher",
 }
+SOURCES = {"book": "booktitle", "title": "title", "journal": "journal"}
+"""The label of a `source`, by its `content-type`."""
 IDENTIFIERS = {"doi": "doi", "pmid": "pubnum", "pmcid": "pubnum", "arxiv": "pubnum"}
 # JATS leaves this outside an identifier's element; the citations task has it inside the span.
 _PREFIX = re.compile(r"(?i)(?:\b(?:doi|arxiv|pmid|pmcid)[\s:]*|(?:https?://)?(?:dx\.)?doi\.org/)+$")
@@ -62,7 +64,7 @@ PARTS = frozenset(
 )
 
 
-def joined(text: str, found: list[Bounds]) -> list[Bounds]:
+def joined(text: str, found: list[Bounds], begins: int = 0) -> list[Bounds]:
     """A citation's fields from its elements. A "+" before a label lets it continue the field before it."""
     fields: list[Bounds] = []
     for start, end, marked in found:
@@ -75,7 +77,7 @@ def joined(text: str, found: list[Bounds]) -> list[Bounds]:
         ):
             start = fields.pop()[0]
         if label in ("doi", "pubnum"):
-            floor = max(start - 40, fields[-1][1] if fields else 0)
+            floor = max(start - 40, fields[-1][1] if fields else begins)
             start = prefix.start() if (prefix := _PREFIX.search(text, floor, start)) else start
         fields.append((start, end, label))
     return fields

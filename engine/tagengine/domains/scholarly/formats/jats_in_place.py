@@ -23,10 +23,12 @@ from tagengine.domains.scholarly.formats.jats_edits import (
     seal_of,
 )
 from tagengine.domains.scholarly.splitter.cues import MAX_ITEM_LENGTH
+from tagengine.domains.scholarly.values.citations import Citation
 from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.source import Source
 from tagengine.pipeline import steps
 from tagengine.pipeline.stages import Pipeline
+from tagengine.values import interpreted
 
 _MAX_SOURCE_LENGTH = 20 * MAX_ITEM_LENGTH
 """Of one item with its markup; room for a thousand authors."""
@@ -94,12 +96,12 @@ def _written(site: _Location, result: Result) -> str:
     """The item up to its closing tag."""
     opening, comment = site.opening[0], ""
     if site.opening["name"] != "aff" and not _attribute("publication-type").search(opening):
-        opening = f'{opening[:-1]} publication-type="{jats.publication_type(result)}">'
+        opening = f'{opening[:-1]} publication-type="{jats.publication_type(interpreted(result, Citation))}">'
     if doubt := jats.doubt(result):
         comment = f"<!--{doubt}-->"
         opening, had_one = _attribute(FLAG_ATTRIBUTE).subn(rf"\g<0>{FLAG} ", opening, 1)
         opening = opening if had_one else f'{opening[:-1]} {FLAG_ATTRIBUTE}="{FLAG}">'
-    return comment + opening + site.content.marked(result.spans, jats.marks(result))
+    return comment + opening + site.content.marked(*jats.tagging(result))
 
 
 def _attribute(name: str) -> re.Pattern[str]:

@@ -80,7 +80,9 @@ def _citation_label(citation: etree._Element, element: etree._Element) -> str | 
         case "named-content" if element.get("content-type") in jats.ELEMENTS["citation"]:
             return element.get("content-type")  # stands in for an element that cannot hold italics or bold
         case "source":
-            return "booktitle" if element.get("content-type") == "book" else _source_label(citation)
+            return jats_fields.SOURCES.get(element.get("content-type", "")) or _source_label(citation)
+        case "date-in-citation" if element.get("specific-use") == "date":
+            return "date"  # a publisher's own is no field: it may stand in an item that is still untagged
         case "comment" if any(
             name(each) in jats_fields.CITATION_LABELS for each in element.iterdescendants("*")
         ):

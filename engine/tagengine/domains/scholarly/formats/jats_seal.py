@@ -32,7 +32,7 @@ def affiliation_fields(marks: Sequence[Mark]) -> list[Bounds]:
     ]
 
 
-def citation_fields(text: str, marks: Sequence[Mark]) -> list[Bounds]:
+def citation_fields(text: str, marks: Sequence[Mark], begins: int = 0) -> list[Bounds]:
     """Like `affiliation_fields`. Only the outermost elements count."""
     found: list[Bounds] = []
     position = 0
@@ -42,14 +42,16 @@ def citation_fields(text: str, marks: Sequence[Mark]) -> list[Bounds]:
         if tag == "person-group":
             label = "collaboration" if _holds_only_collabs(marks, number) else attributes["person-group-type"]
         elif tag == "source":
-            label = "booktitle" if attributes else "journal"
+            label = jats_fields.SOURCES[attributes.get("content-type", "journal")]
+        elif tag == "date-in-citation":
+            label = "date"
         elif tag == "pub-id":
             label = jats_fields.IDENTIFIERS.get(attributes["pub-id-type"], "pubnum")
         else:
             label = "+" * (tag in jats_fields.PARTS) + jats_fields.CITATION_LABELS[tag]
         found.append((start, end, label))
         position = end
-    return jats_fields.joined(text, found)
+    return jats_fields.joined(text, found, begins)
 
 
 def _holds_only_collabs(marks: Sequence[Mark], group: int) -> bool:

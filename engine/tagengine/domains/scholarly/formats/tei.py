@@ -6,14 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from tagengine.core.documents import Span
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.formats.bibliography import only, parts
-from tagengine.domains.scholarly.values import identifiers
+from tagengine.domains.scholarly.formats.bibliography import Work, only, parts, works
 from tagengine.domains.scholarly.values.affiliations import stretches
-from tagengine.domains.scholarly.values.citations import Citation, Name
+from tagengine.domains.scholarly.values.citations import Name
 from tagengine.formats.writing.marks import Element, Mark, element, leaf, marked
 from tagengine.formats.writing.output import Frame, Ids
-from tagengine.values import interpreted
-from tagengine.values.text import mended
 
 # Each label's element in GROBID's training files, by kind of document.
 ELEMENTS: dict[str, dict[str, Element]] = {
@@ -65,16 +62,21 @@ def _nested(path: str) -> Frame:
 _NAMESPACE = 'xmlns="http://www.tei-c.org/ns/1.0"'
 _AUTHOR = _nested("teiHeader/fileDesc/sourceDesc/biblStruct/analytic/author")
 _LIST = _nested("text/back/div/listBibl")
-INLINE_FRAMES = {
+_ANALYTIC = _nested("teiHeader/fileDesc/sourceDesc/biblStruct/analytic")
+FRAMES = {
     "citation": Frame(f"<TEI {_NAMESPACE}><teiHeader/>{_LIST.header}", f"{_LIST.footer}</TEI>\n"),
     "affiliation": Frame(f"<TEI {_NAMESPACE}>{_AUTHOR.header}", f"{_AUTHOR.footer}</TEI>\n"),
+    "manuscript": Frame(f"<teiCorpus {_NAMESPACE}><teiHeader/>\n", "</teiCorpus>\n"),
 }
-FRAMES = INLINE_FRAMES | {"manuscript": Frame(f"<teiCorpus {_NAMESPACE}><teiHeader/>\n", "</teiCorpus>\n")}
+INLINE_FRAMES = {
+    "citation": FRAMES["citation"],
+    "affiliation": Frame(f"<TEI {_NAMESPACE}>{_ANALYTIC.header}", f"{_ANALYTIC.footer}</TEI>\n"),
+}
 
 
 def records(result: Result, ids: Ids) -> Iterable[str]:
     affiliations = [each for part in parts(result, "affiliation") for each in _affiliations(part, ids)]
-    citations = [_bibl_struct(part, ids) for part in parts(result, "citation")]
+    citations = [_bibl_struct(work, ids) for work in works(result)]
     if result.items is None:
         return affiliations + citations
     content = [_AUTHOR.header, *affiliations, _AUTHOR.footer, _LIST.header, *citations, _LIST.footer]
@@ -89,15 +91,16 @@ def inline_records(result: Result, _ids: Ids) -> Iterator[str]:
         return [Mark(span.start, span.end, *elements[span.label]) for span in spans if span.label in elements]
 
     if result.task.kind == "citation":
-        yield element("bibl", marked(text, marks(result.spans))) + "\n"
+        for work in works(result):
+            yield element("bibl", marked(text, marks(work.result.spans), work.start, work.end)) + "\n"
     else:
         for start, end, known in stretches(result):
             spans = only(result, known.start, known.end).spans
-            yield element("affiliation", marked(text, marks(spans), start, end)) + "\n"
+            yield element("author", element("affiliation", marked(text, marks(spans), start, end))) + "\n"
 
 
-def _bibl_struct(result: Result, ids: Ids) -> str:
-    known = interpreted(result, Citation)
+def _bibl_struct(cited: Work, ids: Ids) -> str:
+    known = cited.known
 
     def fields(*labels: str) -> str:
         return "".join(_field("citation", label, getattr(known, label)) for label in labels)
@@ -109,7 +112,7 @@ def _bibl_struct(result: Result, ids: Ids) -> str:
         "" if is_part else container,
         *(element("author", _name(person)) for person in known.authors),
         *(leaf("idno", getattr(known, key), {"type": kind}) for key, kind in _IDENTIFIERS.items()),
-        *(leaf("idno", number) for number in _other_numbers(result)),
+        *(leaf("idno", number) for number in cited.numbers),
         element("ptr", "", {"target": known.url}) if known.url else "",
     ]
     year = known.year
@@ -117,6 +120,7 @@ def _bibl_struct(result: Result, ids: Ids) -> str:
         fields("publisher", "location", "volume", "issue"),
         _pages(known.first_page, known.last_page),
         leaf("date", year, {"type": "published", "when": str(year)}),
+        leaf("date", known.accessed, {"type": "accessed", "when": str(known.accessed)}),
     ]
     monograph = [
         *([container] if is_part else work),
@@ -128,14 +132,9 @@ def _bibl_struct(result: Result, ids: Ids) -> str:
         element("analytic", "".join(work)) if is_part else "",
         element("monogr", "".join(monograph)),
         fields("note"),
-        leaf("note", result.document.text, {"type": "raw_reference"}),
+        leaf("note", cited.text, {"type": "raw_reference"}),
     ]
-    return element("biblStruct", "".join(content), {"xml:id": ids.xml(result.id)}) + "\n"
-
-
-def _other_numbers(result: Result) -> list[str]:
-    numbers = [result.document.text[span.start : span.end] for span in result.spans if span.label == "pubnum"]
-    return [mended(number) for number in numbers if not identifiers.find(number)]
+    return element("biblStruct", "".join(content), {"xml:id": ids.xml(cited.result.id)}) + "\n"
 
 
 def _name(person: Name) -> str:
