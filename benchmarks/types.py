@@ -40,12 +40,12 @@ def measure() -> str:
     rows = []
     for kind, count in Counter(theirs).most_common():
         given = Counter(our for our, their in zip(ours, theirs, strict=True) if their == kind)
-        instead = [f"`{our}` {n / count:.0%}" for our, n in given.most_common() if our != kind][:3]
+        instead = [f"`{our}` {n / count:.1%}" for our, n in given.most_common() if our != kind][:3]
         if count >= 20:
             rows.append((f"`{kind}`", f"{count:,}", f"{given[kind] / count:.1%}", ", ".join(instead)))
     agreed = [our == their for our, their in zip(ours, theirs, strict=True) if their != "other"]
     return (
         table(["Publisher's type", "References", "The same", "Given instead"], rows)
         + f"\n\nWhere the publisher names a type, {sum(agreed) / len(agreed):.1%} agree. "
-        + f"Of all {len(ours):,} references, {ours.count('other') / len(ours):.1%} are given `other`."
+        + f"Of all {len(ours):,} references, {ours.count('other'):,} are given `other`."
     )

@@ -160,9 +160,11 @@ def _ref(result: Result, before: str, ids: Ids, cite: Callable[[Work], str]) -> 
 
 
 def _mixed_citation(work: Work) -> str:
-    text, (_, inside) = _writable(work.result.document.text), _citation_tagging(work)
-    seal = jats_seal.seal(text, jats_seal.citation_fields(text, inside, work.start), bool(doubt(work.result)))
-    content = marked(text, inside, work.start, work.end) + seal
+    text, (_, inside) = _writable(work.text), _citation_tagging(work)
+    if work.start:
+        inside = [mark._replace(start=mark.start - work.start, end=mark.end - work.start) for mark in inside]
+    seal = jats_seal.seal(text, jats_seal.citation_fields(text, inside), bool(doubt(work.result)))
+    content = marked(text, inside) + seal
     return flagged("mixed-citation", content, {"publication-type": publication_type(work.known)}, work.result)
 
 

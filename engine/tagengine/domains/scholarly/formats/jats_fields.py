@@ -64,7 +64,7 @@ PARTS = frozenset(
 )
 
 
-def joined(text: str, found: list[Bounds], begins: int = 0) -> list[Bounds]:
+def joined(text: str, found: list[Bounds]) -> list[Bounds]:
     """A citation's fields from its elements. A "+" before a label lets it continue the field before it."""
     fields: list[Bounds] = []
     for start, end, marked in found:
@@ -77,7 +77,7 @@ def joined(text: str, found: list[Bounds], begins: int = 0) -> list[Bounds]:
         ):
             start = fields.pop()[0]
         if label in ("doi", "pubnum"):
-            floor = max(start - 40, fields[-1][1] if fields else begins)
+            floor = max(start - 40, fields[-1][1] if fields else 0)
             start = prefix.start() if (prefix := _PREFIX.search(text, floor, start)) else start
         fields.append((start, end, label))
     return fields

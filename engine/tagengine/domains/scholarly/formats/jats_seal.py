@@ -32,7 +32,7 @@ def affiliation_fields(marks: Sequence[Mark]) -> list[Bounds]:
     ]
 
 
-def citation_fields(text: str, marks: Sequence[Mark], begins: int = 0) -> list[Bounds]:
+def citation_fields(text: str, marks: Sequence[Mark]) -> list[Bounds]:
     """Like `affiliation_fields`. Only the outermost elements count."""
     found: list[Bounds] = []
     position = 0
@@ -51,7 +51,7 @@ def citation_fields(text: str, marks: Sequence[Mark], begins: int = 0) -> list[B
             label = "+" * (tag in jats_fields.PARTS) + jats_fields.CITATION_LABELS[tag]
         found.append((start, end, label))
         position = end
-    return jats_fields.joined(text, found, begins)
+    return jats_fields.joined(text, found)
 
 
 def _holds_only_collabs(marks: Sequence[Mark], group: int) -> bool:

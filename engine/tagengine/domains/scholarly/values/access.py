@@ -48,7 +48,7 @@ _CUED = re.compile(
     re.I,
 )
 _AFTER_LINK = re.compile(rf"(?:://|www\.)\S{{1,300}}+\s{{1,3}}[(\[](?P<date>{_NUMERIC})[)\]]")
-# Every cue has one of these. Looking for them costs a tenth of looking for the cues.
+# Every cue has one of these, which are much quicker to look for.
 _SIGNS = (
     *("cces", "aces", "cced", "aced", "ccéd", "etriev", "isit", "iewed", "cit", "onsult", "ownload", "ruf"),
     *("griff", "sehen", "such", "prüf", "stand", "ecuper", "pleegd", "zocht", "haald", "ämtad", "läst"),
@@ -65,10 +65,13 @@ class Access(NamedTuple):
 
 
 def find(text: str, start: int, end: int) -> Access | None:
-    if any(map(text[start:end].lower().__contains__, _SIGNS)) and (match := _CUED.search(text, start, end)):
+    lowered = text[start:end].lower()
+    if "20" not in lowered and "199" not in lowered and "/" not in lowered:
+        return None
+    if any(map(lowered.__contains__, _SIGNS)) and (match := _CUED.search(text, start, end)):
         cue = match.start("date" if match["link"] else 0)
         return Access(cue, *match.span("date"), _iso(match["date"], not match["english"]))
-    if ("://" in text or "www." in text) and (match := _AFTER_LINK.search(text, start, end)):
+    if ("://" in lowered or "www." in lowered) and (match := _AFTER_LINK.search(text, start, end)):
         return Access(match.start("date"), *match.span("date"), _iso(match["date"], False))
     return None
 

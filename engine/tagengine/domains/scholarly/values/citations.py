@@ -28,7 +28,7 @@ _ARTICLE_CUE = r"(?i:art(?:icle|ikel|\.)?|paper)\s(?:(?i:no|nr|number|id)\b[.:]?
 _LOCATOR = r"[A-Za-z]{0,8}\d[A-Za-z\d]{0,15}+(?:\.\d{1,8})?"
 ARTICLE_NUMBER = re.compile(rf"(?P<cue>{_ARTICLE_CUE})?(?P<number>{_LOCATOR})\.?")
 _CUED_ARTICLE_NUMBER = re.compile(rf"\b{_ARTICLE_CUE}({_LOCATOR})|[\s,:](e\d{{3,9}})\b")
-_PLAIN_PAGES = re.compile(r"([1-9][0-9]{0,8})[-–]([1-9][0-9]{0,8})")
+_PLAIN_PAGES = re.compile(r"([1-9][0-9]{0,8}) ?[-–]{1,2} ?([1-9][0-9]{0,8})")
 _PAGES = re.compile(rf"(?:pp?\. ?)?({_PAGE})(?: ?[-‐‑‒–—―−~～]{{1,3}} ?({_PAGE}))?(?: ?ff?)?\.?")
 _AFTER_URL = re.compile(r"(?i)[.,;]?\s[(\[]?(?:last |date )?(?:accessed|retrieved|visited|viewed|cited)\b")
 _PAGE_COUNT = re.compile(r"\d++ ?(?:с|pp?|pages)\b(?![.\s]*\d)")  # a book's length: "248 с."
@@ -140,6 +140,8 @@ def _names(text: str, span: Span) -> Iterator[Name]:
 
 def pages(field: str) -> dict[str, str]:
     """ "1203-9" ends at 1209, and "S12-15" at S15. A last page before the first is not believed."""
+    if field.isdecimal() and len(field) < 10:
+        return {"first_page": field}
     if plain := _PLAIN_PAGES.fullmatch(field):  # as most are
         first, last = plain.groups()
         last = first[: -len(last)] + last

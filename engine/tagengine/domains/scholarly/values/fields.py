@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import pairwise
 
 from tagengine.core.documents import Span
 from tagengine.domains.scholarly.values import access
@@ -24,15 +22,20 @@ _CORE = re.compile(r"\w(?:.*\w)?", re.S)
 
 def settled(text: str, spans: list[Span], start: int, end: int) -> list[Span]:
     """An access date gets the label `accessed`, with its ISO form, if it has one, as the span's text."""
-    fields = spans[:]
-    shape = _usual_shape if len(spans) < 20 else _shape
-    authors, has_subtitle, is_monograph, is_print = shape(tuple([span.label for span in spans]))
-    for number in authors:
+    fields, labels = spans[:], [span.label for span in spans]
+    number = -1
+    for _ in range(labels.count("author")):
+        number = labels.index("author", number + 1)
         if editor := _as_editor(text, spans[number], spans[number + 1] if number + 1 < len(spans) else None):
             fields[number] = editor
-    if has_subtitle:
-        fields = _with_subtitles(text, fields, is_monograph)
-    if (not is_print or "[" in text or "www" in text) and (found := access.find(text, start, end)):
+    has_pages = "pages" in labels
+    if labels.count("title") + (not has_pages and "booktitle" in labels) > 1:
+        fields = _with_subtitles(text, fields, not has_pages and "editor" not in labels)
+    # Most references are to print, and have one date.
+    is_print = (has_pages or "publisher" in labels) and labels.count("date") == 1 and "url" not in labels
+    own = text[start:end]
+    is_plain = is_print and "note" not in labels and "[" not in own and "www" not in own
+    if not is_plain and (found := access.find(text, start, end)):
         titles = (span for span in fields if span.label in _TITLES)
         is_in_title = any(span.start <= found.cue < span.end for span in titles)
         if not is_in_title or len(found.iso or "") == len("yyyy-mm-dd"):
@@ -40,19 +43,6 @@ def settled(text: str, spans: list[Span], start: int, end: int) -> list[Span]:
             fields.append(Span(found.start, found.end, "accessed", found.iso or ""))
             fields.sort(key=lambda span: span.start)
     return fields
-
-
-def _shape(labels: tuple[str, ...]) -> tuple[list[int], bool, bool, bool]:
-    """Which checks these labels call for. Most references are to print, and need few."""
-    authors = [number for number, label in enumerate(labels) if label == "author"]
-    is_monograph = "pages" not in labels and "editor" not in labels
-    pairs = set(pairwise(labels))
-    has_subtitle = ("title", "title") in pairs or (is_monograph and ("title", "booktitle") in pairs)
-    is_dated = labels.count("date") == 1 and "url" not in labels and "note" not in labels
-    return authors, has_subtitle, is_monograph, is_dated and ("pages" in labels or "publisher" in labels)
-
-
-_usual_shape = lru_cache(maxsize=2048)(_shape)
 
 
 def outside(text: str, span: Span, start: int, end: int) -> Iterator[Span]:
