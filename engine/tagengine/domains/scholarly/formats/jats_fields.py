@@ -21,6 +21,8 @@ CITATION_LABELS = {
     "conf-name": "booktitle",
     "publisher-name": "publisher",
 }
+SOURCES = {"book": "booktitle", "title": "title", "journal": "journal"}
+"""The label of a `source`, by its `content-type`."""
 IDENTIFIERS = {"doi": "doi", "pmid": "pubnum", "pmcid": "pubnum", "arxiv": "pubnum"}
 # JATS leaves this outside an identifier's element; the citations task has it inside the span.
 _PREFIX = re.compile(r"(?i)(?:\b(?:doi|arxiv|pmid|pmcid)[\s:]*|(?:https?://)?(?:dx\.)?doi\.org/)+$")

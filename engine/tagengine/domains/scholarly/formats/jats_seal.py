@@ -42,7 +42,9 @@ def citation_fields(text: str, marks: Sequence[Mark]) -> list[Bounds]:
         if tag == "person-group":
             label = "collaboration" if _holds_only_collabs(marks, number) else attributes["person-group-type"]
         elif tag == "source":
-            label = "booktitle" if attributes else "journal"
+            label = jats_fields.SOURCES[attributes.get("content-type", "journal")]
+        elif tag == "date-in-citation":
+            label = "date"
         elif tag == "pub-id":
             label = jats_fields.IDENTIFIERS.get(attributes["pub-id-type"], "pubnum")
         else:
