@@ -8,17 +8,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from training import postings
+from training import names, postings
 
 import tagengine
 from tagengine import Model
 from tagengine.core import bundled as tasks
+from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
 from tagstream.runtime.settings import STARTING_MODELS
 
 METHODS = ("chain", "naive-bayes", "bayes-net")
 MODELS = (
     *(f"{name}:{method}" for name in ("citations", "affiliations") for method in METHODS),
+    "names:chain",
     "postings:chain",
 )
 
@@ -26,6 +28,8 @@ MODELS = (
 def _train(name: str, method: str, reference: Path) -> Model[Any]:
     if name == "postings":
         return postings.train(reference)
+    if name == "names":  # its few features are listed in its task
+        return tagengine.train(names.examples(reference), name, method, features=ALL)
     # Invented examples are easy, and would make features look idle that real ones need.
     real = read_examples([reference / "corpora" / name / "train.jsonl"])
     features = tagengine.select(real, name, method).decision_list
@@ -34,7 +38,7 @@ def _train(name: str, method: str, reference: Path) -> Model[Any]:
 
 
 def main(wanted: list[str]) -> None:
-    if unknown := set(wanted) - {*STARTING_MODELS, *MODELS}:
+    if unknown := set(wanted) - {*STARTING_MODELS, "names", *MODELS}:
         sys.exit(f"No bundled model is called {min(unknown)}. They are: {', '.join(MODELS)}.")
     if "TAGSTREAM_REFERENCE_DIR" not in os.environ:
         sys.exit("Set TAGSTREAM_REFERENCE_DIR to the folder that holds corpora/.")

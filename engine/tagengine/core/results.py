@@ -65,6 +65,13 @@ class Result:
         for offset, stage in self.stages:
             yield from stage.walk(start + offset)
 
+    def inner(self) -> Sequence[Item]:
+        """The `walk` of its stages."""
+        for _, stage in self.stages:
+            if stage.stages or stage.items is not None:
+                return [each for start, result in self.stages for each in result.walk(start)]
+        return self.stages
+
     def as_seen(self, whole: Result) -> Example:
         """The text as this stage's model saw it, which is what a correction must be made of."""
         example = Example(self.document.text, self.spans, self.id, layout=self.document.layout)

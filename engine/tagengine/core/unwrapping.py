@@ -13,6 +13,11 @@ from tagengine.core.documents import Document, Example, Span
 _SPACE = re.compile(r"\s{2,}|[^\S ]")
 
 
+def is_wrapped(text: str) -> bool:
+    """A quick test, which most short texts fail. If so, unwrapping would change nothing."""
+    return "  " in text or not text.isprintable()
+
+
 class Unwrapped:
     def __init__(self, original: str) -> None:
         self.original, self.text = original, _SPACE.sub(" ", original)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,6 +12,7 @@ from tagengine.core.documents import Document, Example, Span, flatten
 from tagengine.core.errors import InputError
 from tagengine.core.layout import Layout
 from tagengine.core.results import Item, Result, Values
+from tagengine.core.unwrapping import is_wrapped
 from tagengine.formats import inline
 from tagengine.formats.messages import (
     DocumentMessage,
@@ -22,7 +23,7 @@ from tagengine.formats.messages import (
     TaggedMessage,
 )
 from tagengine.formats.source import within_limit
-from tagengine.values import interpreted
+from tagengine.values import interpreted, kind_of
 
 MAX_DEPTH = 64
 
@@ -34,7 +35,7 @@ encode = msgspec.json.Encoder().encode
 def message(result: Result) -> TaggedMessage:
     document, task = result.document, result.task
     return TaggedMessage(
-        result.id,
+        id := result.id,
         task.name,
         result.model,
         document.text,
@@ -43,7 +44,7 @@ def message(result: Result) -> TaggedMessage:
         result.spans,
         interpreted(result),
         UNSET if result.items is None else list(map(_item, result.items)),
-        list(_stages(result)) if task.stages else UNSET,
+        _stages(result, id) if task.stages else UNSET,
         list(result.links) if result.links else UNSET,
         document.layout or UNSET,
     )
@@ -55,13 +56,29 @@ def _item(item: Item) -> ItemMessage:
     return ItemMessage(result.id, result.task.name, result.model, start, item.end, result.confidence, values)
 
 
-def _stages(whole: Result) -> Iterator[StageMessage]:
+def _stages(whole: Result, whole_id: str) -> list[StageMessage]:
     """Those that the message does not show already, as itself or as an item."""
-    shown, whole_id = set(map(id, whole.parts)), whole.id
-    for stage in whole.walk():
-        if id(result := stage.result) not in shown:
-            seen, names = result.as_seen(whole), (result.id, result.task.name, result.model, whole_id)
-            yield StageMessage(*names, stage.start, stage.end, seen.text, list(seen.spans), seen.layout)
+    stages = whole.inner()
+    if whole.items is not None:
+        # The stages that come with an item's kind are in its values, and would swell a long document.
+        hidden = {id(item) for item in whole.parts} | {
+            id(stage)
+            for item in whole.parts
+            for _, stage in item.stages
+            if stage.task.name in kind_of(item.task).stages.values()
+        }
+        stages = [stage for stage in stages if id(stage.result) not in hidden]
+    messages = []
+    for start, result in stages:
+        text, spans, layout = result.document.text, result.spans, result.document.layout
+        end = start + len(text)
+        if is_wrapped(text):
+            seen = result.as_seen(whole)
+            text, spans, layout = seen.text, list(seen.spans), seen.layout
+        messages.append(
+            StageMessage(result.id, result.task.name, result.model, whole_id, start, end, text, spans, layout)
+        )
+    return messages
 
 
 def write(result: Result) -> bytes:

@@ -16,6 +16,7 @@ from tagengine.methods.loading import from_bytes
 from tagengine.methods.model import Model
 from tagengine.pipeline.stages import Pipeline
 from tagengine.pipeline.training import train
+from tagengine.values import staged
 
 Named = str | Path | Model[Any]
 
@@ -70,14 +71,13 @@ def load_model(model: Named) -> Model[Any]:
 def bundled_model(name: str, method: str = "") -> Model[Any] | None:
     if name not in bundled.folders():
         return None
-    return load_model(
-        f"{name}:{method}" if method == "rules" or bundled.model_path(name, method).exists() else name
-    )
+    has_rules = method == "rules" and bundled.find(name).cues
+    return load_model(f"{name}:{method}" if has_rules or bundled.model_path(name, method).exists() else name)
 
 
 def companions(tasks: Mapping[str, Task]) -> dict[str, Model[Any]]:
     """The bundled models that belong with these tasks: their stages, and pipelines whose items they are."""
-    wanted = [stage for task in tasks.values() for stage in task.stages.values()]
+    wanted = [stage for task in tasks.values() for stage in staged(task).stages.values()]
     wanted += [name for name, items in _bundled_items().items() if items <= tasks.keys()]
     found = {name: model for name in wanted if name not in tasks and (model := bundled_model(name))}
     return found and found | companions({**tasks, **{name: model.task for name, model in found.items()}})

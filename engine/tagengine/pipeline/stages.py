@@ -12,13 +12,14 @@ from tagengine.core.task import Task
 from tagengine.methods.arguments import checked_documents
 from tagengine.methods.model import Model
 from tagengine.pipeline import steps
+from tagengine.values import staged
 
 
 class Pipeline:
     """`find` gives a stage's model by its task's name. A task with no stages is a pipeline of one."""
 
     def __init__(self, model: Model[Any], find: Callable[[str], Model[Any] | None]) -> None:
-        self.task, self.models = model.task, {model.task.name: model}
+        self.task, self.models = staged(model.task), {model.task.name: model}
 
         def task_of(name: str) -> Task | None:
             if found := self.models.get(name) or find(name):
@@ -54,7 +55,7 @@ class Pipeline:
 
 def stage_tasks(task: Task, find: Callable[[str], Task | None]) -> dict[str, Task]:
     """The task and its stages, to any depth. Refuses a cycle, and a stage that cannot be found."""
-    found = {task.name: task}
+    found = {task.name: staged(task)}
 
     def visit(path: list[str]) -> None:
         for name in found[path[-1]].stages.values():
@@ -63,7 +64,7 @@ def stage_tasks(task: Task, find: Callable[[str], Task | None]) -> dict[str, Tas
             if name not in found:
                 if not (stage := find(name)):
                     raise InputError(f"{path[-1]} has a stage called {name}, for which there is no model")
-                found[name] = stage
+                found[name] = staged(stage)
                 visit([*path, name])
 
     visit([task.name])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +12,7 @@ from tagengine.core import layout
 from tagengine.core.documents import Document, Range, default_id, shifted
 from tagengine.core.results import Item, Result
 from tagengine.core.task import Task
-from tagengine.core.unwrapping import Unwrapped
+from tagengine.core.unwrapping import Unwrapped, is_wrapped
 from tagengine.formats import html
 from tagengine.methods.model import Model
 
@@ -26,31 +26,37 @@ def run(documents: Sequence[Document], task: str, models: Models, version: str) 
         documents = [html.visible(document) for document in documents]
     results = _tag(documents, model)
     _descend(results, models)
-    return [_assemble(result, version) for result in results] if model.task.stages else results
+    return (
+        [_assemble(result, version) for result in results] if results and results[0].task.stages else results
+    )
 
 
 def tag_parts(parts: Sequence[tuple[str, Document]], models: Models) -> list[Result]:
     """A result for each task and part of a longer text, from one call to each task's model."""
-    positions, results = defaultdict[str, list[int]](list), dict[int, Result]()
-    for position, (task, _) in enumerate(parts):
-        positions[task].append(position)
-    for task, own in positions.items():
-        model, documents = models[task], [parts[position][1] for position in own]
-        if model.task.split != "lines":
-            results.update(zip(own, _tag(documents, model), strict=True))
-            continue
-        lines = [Unwrapped(document.text) for document in documents]
-        found = _tag(list(map(Unwrapped.document, lines, documents)), model)
-        for position, document, line, result in zip(own, documents, lines, found, strict=True):
-            result.document, result.spans = document, line.restored(result.spans)
-            results[position] = result
-    ordered = [results[position] for position in range(len(parts))]
+    by_task = defaultdict[str, list[Document]](list)
+    for task, document in parts:
+        by_task[task].append(document)
+    results = {task: iter(_tag_unwrapped(documents, models[task])) for task, documents in by_task.items()}
+    ordered = [next(results[task]) for task, _ in parts]
     _descend(ordered, models)
     return ordered
 
 
+def _tag_unwrapped(documents: Sequence[Document], model: Model[Any]) -> list[Result]:
+    if model.task.split != "lines":
+        return _tag(documents, model)
+    lines = {at: Unwrapped(each.text) for at, each in enumerate(documents) if is_wrapped(each.text)}
+    seen = list(documents)
+    for at, line in lines.items():
+        seen[at] = line.document(documents[at])
+    results = _tag(seen, model)
+    for at, line in lines.items():
+        results[at].document, results[at].spans = documents[at], line.restored(results[at].spans)
+    return results
+
+
 def _tag(documents: Sequence[Document], model: Model[Any]) -> list[Result]:
-    task, version = model.task, model.version
+    task, version = values.staged(model.task), model.version
     return [
         Result(document, task, version, spans if document.corrected is None else list(document.corrected))
         for document, spans in zip(documents, model.tag(documents), strict=True)
@@ -59,19 +65,22 @@ def _tag(documents: Sequence[Document], model: Model[Any]) -> list[Result]:
 
 def _descend(results: Sequence[Result], models: Models) -> None:
     """Gives each span that has a stage to that stage's task, for all of the documents at once."""
-    staged = [
-        (result, span, task)
-        for result in results
-        if (stages := result.task.stages)
-        for span in result.spans
-        if (task := stages.get(span.label))
-    ]
-    if staged:
-        parts = [(task, _part(result.document, (span.start, span.end))) for result, span, task in staged]
-        inner = defaultdict[int, list[Item]](list)
-        for (result, span, _), found in zip(staged, tag_parts(parts, models), strict=True):
-            result.stages = inner[id(result)]
-            inner[id(result)] += _divided(Item(span.start, found))
+    owners, parts = list[tuple[list[Item], int]](), list[tuple[str, Document]]()
+    for result in results:
+        if stages := result.task.stages:
+            inner: list[Item] = []
+            result.stages = inner
+            for span in result.spans:
+                if span.label in stages:
+                    owners.append((inner, span.start))
+                    parts.append((stages[span.label], _part(result.document, (span.start, span.end))))
+    if parts:
+        dividers = {task: values.kind_of(models[task].task).divide for task in dict(parts)}
+        for (inner, start), found in zip(owners, tag_parts(parts, models), strict=True):
+            if divide := dividers[found.task.name]:
+                inner += _divided(Item(start, found), divide(found))
+            else:
+                inner.append(Item(start, found))
 
 
 def _part(document: Document, bounds: Range) -> Document:
@@ -80,12 +89,9 @@ def _part(document: Document, bounds: Range) -> Document:
     )
 
 
-def _divided(item: Item) -> Iterator[Item]:
+def _divided(item: Item, ranges: Iterable[Range]) -> Iterator[Item]:
     whole = item.result
-    if not (divide := values.kind_of(whole.task).divide):
-        yield item
-        return
-    for start, end in divide(whole):
+    for start, end in ranges:
         spans = shifted((span for span in whole.spans if start <= span.start < span.end <= end), -start)
         stages = [Item(each.start - start, each.result) for each in whole.stages if start <= each.start < end]
         part = replace(whole, document=_part(whole.document, (start, end)), spans=spans, stages=stages)
@@ -94,11 +100,10 @@ def _divided(item: Item) -> Iterator[Item]:
 
 def _assemble(result: Result, version: str) -> Result:
     """Names the stages, links them, and gathers the items if the task lists any."""
-    _, *inner = result.walk()
-    for (_, stage), id in zip(
-        inner, ids((stage.task, stage.document.text) for _, stage in inner), strict=True
-    ):
-        stage.document.id = id
+    inner = result.inner()
+    seen: dict[str, int] = {}
+    for _, stage in inner:
+        stage.document.id = _id(stage.task, stage.document.text, seen)
     if link := values.kind_of(result.task).link:
         result.links = link(result)
     if not (listed := result.task.items):
@@ -110,8 +115,11 @@ def _assemble(result: Result, version: str) -> Result:
 
 def ids(parts: Iterable[tuple[Task, str]]) -> Iterator[str]:
     """For each task and text: a hash that ignores wrapping, and a count if it is a repeat."""
-    seen = Counter[str]()
-    for task, text in parts:
-        id = default_id(task.name, "".join(values.kind_of(task).identity(text).split()).replace("-", ""))
-        seen[id] += 1
-        yield id if seen[id] == 1 else f"{id}-{seen[id]}"
+    seen: dict[str, int] = {}
+    return (_id(task, text, seen) for task, text in parts)
+
+
+def _id(task: Task, text: str, seen: dict[str, int]) -> str:
+    id = default_id(task.name, "".join(values.kind_of(task).identity(text).split()).replace("-", ""))
+    seen[id] = count = seen.get(id, 0) + 1
+    return id if count == 1 else f"{id}-{count}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
@@ -32,6 +32,8 @@ class Kind:
     """As a stage: where each document lies, if the spans show that the text held several."""
     identity: Callable[[str], str] = str
     """As a stage: the part of the text that its id is made from."""
+    stages: Mapping[str, str] = field(default_factory=dict)
+    """Those that `read` needs, by label. Every task of the kind has them, unless it names others."""
 
 
 KINDS = Registry[Kind]("values", "KINDS")
@@ -40,6 +42,19 @@ _UNKNOWN = Kind()
 
 def kind_of(task: Task) -> Kind:
     return KINDS.added.get(task.kind, _UNKNOWN)
+
+
+def staged(task: Task) -> Task:
+    """The task with its kind's stages. A stored model thereby gains them, and keeps its version."""
+    usual = {
+        label: stage
+        for label, stage in kind_of(task).stages.items()
+        if label in task.labels and label not in task.stages and stage != task.name
+    }
+    if not usual:
+        return task
+    items = task.items if task.stages else task.items or ()
+    return msgspec.structs.replace(task, stages=usual | task.stages, items=items)
 
 
 def interpreted(result: Result, type: type[Typed] = Values) -> Typed:  # type: ignore[assignment]
@@ -71,7 +86,8 @@ def _others(result: Result, kind: Kind) -> dict[str, list[str | Values] | None]:
             found[span.label].append(mended(text[span.start : span.end]))
         while stages and stages[-1].start < span.end:
             start, inner = stages.pop()
-            found[span.label].append(interpreted(inner).shifted(start))
+            if span.label not in kind.labels:
+                found[span.label].append(interpreted(inner).shifted(start))
     return {label: found.get(label) for label in result.task.labels if label not in kind.labels}
 
 
@@ -87,5 +103,5 @@ def _wider(base: type[Values], names: tuple[str, ...]) -> Any:
     renamed = {
         f"field{n}": name + "_spans" * (name in base.__struct_fields__) for n, name in enumerate(names)
     }
-    fields = [(field, Any, None) for field in renamed]
+    fields = [(name, Any, None) for name in renamed]
     return msgspec.defstruct(base.__name__, fields, bases=(base,), rename=renamed, kw_only=True)

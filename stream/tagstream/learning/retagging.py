@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tagengine import Document, Example, Pipeline
 from tagengine.core.documents import flatten
+from tagengine.values import staged
 from tagstream.learning import review
 from tagstream.learning.state import LearningState
 
@@ -19,7 +20,7 @@ def queue_changed_items(
 ) -> None:
     """Each correction comes with the id of the whole document."""
     registry, latest = learning.registry, corrections[-MAX_DOCUMENTS:]
-    if not (registry.tasks()[task].stages and (model := registry.live_model(task))):
+    if not (staged(registry.tasks()[task]).stages and (model := registry.live_model(task))):
         return
     pipeline = Pipeline(model, registry.live_model)
     plain = [Document(example.text, whole, layout=example.layout) for example, whole in latest]

@@ -23,7 +23,7 @@ MESSAGES = st.fixed_dictionaries(
 
 @pytest.fixture(scope="module")
 def models():
-    return {name: tagengine.load(name) for name in ("citations", "affiliations")}
+    return {name: tagengine.load(name) for name in ("citations", "affiliations", "names")}
 
 
 def test_a_mixed_batch_keeps_its_order(models):

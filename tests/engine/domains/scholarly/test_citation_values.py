@@ -1,13 +1,11 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from tests.examples import marked, values_of
 
 import tagengine
 from tagengine import Example, Span
-from tagengine.domains.scholarly.values import citations, identifiers, persons
+from tagengine.domains.scholarly.values import citations, identifiers
 from tagengine.values.places import country_code
 from tagengine.values.text import mended
 
@@ -34,7 +32,16 @@ def names(text):
         ("Петров А. В., Сидорова Н. И.", ["Петров/А. В.", "Сидорова/Н. И."]),
         ("王明, 李华", ["王/明", "李/华"]),
         ("Lind-\nqvist P", ["Lindqvist/P"]),
-        ("Vries H de, Berg J van den, de Wit P", ["Vries/H de", "Berg/J van den", "de Wit/P"]),
+        ("Vries H de, Berg J van den, de Wit P", ["de Vries/H", "van den Berg/J", "de Wit/P"]),
+        ("Kleist, H. von", ["Kleist/H. von"]),
+        ("MOTA NETO, J. da; LIMA, P.", ["MOTA NETO/J. da", "LIMA/P."]),
+        ("Eisen, Samuel Noah", ["Eisen/Samuel Noah"]),
+        ("Kessler, Birgit/Thalmann, Urs", ["Kessler/Birgit", "Thalmann/Urs"]),
+        ("Smith, Jones and Brown", ["Smith", "Jones", "Brown"]),
+        ("김민수, 이영희", ["김/민수", "이/영희"]),
+        ("山田太郎, 鈴木花子", ["山田/太郎", "鈴木/花子"]),
+        ("Eurostat", ["[Eurostat]"]),
+        ("Welsh Government", ["[Welsh Government]"]),
         ("Smith JAB, Jones MCDE, Park JH", ["Smith/JAB", "Jones/MCDE", "Park/JH"]),
         ("G. 't Hooft", ["'t Hooft/G."]),
         ("Marie ROUX and Paul Blanc", ["ROUX/Marie", "Blanc/Paul"]),
@@ -53,26 +60,6 @@ def names(text):
 )
 def test_names(text, expected):
     assert names(text) == expected
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                *["A.", "B", "Li", "van", "Jr.", "and", "the", "Group", "Tom", "王明", "et", "al."],
-                ",",
-                ";",
-                "-\n",
-            ]
-        )
-    ).map(" ".join)
-)
-def test_persons_lie_in_order_and_their_parts_inside_them(text):
-    reached = 0
-    for person in persons.split(text, 0, len(text)):
-        edges = [edge for part in sorted(filter(None, person[2:])) for edge in part]
-        assert (bounds := [reached, person.start, *edges, person.end]) == sorted(bounds)
-        reached = person.end
 
 
 def test_family_names_of_real_references(reference):

@@ -10,7 +10,7 @@ from tagengine.core.documents import Span, flatten
 from tagengine.core.results import Result
 from tagengine.domains.scholarly.formats import jats_seal
 from tagengine.domains.scholarly.formats.bibliography import Genre, genre, only, parts
-from tagengine.domains.scholarly.values import identifiers, persons
+from tagengine.domains.scholarly.values import identifiers, names
 from tagengine.domains.scholarly.values.affiliations import Affiliations, stretches
 from tagengine.formats.inline import FORBIDDEN
 from tagengine.formats.writing.marks import Element, Mark, element, marked
@@ -101,7 +101,7 @@ def marks(result: Result) -> list[Mark]:
     usual = [
         Mark(span.start, span.end, *elements[span.label]) for span in result.spans if span.label in elements
     ]
-    return [finer for mark in usual for finer in _refined(result.document.text, mark, countries)]
+    return [finer for mark in usual for finer in _refined(result, mark, countries)]
 
 
 def publication_type(result: Result) -> str:
@@ -149,11 +149,11 @@ def _flagged(tag: str, content: str, attributes: dict[str, str], result: Result)
     return element(tag, content, attributes)
 
 
-def _refined(text: str, mark: Mark, countries: set[str | None]) -> list[Mark]:
+def _refined(result: Result, mark: Mark, countries: set[str | None]) -> list[Mark]:
     start, end, tag, _ = mark
-    field = text[start:end]
+    field = result.document.text[start:end]
     if tag == "person-group":
-        return [mark, *_names(text, start, end)]
+        return [mark, *_names(result, start, end)]
     if tag == "string-date" and (year := _YEAR.search(field)):
         inner = Mark(start + year.start(), start + year.end(), "year", {"iso-8601-date": year[1]})
         return [inner] if year[0] == field else [mark, inner]
@@ -169,11 +169,22 @@ def _refined(text: str, mark: Mark, countries: set[str | None]) -> list[Mark]:
     return [mark]
 
 
-def _names(text: str, start: int, end: int) -> Iterator[Mark]:
-    for person in persons.split(text, start, end):
-        yield Mark(person.start, person.end, "string-name" if person.family else "collab")
-        pieces = {"surname": person.family, "given-names": person.given, "suffix": person.suffix}
-        yield from sorted(Mark(*bounds, tag) for tag, bounds in pieces.items() if bounds)
-        start = person.end
-    if others := _ET_AL.search(text, start, end):
+def _names(result: Result, start: int, end: int) -> Iterator[Mark]:
+    stage = names.stage(result, start, end)
+    text, reached = stage.document.text, start
+    for person in names.persons(stage):
+        family = person.family
+        if family.label == "organisation":
+            yield Mark(start + family.start, reached := start + family.end, "collab")
+            continue
+        # A particle that is printed apart stays plain text, since a name has one surname.
+        pieces = [Mark(start + family.start, start + family.end, "surname")]
+        for tag, span in (("given-names", person.given), ("suffix", person.suffix)):
+            if span:
+                pieces.append(Mark(start + span.start, start + names.end_of(span, text), tag))
+        pieces.sort()
+        reached = max(pieces[-1].end, start + person.particle.end if person.particle else 0)
+        yield Mark(pieces[0].start, reached, "string-name")
+        yield from pieces
+    if others := _ET_AL.search(result.document.text, reached, end):
         yield Mark(*others.span(), "etal")

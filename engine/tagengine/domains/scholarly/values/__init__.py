@@ -1,10 +1,16 @@
-"""The values of references, affiliations and manuscripts."""
+"""The values of references, names, affiliations and manuscripts."""
 
-from tagengine.domains.scholarly.values import affiliations, citations
+from tagengine.domains.scholarly.values import affiliations, citations, names
 from tagengine.values import Kind
 
 KINDS = {
-    "citation": Kind(citations.Citation, citations.read, citations.LABELS),
+    "citation": Kind(
+        citations.Citation,
+        citations.read,
+        citations.LABELS,
+        stages={"author": names.TASK, "editor": names.TASK},
+    ),
+    "names": Kind(names.Names, names.read, names.LABELS),
     "affiliation": Kind(
         affiliations.Affiliations,
         affiliations.read,

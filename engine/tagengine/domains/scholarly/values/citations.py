@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from tagengine.core.documents import Span
 from tagengine.core.results import Result, Values
-from tagengine.domains.scholarly.values import identifiers, persons
+from tagengine.domains.scholarly.values import identifiers, names
 from tagengine.values.text import mended
 
 _AS_WRITTEN = frozenset({
@@ -26,13 +25,7 @@ _PAGE_COUNT = re.compile(r"\d+ ?(?:с|pp?|pages)\b(?![.\s]*\d)")  # a book's len
 LABELS = frozenset({*_AS_WRITTEN, *_PEOPLE, "date", "pages", "url", "doi", "pubnum"})
 
 
-class Name(Values):
-    """A person's, or a group's as `literal`."""
-
-    family: str | None = None
-    given: str | None = None
-    suffix: str | None = None
-    literal: str | None = None
+Name = names.Name
 
 
 class Citation(Values):
@@ -64,7 +57,7 @@ def read(result: Result) -> Citation:
         field = text[span.start : span.end]
         if span.label in _AS_WRITTEN:
             found.setdefault(span.label, mended(field))
-        elif span.label in _PEOPLE and (named := list(_names(text, span))):
+        elif span.label in _PEOPLE and (named := _names(result, span)):
             found.setdefault(_PEOPLE[span.label], []).extend(named)
         elif span.label == "date" and (year := _YEAR.search(field)):
             found.setdefault("year", int(year[0]))
@@ -77,17 +70,10 @@ def read(result: Result) -> Citation:
     return Citation(**found)
 
 
-def _names(text: str, span: Span) -> Iterator[Name]:
-    is_group = span.label == "collaboration"
-    for person in (
-        [persons.Person(span.start, span.end)] if is_group else persons.split(text, span.start, span.end)
-    ):
-        if person.family:
-            parts = person.family, person.given, person.suffix
-            family, given, suffix = (mended(text[slice(*part)]) if part else None for part in parts)
-            yield Name(family=family, given=given, suffix=suffix)
-        else:
-            yield Name(literal=mended(text[person.start : person.end]))
+def _names(result: Result, span: Span) -> list[Name]:
+    if span.label == "collaboration":
+        return [Name(literal=mended(result.document.text[span.start : span.end]))]
+    return names.listed(names.stage(result, span.start, span.end))
 
 
 def pages(field: str) -> dict[str, str]:
