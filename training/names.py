@@ -96,9 +96,9 @@ _STYLES = {
 
 def examples(reference: Path) -> list[Example]:
     chance, parts = Random(0), name_parts.read(reference)
-    real = read_examples([reference / "corpora/names/train.jsonl"])
+    real = list(read_examples([reference / "corpora/names/train.jsonl"]))
     printed = [_list(parts, chance) for _ in range(LISTS)]
-    return [*real, *real, *real, *(_damaged(each, chance) for each in printed)]
+    return [*real * 4, *(_damaged(each, chance) for each in printed)]
 
 
 def _list(parts: Parts, chance: Random) -> Example:

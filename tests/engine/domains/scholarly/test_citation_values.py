@@ -40,6 +40,7 @@ def names(text):
         ("Smith, Jones and Brown", ["Smith", "Jones", "Brown"]),
         ("김민수, 이영희", ["김/민수", "이/영희"]),
         ("山田太郎, 鈴木花子", ["山田/太郎", "鈴木/花子"]),
+        ("Qiao, Lin, Ting Xu, Ronghua Dai, et al.", ["Qiao/Lin", "Xu/Ting", "Dai/Ronghua"]),
         ("Eurostat", ["[Eurostat]"]),
         ("Welsh Government", ["[Welsh Government]"]),
         ("Smith JAB, Jones MCDE, Park JH", ["Smith/JAB", "Jones/MCDE", "Park/JH"]),

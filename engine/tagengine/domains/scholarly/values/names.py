@@ -136,6 +136,7 @@ def persons(result: Result) -> list[Person]:
 def _completed(text: str, found: list[Person]) -> list[Person]:
     """Among full names, a lone word is half of its neighbour: the model sees too little to know that."""
     kept: list[Person] = []
+    has_givens = any(each.given for each in found)
     if _are_families(text, found):
         return [Person(span) for each in found for span in (each.family, each.given) if span]
     for person in found:
@@ -149,7 +150,7 @@ def _completed(text: str, found: list[Person]) -> list[Person]:
                     Span(start, start + 1, "family", name[0]), Span(start + 1, family.end, "given", name[1:])
                 )
             )
-        elif last and (whole := _as_one(text, last, person)):
+        elif last and (whole := _as_one(text, last, person, has_givens)):
             kept[-1] = whole
         else:
             kept.append(person)
@@ -173,7 +174,7 @@ def _are_families(text: str, found: list[Person]) -> bool:
     ) and all(each.family.label == "family" and each.family.text[-1].islower() for each in found)
 
 
-def _as_one(text: str, left: Person, right: Person) -> Person | None:
+def _as_one(text: str, left: Person, right: Person, has_givens: bool) -> Person | None:
     if (left.given and right.given) or left.suffix or left.particle:
         return None
     if "organisation" in (left.family.label, right.family.label):
@@ -184,9 +185,9 @@ def _as_one(text: str, left: Person, right: Person) -> Person | None:
         # "Graf" and "von Moltke, H."
         family = _joined(text, left.family, right.family)
         return Person(family, left.given or right.given, right.suffix, right.particle)
-    # "Eisen, Samuel Noah" and "Salling Berg, Henning", but not "Eisen, Berg".
+    # "Eisen, Samuel Noah" and "Salling Berg, Henning", but not "Eisen, Berg" alone.
     is_plain = before.end == left.family.end and after.end == right.family.end and not right.particle
-    if gap.strip() == "," and is_plain and (left.given or right.given or right.family.label == "given"):
+    if gap.strip() == "," and is_plain and (has_givens or right.family.label == "given"):
         is_family = not left.given or (len(left.given.text) > 2 and "." not in before.text)
         return Person(before, after, right.suffix) if is_family else None
     return None
@@ -208,7 +209,7 @@ def _is_inverted(text: str, spans: Sequence[Span], at: int) -> bool:
         return True
     # "Smith, J. Lee, A." has lost a comma, but in "Smith, J. Lee" the initial is Lee's.
     return not _between(_TOGETHER, text, spans[at], after) or (
-        at + 2 < len(spans) and spans[at + 2].label == "given"
+        spans[at].text[-1].isupper() and at + 2 < len(spans) and spans[at + 2].label == "given"
     )
 
 
