@@ -12,23 +12,30 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import Any
 
+from msgspec.structs import replace
 from training.citations import anystyle, csl, habits, publishers
-from training.citations.works import LANGUAGES, Works, arxiv_id
-from training.markup import damaged, filled, joined, wrapped
+from training.citations.works import LANGUAGES, Works
+from training.markup import damaged, wrapped
 
-from tagengine import Example, Span
+import tagengine
+from tagengine import Example, Model
+from tagengine.core import bundled
+from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
+from tagengine.methods.chain import Chain
 
 FROM_EACH_PUBLISHER = 130
 DRAWN_STYLES = {"en": 200, "de": 110, "fr": 15, "es": 10, "pt": 20}
 WORKS_IN_EACH = 16
 # Styles that many people use, or that stand for a whole country: a pattern, a locale, and how many works.
 COMMON_STYLES = (
-    (r"apa|ieee|nlm-citation-sequence|vancouver|chicago-author-date|modern-language-association", "en-US", 130),
-    (r"harvard-cite-them-right|elsevier-harvard|springer-basic-author-date|american-sociological-association", "en-GB", 50),
-    (r"nature|american-(physics|chemical)-society|angewandte-chemie|monthly-notices-of-the-royal-astronomical-society", "en-US", 50),
-    (r"association-for-computing-machinery|association-for-computational-linguistics|royal-society-of-chemistry", "en-US", 40),
+    (r"apa|ieee|nlm-citation-sequence|chicago-author-date|modern-language-association", "en-US", 130),
+    (r"harvard-cite-them-right|elsevier-harvard|springer-basic-author-date", "en-GB", 50),
+    (r"american-sociological-association|nature|american-(physics|chemical)-society", "en-US", 50),
+    (r"angewandte-chemie|monthly-notices-of-the-royal-astronomical-society", "en-US", 50),
+    (r"association-for-comput(ing-machinery|ational-linguistics)|royal-society-of-chemistry", "en-US", 40),
     (r"associacao-brasileira-de-normas-tecnicas(-numerico|-ufrgs|-ufpr|-ipea)?", "pt-BR", 50),
     (r"gost-r-7-0-5-2008(-numeric)?", "ru-RU", 70),
     (r"china-national-standard-gb-t-7714-2015-(numeric|author-date)", "zh-CN", 60),
@@ -38,7 +45,31 @@ COMMON_STYLES = (
 )  # fmt: skip
 SEVERAL, WITH_ENDINGS, DAMAGED, WRAPPED = 250, 500, 0.12, 0.04
 
+_IDLE = ("heading", "line_", "mention", "prefix3", "prefix4", "suffix2", "lexicon:regions")
+FEATURES = (
+    *(each for each in Chain.default_features if not each.startswith(_IDLE)),
+    # What is still to come tells a title's own comma or full stop from its end.
+    "punctuation_after & next_shape",
+    "punctuation_before & phrase_length & punctuation_after",
+    "numbers_ahead & marks_ahead",
+    "numbers_ahead & shape",
+)
+OPTIONS = {"margin": 1.0, "rate": 0.08, "dropout": 0.35, "epochs": 20}
+LEAST_WEIGHT = 0.06
 
+
+def train(method: str, reference: Path) -> Model[Any]:
+    task, every = bundled.find("citations"), examples(reference)
+    if method != "chain":
+        # Printed examples are easy, and would make features look idle that real ones need.
+        features = tagengine.select(_real(reference), task, method).decision_list
+        return tagengine.train(every, task, method, features=features)
+    model = tagengine.train(every, replace(task, features=FEATURES, options=OPTIONS), features=ALL)
+    # Corrections are few, and are learned best with the usual options.
+    return Chain(replace(model.task, options={}), ALL, model.arrays).pruned(LEAST_WEIGHT)
+
+
+@cache
 def examples(reference: Path) -> list[Example]:
     chance = Random(0)
     clean = [*publishers.sample(reference, FROM_EACH_PUBLISHER), *styled(reference)]

@@ -48,7 +48,7 @@ name_argument = click.argument("name", required=False)
 
 @click.group("models", cls=GroupWithDefault)
 def command() -> None:
-    """List, publish, upgrade, export, approve, reject, roll back, pin and retrain models. `models` alone lists."""
+    """List, publish, upgrade, export, approve, roll back, pin and retrain models. `models` alone lists."""
 
 
 @command.command("list")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any
@@ -13,7 +12,7 @@ import msgspec
 
 from tagengine.core.documents import Span
 from tagengine.core.results import Result, Values
-from tagengine.domains.scholarly.values import fields, identifiers, persons, references
+from tagengine.domains.scholarly.values import fields, identifiers, names, references
 from tagengine.domains.scholarly.values.genres import Genre, genre
 from tagengine.values.text import mended
 
@@ -37,13 +36,7 @@ _PAGE_COUNT = re.compile(r"\d++ ?(?:с|pp?|pages)\b(?![.\s]*\d)")  # a book's le
 LABELS = frozenset({*_AS_WRITTEN, *_PEOPLE, "date", "pages", "url", "doi", "pubnum"})
 
 
-class Name(Values):
-    """A person's, or a group's as `literal`."""
-
-    family: str | None = None
-    given: str | None = None
-    suffix: str | None = None
-    literal: str | None = None
+Name = names.Name
 
 
 class Citation(Values):
@@ -95,7 +88,7 @@ def _reference(result: Result, spans: list[Span], start: int, end: int, before: 
         if label in _AS_WRITTEN:
             if label not in found:
                 found[label] = field if field.isdigit() else mended(field)
-        elif label in _PEOPLE and (named := list(_names(text, span))):
+        elif label in _PEOPLE and (named := _names(result, span)):
             found.setdefault(_PEOPLE[label], []).extend(named)
         elif label == "date" and (year := _year(field[:200])):
             found.setdefault("year", year)
@@ -125,17 +118,10 @@ def _year(field: str) -> int | None:
     return int(year[0]) if (year := _YEAR.search(field)) else None
 
 
-def _names(text: str, span: Span) -> Iterator[Name]:
-    is_group = span.label == "collaboration"
-    for person in (
-        [persons.Person(span.start, span.end)] if is_group else persons.split(text, span.start, span.end)
-    ):
-        if person.family:
-            parts = person.family, person.given, person.suffix
-            family, given, suffix = (mended(text[slice(*part)]) if part else None for part in parts)
-            yield Name(family=family, given=given, suffix=suffix)
-        else:
-            yield Name(literal=mended(text[person.start : person.end]))
+def _names(result: Result, span: Span) -> list[Name]:
+    if span.label == "collaboration":
+        return [Name(literal=mended(result.document.text[span.start : span.end]))]
+    return names.listed(names.stage(result, span.start, span.end))
 
 
 def pages(field: str) -> dict[str, str]:
