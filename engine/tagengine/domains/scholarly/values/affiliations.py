@@ -13,17 +13,13 @@ from tagengine.core.documents import Range, Span
 from tagengine.core.results import Result, Values
 from tagengine.domains.scholarly.splitter.markers import MARKER, trimmed
 from tagengine.values import extended, interpreted
-from tagengine.values.places import country_code, lookup_form
+from tagengine.values.places import SHARED_NAMES, country_code, country_in_address, lookup_form
 from tagengine.values.text import mended
 
 ORGANISATIONS = frozenset({"institution", "department", "laboratory"})
 _PLACES = frozenset({"city", "region", "country", "postcode"})
-# Names that several places share, and what the address must show for each to mean its ISO country.
-_SHARED_NAMES = {
-    "georgia": re.compile(r"(?i)\b(?:T'?bilisi|Batumi|Kutaisi|Rustavi|Gori|Telavi|Zugdidi|Republic of)\b"),
-    "congo": re.compile(r"(?i)Brazzaville|Pointe.Noire"),
-    "korea": re.compile(r"(?is)^(?!.*(?:Pyongyang|Democratic))"),
-}
+_NEXT_PHRASE = re.compile(r",[^,.;]{1,50}")
+_TERRITORIES = ("HK", "MO")  # written as a city, a region or a country
 LABELS = frozenset({*ORGANISATIONS, *_PLACES, "marker", "street", "pobox"})
 
 
@@ -113,14 +109,17 @@ def _affiliation(text: str, spans: Sequence[Span]) -> Affiliation:
             found[span.label] += f", {value}"
         elif span.label == "country" or span.label not in found:
             found[span.label] = value
-    code = country_code(found.get("country", ""))
-    name = lookup_form(found.get("country", ""))
-    inverted = ", Democratic" * text.startswith(", Democratic", end)  # ISO's own word order
-    is_sure = (
-        name not in _SHARED_NAMES
-        or _SHARED_NAMES[name].search(text[start:end] + inverted)
-        or (name == "georgia" and len(found.get("postcode", "")) == 4)
-    )
+    code = _country_code(text, spans, found)
     others = {label: found.pop(label) for label in sorted(found.keys() - LABELS)}
-    known = Affiliation(start=start, end=end, **found, country_code=code if is_sure else None)
+    known = Affiliation(start=start, end=end, **found, country_code=code)
     return extended(known, others) if others else known
+
+
+def _country_code(text: str, spans: Sequence[Span], found: dict[str, Any]) -> str | None:
+    city, region, country = (found.get(label, "") for label in ("city", "region", "country"))
+    if not country and lookup_form(region) not in SHARED_NAMES:
+        return next((code for code in map(country_code, (region, city)) if code in _TERRITORIES), None)
+    # In ISO's own word order, the name goes on after a comma.
+    rest = _NEXT_PHRASE.match(text, spans[-1].end) if spans[-1].label == "country" else None
+    inverted = country_code(country + rest[0]) if rest else None
+    return inverted or country_in_address(country or region, city, text[spans[0].start : spans[-1].end])
