@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from training import postings
+from training import affiliations, postings
 
 import tagengine
 from tagengine import Model
@@ -26,6 +26,8 @@ MODELS = (
 def _train(name: str, method: str, reference: Path) -> Model[Any]:
     if name == "postings":
         return postings.train(reference)
+    if name == "affiliations":
+        return affiliations.train(method, reference)
     # Invented examples are easy, and would make features look idle that real ones need.
     real = read_examples([reference / "corpora" / name / "train.jsonl"])
     features = tagengine.select(real, name, method).decision_list
