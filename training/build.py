@@ -1,4 +1,7 @@
-"""Rebuilds the bundled models: `python -m training.build [TASK[:METHOD]...]`."""
+"""Rebuilds the bundled models: `python -m training.build [TASK[:METHOD]...]`.
+
+Add the version of a released model to its task's `superseded.txt`, so that its users are offered the new one.
+"""
 
 from __future__ import annotations
 
@@ -6,16 +9,8 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from training import names, postings
-
-import tagengine
-from tagengine import Model
 from tagengine.core import bundled as tasks
-from tagengine.features.decision_list import ALL
-from tagengine.formats import read_examples
-from tagstream.runtime.settings import STARTING_MODELS
 
 METHODS = ("chain", "naive-bayes", "bayes-net")
 MODELS = (
@@ -25,20 +20,8 @@ MODELS = (
 )
 
 
-def _train(name: str, method: str, reference: Path) -> Model[Any]:
-    if name == "postings":
-        return postings.train(reference)
-    if name == "names":  # its few features are listed in its task
-        return tagengine.train(names.examples(reference), name, method, features=ALL)
-    # Invented examples are easy, and would make features look idle that real ones need.
-    real = read_examples([reference / "corpora" / name / "train.jsonl"])
-    features = tagengine.select(real, name, method).decision_list
-    examples = import_module(f"training.{name}").examples(reference)
-    return tagengine.train(examples, name, method, features=features)
-
-
 def main(wanted: list[str]) -> None:
-    if unknown := set(wanted) - {*STARTING_MODELS, "names", *MODELS}:
+    if unknown := set(wanted) - {*MODELS, *(each.partition(":")[0] for each in MODELS)}:
         sys.exit(f"No bundled model is called {min(unknown)}. They are: {', '.join(MODELS)}.")
     if "TAGSTREAM_REFERENCE_DIR" not in os.environ:
         sys.exit("Set TAGSTREAM_REFERENCE_DIR to the folder that holds corpora/.")
@@ -46,7 +29,7 @@ def main(wanted: list[str]) -> None:
     for full_name in MODELS:
         name, method = full_name.split(":")
         if not wanted or name in wanted or full_name in wanted:
-            model = _train(name, method, reference)
+            model = import_module(f"training.{name}").train(method, reference)
             path = tasks.model_path(name, method)
             model.save(path)
             print(f"{model!r}: {path.stat().st_size / 1e6:.1f} MB")

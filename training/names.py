@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from training import name_parts
 from training.markup import filled, joined, wrapped
 from training.name_parts import Parts, People
 
-from tagengine import Example, Span
+import tagengine
+from tagengine import Example, Model, Span
+from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
 
 LISTS = 60_000
@@ -92,6 +94,11 @@ _STYLES = {
     _Style(_BARE, _PLAIN, (", ",), ()): 1,
     _Style(_ALONE, _ALONE, (", ", ", ", "/"), ()): 3,
 }
+
+
+def train(method: str, reference: Path) -> Model[Any]:
+    """Its few features are listed in its task."""
+    return tagengine.train(examples(reference), "names", method, features=ALL)
 
 
 def examples(reference: Path) -> list[Example]:

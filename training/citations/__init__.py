@@ -90,6 +90,12 @@ def examples(reference: Path) -> list[Example]:
         for each in articles
         if ", pp. " in each.text and chance.random() < 0.3
     )
+    clean += (
+        habits.in_german(each, chance)
+        for each in clean[:]
+        if {"author", "date", "title", "journal", "volume", "issue", "pages"} <= {s.label for s in each.spans}
+        and re.search(r"\b(?:und|der|des|für|zur)\b", each.text)
+    )
     clean += _retitled(reference, chance)
     spoiled = [damaged(each, chance) if chance.random() < DAMAGED else each for each in clean]
     return [

@@ -17,6 +17,11 @@ ENDINGS = (
 )  # fmt: skip
 _EDITORS_CUE = re.compile(r",? ?\((?:[Ee]ds?|Hrsg|Hg)\.?\)")
 _NUMBER_CUES = (" Nr. ", ", Nr. ", " No. ", ", no. ", ", Bd. ", ", Band ", ", Heft ", " ")
+_GERMAN_NUMBERS = (
+    ", H. {issue}", ", Heft {issue}", ", Nr. {issue}", ", Band {volume}", ", Bd. {volume}", ", Jg. {volume}",
+    ", Jg. {volume}, H. {issue}", ", {volume}. Jg., Heft {issue}", ", {volume}. Jahrgang, Nr. {issue}",
+    " {volume}, H. {issue}", " {volume}/{issue}",
+)  # fmt: skip
 
 
 def edited(example: Example, start: int, end: int, new: str) -> Example:
@@ -41,6 +46,17 @@ def by_hand(example: Example, chance: Random) -> Example:
         ):
             example = edited(example, span.end, after.start, chance.choice(_NUMBER_CUES))
     return example
+
+
+def in_german(example: Example, chance: Random) -> Example:
+    """An article as German authors cite one by hand."""
+    fields = {span.label: example.text[span.start : span.end] for span in example.spans}
+    opening = chance.choice(
+        ["{author} ({date}): {title}", "{author}, {date}: {title}", "{author} ({date}), {title}"]
+    )
+    source = chance.choice([". In: {journal}", ". In: {journal}", ", in: {journal}", ". {journal}"])
+    pages = chance.choice([", S. {pages}.", ", S. {pages}.", ", {pages}.", ": {pages}.", "."])
+    return filled(opening + source + chance.choice(_GERMAN_NUMBERS) + pages, fields, list(fields))
 
 
 def without_last_stop(example: Example) -> Example:

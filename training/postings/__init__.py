@@ -26,7 +26,7 @@ RECALL_BIAS = -0.5
 """Chosen on Green's dev split. The fitted one suits generated adverts, and misses much in real ones."""
 
 
-def train(reference: Path) -> Model[Any]:
+def train(method: str, reference: Path) -> Model[Any]:
     model = tagengine.train(examples(reference), "postings", features=ALL)
     tuning = np.array([RECALL_BIAS, *model.arrays["tuning"][1:]])
     return type(model)(model.task, model.decision_list, {**model.arrays, "tuning": tuning})

@@ -169,7 +169,7 @@ def _mixed_citation(work: Work) -> str:
 
 
 def _citation_tagging(work: Work) -> tuple[list[Span], list[Mark]]:
-    text, elements, title = work.result.document.text, ELEMENTS["citation"] | _FOUND, title_element(work)
+    elements, title = ELEMENTS["citation"] | _FOUND, title_element(work)
     # A `source` says which label it stands for, unless the publication type does.
     elements["title"] = (title, {"content-type": "title"} if title == "source" else {})
     if work.known.type not in ("article", "preprint"):
@@ -244,9 +244,10 @@ def _refined(result: Result, mark: Mark, countries: set[str | None]) -> list[Mar
     if tag == "page-range" and (pages := _PAGES.fullmatch(field)):
         first = Mark(start, start + pages.end(1), "fpage")
         return [first, Mark(start + pages.start(2), end, "lpage")] if pages[2] else [first]
-    # The rest of the address decides whether Georgia is a country.
-    if tag == "country" and (code := places.country_code(field)) and code in countries:
-        return [Mark(start, end, tag, {"country": code})]
+    if tag == "country":  # the rest of the address has decided which Congo or Georgia is meant
+        meanings = places.SHARED_NAMES.get(places.lookup_form(field)) or [places.country_code(field)]
+        if code := next((each for each in meanings if each in countries), None):
+            return [Mark(start, end, tag, {"country": code})]
     return [mark]
 
 
