@@ -8,6 +8,7 @@ from benchmarks.pages import hardware, write_section
 SECTIONS = (
     "peer",
     "bundled",
+    "flags",
     "worker",
     "command",
     "scaling",

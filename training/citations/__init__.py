@@ -20,7 +20,7 @@ from training.citations.works import LANGUAGES, Works
 from training.markup import damaged, wrapped
 
 import tagengine
-from tagengine import Example, Model
+from tagengine import Example, Model, Span
 from tagengine.core import bundled
 from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
@@ -54,7 +54,7 @@ FEATURES = (
     "numbers_ahead & marks_ahead",
     "numbers_ahead & shape",
 )
-OPTIONS = {"margin": 1.0, "rate": 0.08, "dropout": 0.35, "epochs": 20}
+OPTIONS = {"margin": 1.0, "rate": 0.08, "dropout": 0.35, "epochs": 40}
 LEAST_WEIGHT = 0.06
 
 
@@ -64,6 +64,7 @@ def train(method: str, reference: Path) -> Model[Any]:
         # Printed examples are easy, and would make features look idle that real ones need.
         features = tagengine.select(_real(reference), task, method).decision_list
         return tagengine.train(every, task, method, features=features)
+    every = every + 2 * list(read_examples([reference / "corpora/citations/train.jsonl"]))
     model = tagengine.train(every, replace(task, features=FEATURES, options=OPTIONS), features=ALL)
     # Corrections are few, and are learned best with the usual options.
     return Chain(replace(model.task, options={}), ALL, model.arrays).pruned(LEAST_WEIGHT)
@@ -73,7 +74,7 @@ def train(method: str, reference: Path) -> Model[Any]:
 def examples(reference: Path) -> list[Example]:
     chance = Random(0)
     clean = [*publishers.sample(reference, FROM_EACH_PUBLISHER), *styled(reference)]
-    clean = [habits.by_hand(habits.without_last_stop(each), chance) for each in clean]
+    clean = [habits.by_hand(each, chance) for each in clean]
     articles = [each for each in clean if each.spans[-1].label in ("pages", "date") and len(each.text) < 200]
     untitled = [
         each
@@ -90,17 +91,29 @@ def examples(reference: Path) -> list[Example]:
         for each in articles
         if ", pp. " in each.text and chance.random() < 0.3
     )
-    clean += (
-        habits.in_german(each, chance)
-        for each in clean[:]
-        if {"author", "date", "title", "journal", "volume", "issue", "pages"} <= {s.label for s in each.spans}
-        and re.search(r"\b(?:und|der|des|für|zur)\b", each.text)
-    )
-    clean += _retitled(reference, chance)
+    clean += _by_hand(list(map(habits.fields_of, clean)), chance)
+    clean = [*map(_conventional, clean), *_retitled(reference, chance)]
     spoiled = [damaged(each, chance) if chance.random() < DAMAGED else each for each in clean]
     return [
         wrapped(each, chance) if chance.random() < WRAPPED else each for each in (*_real(reference), *spoiled)
     ]
+
+
+def _conventional(example: Example) -> Example:
+    """A last full stop and a book's title, labelled as most of GROBID's labellers would."""
+    text, labels, spans = example.text, {span.label for span in example.spans}, []
+    is_book = "publisher" in labels and not labels & {"booktitle", "journal", "series", "note", "url"}
+    for span in example.spans:
+        bare = text[span.start : span.end].removesuffix(".")
+        end, label = span.end, "booktitle" if is_book and span.label == "title" else span.label
+        if label in ("author", "editor", "journal") and text.startswith(".", stop := span.start + len(bare)):
+            if label != "journal" and re.search(r"\bal$|[.,] ?-?[A-Z]$|\..* [A-Z]$", bare):
+                end = stop + 1
+            elif "." not in bare and (label == "journal" or re.search(r" [A-Z]{1,3}$", bare)):
+                end = stop
+        is_free = all(not span.end <= other.start < end for other in example.spans)
+        spans.append(Span(span.start, end if is_free else span.end, label))
+    return Example(text, spans, labels=example.labels)
 
 
 @cache
@@ -114,6 +127,18 @@ def _real(reference: Path) -> list[Example]:
 @cache
 def _works(reference: Path) -> Works:
     return Works(reference, _real(reference))
+
+
+def _by_hand(printed: list[dict[str, str]], chance: Random) -> Iterator[Example]:
+    for fields in printed:
+        if {"author", "date", "title", "journal", "volume", "issue", "pages"} <= fields.keys():
+            if re.search(r"\b(?:und|der|des|für|zur)\b", fields["title"]):
+                yield habits.in_german(fields, chance)
+            elif fields["author"].isupper():
+                yield habits.in_brazilian(fields, chance)
+        is_short = 0 < len(fields.get("journal", "")) < 20 and len(fields.get("date", "")) == 4
+        if is_short and {"author", "volume"} <= fields.keys() and chance.random() < 0.3:
+            yield habits.with_page_like_a_year(fields, chance)
 
 
 def _retitled(reference: Path, chance: Random) -> Iterator[Example]:

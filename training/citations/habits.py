@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 from random import Random
 
-from training.citations.works import arxiv_id
+from training.citations.works import LANGUAGES, arxiv_id
 from training.markup import filled, joined
 
 from tagengine import Example, Span
@@ -18,7 +18,7 @@ ENDINGS = (
 _EDITORS_CUE = re.compile(r",? ?\((?:[Ee]ds?|Hrsg|Hg)\.?\)")
 _NUMBER_CUES = (" Nr. ", ", Nr. ", " No. ", ", no. ", ", Bd. ", ", Band ", ", Heft ", " ")
 _GERMAN_NUMBERS = (
-    ", H. {issue}", ", Heft {issue}", ", Nr. {issue}", ", Band {volume}", ", Bd. {volume}", ", Jg. {volume}",
+    ", H. {issue}", ", Heft {issue}", ", Band {volume}", ", Bd. {volume}", ", Jg. {volume}",
     ", Jg. {volume}, H. {issue}", ", {volume}. Jg., Heft {issue}", ", {volume}. Jahrgang, Nr. {issue}",
     " {volume}, H. {issue}", " {volume}/{issue}",
 )  # fmt: skip
@@ -48,25 +48,48 @@ def by_hand(example: Example, chance: Random) -> Example:
     return example
 
 
-def in_german(example: Example, chance: Random) -> Example:
+def fields_of(example: Example) -> dict[str, str]:
+    return {span.label: example.text[span.start : span.end] for span in example.spans}
+
+
+def in_brazilian(fields: dict[str, str], chance: Random) -> Example:
+    """ABNT gives a journal's place and a thesis's leaves, which its CSL styles mostly leave out."""
+    words = LANGUAGES["pt"]
+    place = chance.choice(words["places"])
+    fields = fields | {
+        "location": place,
+        "note": chance.choice(words["theses"]),
+        "institution": chance.choice(words["universities"]).format(place),
+        "leaves": f"{chance.randint(40, 400)}{chance.choice([' f', ' f', 'f', ' p'])}",
+    }
+    article = "{journal}, {location}, v. {volume}, n. {issue}, p. {pages}, {date}."
+    thesis = f"{{date}}. {{leaves}}. {{note}} {chance.choice('-–')} {{institution}}, {{location}}, {{date}}."
+    template = "{author}. {title}. " + chance.choice([article, article, thesis])
+    return filled(template, fields, [label for label in fields if label != "leaves"])
+
+
+def with_page_like_a_year(fields: dict[str, str], chance: Random) -> Example:
+    """In the styles of astronomy and physics, only its place tells such a page from the year."""
+    template = chance.choice(
+        [
+            "{author}, {date}, {journal}, {volume}, {pages}",
+            "{author} {date}, {journal}, {volume}, {pages}",
+            "{author}, {journal} {volume}, {pages} ({date}).",
+            "{author}, {journal} {volume} ({date}) {pages}.",
+            "{author}, {journal}, {date}, {volume}, {pages}.",
+        ]
+    )
+    return filled(template, fields | {"pages": str(chance.randint(1900, 2030))}, [*fields, "pages"])
+
+
+def in_german(fields: dict[str, str], chance: Random) -> Example:
     """An article as German authors cite one by hand."""
-    fields = {span.label: example.text[span.start : span.end] for span in example.spans}
     opening = chance.choice(
         ["{author} ({date}): {title}", "{author}, {date}: {title}", "{author} ({date}), {title}"]
     )
     source = chance.choice([". In: {journal}", ". In: {journal}", ", in: {journal}", ". {journal}"])
     pages = chance.choice([", S. {pages}.", ", S. {pages}.", ", {pages}.", ": {pages}.", "."])
     return filled(opening + source + chance.choice(_GERMAN_NUMBERS) + pages, fields, list(fields))
-
-
-def without_last_stop(example: Example) -> Example:
-    """GROBID's labellers leave out the full stop that ends "Ames AB, Boyd C."."""
-    first, *rest = example.spans
-    if first.label == "author" and re.fullmatch(
-        r"[^.]*[^,] [A-Z]{1,3}\.", example.text[first.start : first.end]
-    ):
-        return Example(example.text, [Span(first.start, first.end - 1, "author"), *rest])
-    return example
 
 
 def with_punctuation_in_quotes(example: Example) -> Example:

@@ -43,13 +43,25 @@ def sample(reference: Path, each: int, held_out: bool = False) -> list[Example]:
                 groups[publisher, held_out or citation.get("publication-type") == "journal"].append(citation)
     found = []
     for citations in groups.values():
-        drawn = filter(None, map(printed, chance.sample(citations, len(citations))))
+        drawn = filter(None, map(complete, chance.sample(citations, len(citations))))
         found += [example for example, _ in zip(drawn, range(each), strict=False)]
     return list({example.text: example for example in found}.values())
 
 
+def complete(citation: etree._Element) -> Example | None:
+    """None if part of the reference is untagged, or tagged twice."""
+    if not (example := printed(citation)):
+        return None
+    text, labels = example.text, [span.label for span in example.spans]
+    rest = "".join(c for n, c in enumerate(text) if not any(s.start <= n < s.end for s in example.spans))
+    is_whole = (
+        not re.search(r"[^\W_]", _CUES.sub("", rest)) and "note" not in labels and "()" not in rest[-4:]
+    )
+    return example if is_whole and len(set(labels)) == len(labels) else None
+
+
 def printed(citation: etree._Element) -> Example | None:
-    """None if the punctuation was left to a style sheet, or if part of the reference is untagged."""
+    """None if the punctuation was left to a style sheet, or if hardly anything is tagged."""
     citation = copy.deepcopy(citation)
     etree.strip_elements(citation, etree.ProcessingInstruction, etree.Comment, with_tail=False)
     for added in list(_never_printed(citation)):
@@ -67,13 +79,9 @@ def printed(citation: etree._Element) -> Example | None:
             element.text, gaps = " et al.", gaps + 9 * ("et al" in "".join(citation.itertext()))
     example = jats_edits.example(citation)
     spans = list(_conventional(example))
-    labels = [span.label for span in spans]
-    rest = "".join(c for n, c in enumerate(example.text) if not any(s.start <= n < s.end for s in spans))
-    is_whole = (
-        not re.search(r"[^\W_]", _CUES.sub("", rest)) and "note" not in labels and "()" not in rest[-4:]
-    )
-    is_sane = {"author", "editor"} & set(labels) and "date" in labels and len(set(labels)) == len(labels)
-    return Example(example.text, spans) if gaps <= 2 and is_whole and is_sane and len(labels) > 2 else None
+    labels = {span.label for span in spans}
+    is_tagged = {"author", "editor"} & labels and "date" in labels and len(labels) > 2
+    return Example(example.text, spans) if gaps <= 2 and is_tagged else None
 
 
 def _never_printed(citation: etree._Element) -> Iterator[etree._Element]:

@@ -27,7 +27,7 @@ RECALL_BIAS = -0.5
 
 
 def train(method: str, reference: Path) -> Model[Any]:
-    model = tagengine.train(examples(reference), "postings", features=ALL)
+    model = tagengine.train(examples(reference), "postings", method, features=ALL)
     tuning = np.array([RECALL_BIAS, *model.arrays["tuning"][1:]])
     return type(model)(model.task, model.decision_list, {**model.arrays, "tuning": tuning})
 

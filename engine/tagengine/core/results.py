@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import prod
 from typing import NamedTuple, Self
 
 import msgspec
@@ -50,8 +51,8 @@ class Result:
 
     @property
     def confidence(self) -> float:
-        """That of the weakest span; a half if there is none."""
-        return min([span.confidence for span in self.spans], default=0.5)
+        """The probability that every span is right; a half if there is none."""
+        return round(prod([span.confidence for span in self.spans]), 4) if self.spans else 0.5
 
     @property
     def parts(self) -> list[Result]:

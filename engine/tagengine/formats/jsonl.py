@@ -42,6 +42,7 @@ def message(result: Result) -> TaggedMessage:
         inline.of(result),
         document.meta,
         result.spans,
+        result.confidence,
         interpreted(result),
         UNSET if result.items is None else list(map(_item, result.items)),
         _stages(result, id) if task.stages else UNSET,

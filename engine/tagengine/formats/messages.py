@@ -100,6 +100,7 @@ class TaggedMessage(Struct, rename=NAMES):
     xml: str
     meta: Any
     spans: list[Span]
+    confidence: float
     values: Values
     items: list[ItemMessage] | UnsetType = UNSET
     stages: list[StageMessage] | UnsetType = UNSET

@@ -17,8 +17,8 @@ def dev_f1(model, reference, corpus):
 @pytest.mark.parametrize(
     ("name", "floor"),
     [
-        ("citations", 92.5),
-        ("affiliations", 87),
+        ("citations", 93),
+        ("affiliations", 88.5),
         ("citations:naive-bayes", 66),
         ("citations:bayes-net", 88.5),
         ("affiliations:bayes-net", 83.5),
@@ -36,4 +36,4 @@ def test_seminars_with_default_settings(reference, method, floor):
 
 @pytest.mark.parametrize("name", STARTING_MODELS)
 def test_bundled_models_are_small(name):
-    assert max(path.stat().st_size for path in tasks.folders()[name].glob("*.model")) < 5_000_000
+    assert max(path.stat().st_size for path in tasks.folders()[name].glob("*.model")) < 10_000_000

@@ -1,6 +1,8 @@
 """Hard inputs, through the bundled models."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from tests.examples import marked
@@ -45,6 +47,15 @@ def test_every_case_gives_its_spans_and_values(reference, task):
             if found.get(name) != value
         ]
     assert cases and not wrong, wrong
+
+
+def test_every_citation_and_affiliation_case_gives_its_values(reference, tmp_path):
+    lines = (reference / "cases/values.jsonl").read_text().splitlines()
+    cases = [line for line in lines if json.loads(line)["task"] in ("citations", "affiliations")]
+    (tmp_path / "cases.jsonl").write_text("\n".join(cases))
+    checker = [sys.executable, reference / "yardstick/check_cases.py", f"{sys.executable} -m tagstream"]
+    report = subprocess.run([*checker, tmp_path / "cases.jsonl"], capture_output=True, text=True, check=False)
+    assert report.stdout.strip() == f"{len(cases)}/{len(cases)} hold"
 
 
 @pytest.mark.parametrize(

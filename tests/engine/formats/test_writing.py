@@ -210,10 +210,18 @@ def test_a_string_gives_as_many_affiliations_as_it_holds():
 
 def test_only_the_doubtful_item_is_flagged():
     result = tagged(TWO_PLACES, "affiliation")
-    result.spans[-1].confidence = 0.25
+    result.spans[-1].confidence = 0.2
     sure, comment, doubtful = tree("jats", result)
     assert (sure.get("specific-use"), doubtful.get("specific-use")) == (None, "doubtful")
-    assert comment.text == " tagstream: check the postcode (confidence 0.25) "
+    assert comment.text == " tagstream: check the postcode (confidence 0.20) "
+
+
+def test_several_small_doubts_add_up_to_a_flag():
+    result = tagged(ARTICLE)
+    for span in result.spans[:3]:
+        span.confidence = 0.6
+    assert result.confidence == 0.216
+    assert tree("jats", result).find(".//mixed-citation").get("specific-use") == "doubtful"
 
 
 def test_tei_has_grobids_structure():

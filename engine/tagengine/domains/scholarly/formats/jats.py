@@ -18,7 +18,8 @@ from tagengine.formats.writing.marks import Element, Mark, element, marked
 from tagengine.formats.writing.output import Frame, Ids
 from tagengine.values import interpreted, places
 
-DOUBTFUL_BELOW = 0.7
+DOUBTFUL_BELOW = 0.25
+"""Low, because much of a model's doubt is about punctuation, which changes no value."""
 DOUBTFUL = {"specific-use": jats_seal.FLAG}
 
 # Each label's usual element, by kind of document. A finer one is taken where the text allows.
@@ -138,10 +139,10 @@ def is_e_locator(page: str) -> bool:
 
 def doubt(result: Result) -> str | None:
     """The text of a comment for a result that deserves a look. Its element then also takes `DOUBTFUL`."""
-    if result.confidence >= DOUBTFUL_BELOW:
-        return None
     if not result.spans:
         return " tagstream: check this; no fields were found "
+    if result.confidence >= DOUBTFUL_BELOW:
+        return None
     weakest = min(result.spans, key=lambda span: span.confidence)
     field = weakest.label if weakest.label in ELEMENTS[result.task.kind] else "tagging"
     return f" tagstream: check the {field} (confidence {weakest.confidence:.2f}) "
