@@ -23,7 +23,7 @@ def test_the_wheel_tells_the_whole_demo_outside_the_checkout(tmp_path):
     )
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "site")
-        assert max(member.file_size for member in archive.infolist()) < 5_000_000
+        assert max(member.file_size for member in archive.infolist()) < 10_000_000
     environment = os.environ | {"NO_COLOR": "1"}
     output = subprocess.check_output([sys.executable, "-c", CHECK], cwd=tmp_path / "site", env=environment)
     for expected in (

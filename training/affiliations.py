@@ -17,6 +17,7 @@ from string import ascii_uppercase, digits
 from typing import Any
 
 from training.affiliation_sources import lexicon, organisations, published
+from training.finishing import finished
 from training.markup import filled, joined, wrapped
 
 import tagengine
@@ -56,7 +57,7 @@ def train(method: str, reference: Path) -> Model[Any]:
     if method == "chain":  # its features are listed in the task
         model = tagengine.train(mixed(real, from_publishers, reference), "affiliations", features=ALL)
         # GROBID's examples are outnumbered. Repeating them earlier would leak into the calibration's trial.
-        return model.update(real).update(real)
+        return finished(model.update(real).update(real))
     # Methods that count need whole labels, and are more easily drowned.
     examples = mixed(real, [each for each in from_publishers if each.labels is None], reference, share=0.1)
     # Invented examples are easy, and would make features look idle that real ones need.

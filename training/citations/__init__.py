@@ -6,9 +6,11 @@ through CSL styles, with the habits and the damage of real input.
 
 from __future__ import annotations
 
+import os
 import re
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -17,6 +19,7 @@ from typing import Any
 from msgspec.structs import replace
 from training.citations import anystyle, csl, habits, publishers
 from training.citations.works import LANGUAGES, Works
+from training.finishing import finished
 from training.markup import damaged, wrapped
 
 import tagengine
@@ -54,8 +57,7 @@ FEATURES = (
     "numbers_ahead & marks_ahead",
     "numbers_ahead & shape",
 )
-OPTIONS = {"margin": 1.0, "rate": 0.08, "dropout": 0.35, "epochs": 40}
-LEAST_WEIGHT = 0.06
+OPTIONS = {"margin": 1.0, "rate": 0.08, "dropout": 0.35, "epochs": 20}
 
 
 def train(method: str, reference: Path) -> Model[Any]:
@@ -64,10 +66,8 @@ def train(method: str, reference: Path) -> Model[Any]:
         # Printed examples are easy, and would make features look idle that real ones need.
         features = tagengine.select(_real(reference), task, method).decision_list
         return tagengine.train(every, task, method, features=features)
-    every = every + 2 * list(read_examples([reference / "corpora/citations/train.jsonl"]))
-    model = tagengine.train(every, replace(task, features=FEATURES, options=OPTIONS), features=ALL)
-    # Corrections are few, and are learned best with the usual options.
-    return Chain(replace(model.task, options={}), ALL, model.arrays).pruned(LEAST_WEIGHT)
+    every = every + list(read_examples([reference / "corpora/citations/train.jsonl"]))
+    return finished(tagengine.train(every, replace(task, features=FEATURES, options=OPTIONS), features=ALL))
 
 
 @cache
@@ -100,12 +100,11 @@ def examples(reference: Path) -> list[Example]:
 
 
 def _conventional(example: Example) -> Example:
-    """A last full stop and a book's title, labelled as most of GROBID's labellers would."""
-    text, labels, spans = example.text, {span.label for span in example.spans}, []
-    is_book = "publisher" in labels and not labels & {"booktitle", "journal", "series", "note", "url"}
+    """One rule for a field's last full stop, on which labellers differ."""
+    text, spans = example.text, []
     for span in example.spans:
         bare = text[span.start : span.end].removesuffix(".")
-        end, label = span.end, "booktitle" if is_book and span.label == "title" else span.label
+        end, label = span.end, span.label
         if label in ("author", "editor", "journal") and text.startswith(".", stop := span.start + len(bare)):
             if label != "journal" and re.search(r"\bal$|[.,] ?-?[A-Z]$|\..* [A-Z]$", bare):
                 end = stop + 1
@@ -136,7 +135,9 @@ def _by_hand(printed: list[dict[str, str]], chance: Random) -> Iterator[Example]
                 yield habits.in_german(fields, chance)
             elif fields["author"].isupper():
                 yield habits.in_brazilian(fields, chance)
-        is_short = 0 < len(fields.get("journal", "")) < 20 and len(fields.get("date", "")) == 4
+            elif len(fields["date"]) == 4 and chance.random() < 0.3:
+                yield habits.in_medline(fields, chance)
+        is_short = 0 < len(fields.get("journal", "")) < 25 and len(fields.get("date", "")) == 4
         if is_short and {"author", "volume"} <= fields.keys() and chance.random() < 0.3:
             yield habits.with_page_like_a_year(fields, chance)
 
@@ -171,10 +172,15 @@ def styled(reference: Path, held_out: bool = False) -> Iterator[Example]:
             if (zlib.crc32(style.stem.encode()) % 10 == 0) == held_out
         ]
         chosen += [(style, locales[style], WORKS_IN_EACH) for style in drawn]
+    jobs = []
     for style, locale, count in chosen:
         # Authors who write in another language cite English works too.
         languages = [
             locale[:2] if locale[:2] in LANGUAGES and chance.random() < 0.75 else "en" for _ in range(count)
         ]
-        for example in csl.printed(style, locale, list(map(works.one, languages))):
+        jobs.append((style, locale, list(map(works.one, languages))))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        lists = list(pool.map(lambda job: list(csl.printed(*job)), jobs))
+    for (_, locale, _), printed in zip(jobs, lists, strict=True):
+        for example in printed:
             yield habits.with_punctuation_in_quotes(example) if locale == "en-US" else example

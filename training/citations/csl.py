@@ -146,7 +146,7 @@ def _label(variable: str, text: str, work: dict[str, Any]) -> str:
         first = work.get("author", [{}])[0]
         name = first.get("family") or first.get("literal")
         return "author" if name and name.split()[-1].casefold() in text.casefold() else "editor"
-    if label == "title" and kind in ("book", "report"):
+    if label == "title" and kind in ("book", "report") and "literal" not in work.get("author", [{}])[0]:
         return "booktitle"
     if label == "booktitle" and kind.startswith("article"):
         return "journal"

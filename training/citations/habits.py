@@ -68,6 +68,16 @@ def in_brazilian(fields: dict[str, str], chance: Random) -> Example:
     return filled(template, fields, [label for label in fields if label != "leaves"])
 
 
+def in_medline(fields: dict[str, str], chance: Random) -> Example:
+    """The commonest style of all, with issues that look like years or notes."""
+    number, part = chance.randint(1, 12), chance.randint(1, 4)
+    long = str(chance.randint(3000, 10500))
+    issue = chance.choice([long, long, f"{number} Pt {part}", f"Pt {number}", f"{number} Suppl {part}"])
+    day = chance.choice(["", "", " Jan", " Sep 14"])
+    template = "{author}. {title}. {journal}. {date};{volume}({issue}):{pages}."
+    return filled(template, fields | {"date": fields["date"] + day, "issue": issue}, list(fields))
+
+
 def with_page_like_a_year(fields: dict[str, str], chance: Random) -> Example:
     """In the styles of astronomy and physics, only its place tells such a page from the year."""
     template = chance.choice(
@@ -77,9 +87,12 @@ def with_page_like_a_year(fields: dict[str, str], chance: Random) -> Example:
             "{author}, {journal} {volume}, {pages} ({date}).",
             "{author}, {journal} {volume} ({date}) {pages}.",
             "{author}, {journal}, {date}, {volume}, {pages}.",
+            "{author}, {journal} {date}, {volume}, {pages}.",
         ]
     )
-    return filled(template, fields | {"pages": str(chance.randint(1900, 2030))}, [*fields, "pages"])
+    first = chance.randint(1900, 2030)
+    pages = f"{first}{chance.choice(['', '', f'–{first + 9}'])}"
+    return filled(template, fields | {"pages": pages}, [*fields, "pages"])
 
 
 def in_german(fields: dict[str, str], chance: Random) -> Example:

@@ -66,7 +66,7 @@ def printed(citation: etree._Element) -> Example | None:
     etree.strip_elements(citation, etree.ProcessingInstruction, etree.Comment, with_tail=False)
     for added in list(_never_printed(citation)):
         added.clear(keep_tail=True)
-    gaps = 0
+    gaps, by_group = 0, citation.find(".//collab") is not None and citation.find(".//surname") is None
     for element in citation.iterdescendants():
         following = element.getnext()
         if element.tag == "collab":
@@ -78,7 +78,7 @@ def printed(citation: etree._Element) -> Example | None:
         if element.tag == "etal" and not element.text:
             element.text, gaps = " et al.", gaps + 9 * ("et al" in "".join(citation.itertext()))
     example = jats_edits.example(citation)
-    spans = list(_conventional(example))
+    spans = list(_conventional(example, by_group))
     labels = {span.label for span in spans}
     is_tagged = {"author", "editor"} & labels and "date" in labels and len(labels) > 2
     return Example(example.text, spans) if gaps <= 2 and is_tagged else None
@@ -92,14 +92,15 @@ def _never_printed(citation: etree._Element) -> Iterator[etree._Element]:
             yield element
 
 
-def _conventional(example: Example) -> Iterator[Span]:
+def _conventional(example: Example, by_group: bool) -> Iterator[Span]:
+    """A person's book has a `booktitle`, and an organisation's report a `title`."""
     labels = {span.label for span in example.spans}
     for span in example.spans:
         label, text = span.label, span.text
         if label in ("url", "doi"):
             label = "doi" if re.match(r"(?i)doi|10\.", text) else "url"
-        elif label == "title" and "publisher" in labels and not labels & {"booktitle", "journal"}:
-            label = "booktitle"
+        elif labels & {"title", "booktitle", "journal"} == {label} != {"journal"}:
+            label = "title" if by_group else "booktitle" if "publisher" in labels else label
         cue = re.search(r"(?i)doi:? ?$", example.text[: span.start]) if label == "doi" else None
         has_initials = label in ("author", "editor") and re.search(r"\.|\bal$|, \w$", text[:-1])
         is_abbreviation = has_initials or (label == "journal" and "." in text[:-1])

@@ -21,6 +21,7 @@ TYPES = {
     "article-journal": 40, "book": 19, "chapter": 14, "paper-conference": 5, "thesis": 4, "report": 5,
     "webpage": 6, "article-newspaper": 1, "software": 2, "dataset": 2, "legislation": 1, "article": 2,
 }  # fmt: skip
+_BY_GROUPS = {"book": 0.2, "report": 0.7, "webpage": 0.5, "dataset": 0.5, "software": 0.5}
 _FROM_JATS = {
     "article-title": "title",
     "publisher-name": "publisher",
@@ -59,6 +60,9 @@ class Works:
             ]
             for label, texts in found.items()
         }
+        # Journals whose names hold what elsewhere announces another field.
+        tricky = [name for name in self.fields["journal"] if re.search(r"\b(?:Ed|Ser|Suppl|USA)\b", name)]
+        self.fields["journal"] += tricky * 4
         books = self.fields["booktitle"]
         self.fields["meeting"] = [title for title in books if re.search("Conf|Sympos|Workshop", title)]
         self.fields["booktitle"] = [t for t in books if not re.search(r"Conf|Sympos|Proc|Journal|\d|\.|“", t)]
@@ -93,7 +97,7 @@ class Works:
             kind = chance.choice(["book", "chapter"])
         year = chance.randint(1945, 2026)
         work = {"type": kind, "title": self.title(language, kind), "issued": {"date-parts": [[year]]}}
-        by_group = chance.random() < (0.5 if kind in ("report", "webpage", "dataset", "software") else 0.05)
+        by_group = chance.random() < _BY_GROUPS.get(kind, 0.05)
         work["author"] = (
             [{"literal": self._any(chance.choice(["group", "organisation"]))}]
             if by_group
@@ -124,10 +128,7 @@ class Works:
             case "article-journal" | "article-newspaper":
                 return {
                     "container-title": self._phrase(words, "journals") if words else self._any("journal"),
-                    "volume": str(chance.randint(1, chance.choice([30, 90, 600]))),
-                    "issue": sometimes(
-                        0.65, self._any("issue") if chance.random() < 0.3 else str(chance.randint(1, 12))
-                    ),
+                    **self._numbering(0.5 if language in ("ru", "zh", "ko") else 0.95),
                     "page": self._pages(),
                     "DOI": sometimes(0.25, self._any("doi")),
                     "publisher-place": sometimes(0.6, place)
@@ -195,6 +196,14 @@ class Works:
 
     def _any(self, label: str) -> str:
         return self.chance.choice(self.fields[label])
+
+    def _numbering(self, with_volume: float) -> dict[str, str]:
+        chance = self.chance
+        month = str(chance.randint(1, 12))
+        if chance.random() > with_volume:
+            return {"issue": month}
+        [issue] = chance.choices(["", month, self._any("issue")], [35, 45, 20])
+        return {"volume": str(chance.randint(1, chance.choice([30, 90, 600]))), "issue": issue}
 
     def _acronym(self) -> str:
         return "".join(filter(str.isupper, self._any("organisation")))[:5]

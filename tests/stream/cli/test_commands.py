@@ -50,6 +50,7 @@ def test_jsonl_is_the_tagged_message(tmp_path):
     message = json.loads(run("tag", "citations", "in.jsonl", "--format", "jsonl").stdout)
     spans, xml = message.pop("spans"), message.pop("xml")
     assert message.pop("values")["year"] == 2019
+    assert 0.5 < message.pop("confidence") < min(span["confidence"] for span in spans)
     assert [stage["task"] for stage in message.pop("stages")] == ["names"]
     version = tagengine.load("citations").version
     assert message == {

@@ -42,7 +42,7 @@ def test_latency_skips_records_without_a_time_and_is_never_negative():
 
 def test_every_document_is_counted_and_a_bounded_sample_is_examined(monkeypatch):
     monkeypatch.setattr(counting, "_sample_due", {})
-    monkeypatch.setattr(metrics, "SAMPLE_SECONDS", 3600)
+    monkeypatch.setattr(counting, "SAMPLE_SECONDS", 3600)
     models = {"affiliations": tagengine.load("affiliations")}
     values = [orjson.dumps({"text": "Zorblaxq University, London, France"})] * 100
     outcomes = tag_messages(values, models, "affiliations", MessageFields())

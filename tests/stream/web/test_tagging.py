@@ -20,7 +20,7 @@ def test_one_message_gets_one_and_an_array_gets_an_array(client, model):
     tagged = client("/v1/tag", {"id": "a", "text": TEXT, "meta": {"n": 10**30}})
     assert [span["text"] for span in tagged["spans"]] == ["Ada Moreno", "3 pm", "Baker Hall"]
     assert (tagged["id"], tagged["model"], tagged["meta"]) == ("a", model.version, {"n": 10**30})
-    assert tuple(tagged) == TaggedMessage.__struct_fields__[:8]
+    assert tuple(tagged) == TaggedMessage.__struct_fields__[:9]
     assert client("/v1/tag", [tagged]) == [tagged]
     assert client("/v1/tag", []) == []
     assert b'tagstream_documents_total{task="notices"}' in client.send("/metrics").body

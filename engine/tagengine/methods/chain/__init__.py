@@ -117,13 +117,6 @@ class Chain(FeatureModel[ChainOptions]):
         recall_bias, *curve = self.arrays["tuning"]
         return calibration.applied(curve, self.decoded(self.scores(tokens), tokens, recall_bias))
 
-    def pruned(self, least: float) -> Chain:
-        """Without the features whose weights are all smaller."""
-        arrays = self.arrays
-        kept = np.append(True, np.abs(arrays["weights"][1:]).max(axis=(1, 2)) * arrays["unit"] >= least)
-        rows = {name: arrays[name][kept] for name in ("weights", "experience")}
-        return Chain(self.task, self.decision_list, {**arrays, **rows, "keys": arrays["keys"][kept[1:]]})
-
     def known_keys(self) -> Array:
         return self.vocabulary.keys
 
