@@ -8,7 +8,6 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-import tagengine
 from tagengine import InputError, Model, ModelError
 from tagengine.pipeline.loading import companions
 from tagstream.learning.model_store import File, ModelStore
@@ -28,7 +27,7 @@ class LiveModels:
 
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]]) -> None:
         self.models = _completed(starting)
-        self.releases, self._model_store = Releases(store), ModelStore(store)
+        self.releases, self._model_store = Releases(store), ModelStore(store, self.models.values())
         self._loaded: dict[str, str] = {}
         self._retry_at: dict[File, float] = {}
 
@@ -39,7 +38,7 @@ class LiveModels:
             if self._loaded.get(task) == file.sha256 or time.monotonic() < self._retry_at.get(file, 0):
                 continue
             try:
-                model = tagengine.from_bytes(self._model_store.get(file), file.name)
+                model = self._model_store.model(file)
                 model.warm()
             except (InputError, ModelError) as error:  # an outage says nothing about the file
                 self._retry_at[file] = time.monotonic() + RETRY_SECONDS

@@ -5,11 +5,14 @@ from __future__ import annotations
 import hashlib
 import struct
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import Any
+from weakref import WeakValueDictionary
 
 import msgspec
 
-from tagengine.core.errors import InputError
+import tagengine
+from tagengine import InputError, Model
 from tagstream.learning.store import Store, now
 
 CHUNK_BYTES = 512 * 2**10
@@ -18,6 +21,7 @@ ABANDONED_AFTER_MS = 600_000
 
 _FORMAT = 1
 _HEADER = struct.Struct(">HIQ")  # format, checksum of the chunk, time
+_in_use = WeakValueDictionary[str, Model[Any]]()
 
 
 class File(msgspec.Struct, frozen=True):
@@ -33,7 +37,8 @@ class Unavailable(InputError):
 
 
 class ModelStore:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, loaded: Iterable[Model[Any]] = ()) -> None:
+        _in_use.update((model.version, model) for model in loaded)
         self.store, self._position = store, -1
         self._written: dict[str, int] = {}
 
@@ -60,6 +65,13 @@ class ModelStore:
                 ):
                     return content
         raise Unavailable(f"{file.name} is missing, partial or corrupt.")
+
+    def model(self, file: File) -> Model[Any]:
+        """Those who use it in one process share one copy."""
+        content = self.get(file)
+        if not (model := _in_use.get(file.name)):
+            model = _in_use[file.name] = tagengine.from_bytes(content, file.name)
+        return model
 
     def prune(self, keep: Collection[File], released: Collection[File]) -> None:
         """Removes released files that are not kept, and in time those that were never released."""

@@ -10,7 +10,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-import tagengine
 from tagengine import InputError, Model, Task
 from tagengine.core import bundled
 from tagengine.pipeline.loading import bundled_model, companions
@@ -33,14 +32,11 @@ class Registry:
         self.corrections, self.starting = corrections, dict(starting)
         self.releases, self.model_store = Releases(store), ModelStore(store)
         self.definition = lru_cache(maxsize=64)(self._definition)
-        self.model = lru_cache(maxsize=8)(self._model)
+        self.model = lru_cache(maxsize=2)(self.model_store.model)
 
     def _definition(self, file: File) -> Definition:
         definition: Definition = decode(self.model_store.get(file), Definition)
         return definition
-
-    def _model(self, file: File) -> Model[Any]:
-        return tagengine.from_bytes(self.model_store.get(file), file.name)
 
     def best_definition(self, task: str, state: State | None) -> Definition | None:
         """For a damaged file, what the live model knows of its task. Nothing is trained on that."""

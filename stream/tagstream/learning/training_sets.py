@@ -24,8 +24,15 @@ class TrainingSets:
         self._ledger, self._name, self._state, self._learned = learning, task, state, learned
         self._definition = learning.registry.definition(state.definition)
         self._approved = list(groups(learning.corrections, task, "approved").values())
+        self._examples: dict[str, Example] = {}
 
     def example(self, kept: Revision) -> Example:
+        """Made once, since screening, training and the trial all need it, and many are large."""
+        if (revision := kept.correction.revision) not in self._examples:
+            self._examples[revision] = self._example(kept)
+        return self._examples[revision]
+
+    def _example(self, kept: Revision) -> Example:
         """A correction says nothing of the labels that the task gained after it."""
         task = self._definition.task
         example = task.adapt(kept.correction.example())
