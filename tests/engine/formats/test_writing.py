@@ -210,17 +210,17 @@ def test_a_string_gives_as_many_affiliations_as_it_holds():
 
 def test_only_the_doubtful_item_is_flagged():
     result = tagged(TWO_PLACES, "affiliation")
-    result.spans[-1].confidence = 0.2
+    result.spans[-1].confidence = 0.15
     sure, comment, doubtful = tree("jats", result)
     assert (sure.get("specific-use"), doubtful.get("specific-use")) == (None, "doubtful")
-    assert comment.text == " tagstream: check the postcode (confidence 0.20) "
+    assert comment.text == " tagstream: check the postcode (confidence 0.15) "
 
 
 def test_several_small_doubts_add_up_to_a_flag():
     result = tagged(ARTICLE)
     for span in result.spans[:3]:
-        span.confidence = 0.6
-    assert result.confidence == 0.216
+        span.confidence = 0.5
+    assert result.confidence == 0.125
     assert tree("jats", result).find(".//mixed-citation").get("specific-use") == "doubtful"
 
 

@@ -18,7 +18,7 @@ from tagengine.formats.writing.marks import Element, Mark, element, marked
 from tagengine.formats.writing.output import Frame, Ids
 from tagengine.values import interpreted, places
 
-DOUBTFUL_BELOW = 0.25
+DOUBTFUL_BELOW = 0.2
 """Low, because much of a model's doubt is about punctuation, which changes no value."""
 DOUBTFUL = {"specific-use": jats_seal.FLAG}
 
