@@ -16,7 +16,8 @@ def assert_unchanged(results):
     for element in etree.fromstring(WRITERS["jats"].document(results)).iter(*jats_edits.TASKS):
         item = jats_edits.example(element)
         flag = element.get("specific-use", "").split()
-        assert jats_edits.seal_of(element) == [fingerprint(item.text, markup.bounds(item)), *flag]
+        seal = [word for word in jats_edits.seal_of(element) if word != "numbered"]
+        assert seal == [fingerprint(item.text, markup.bounds(item)), *flag]
 
 
 @settings(max_examples=400)
@@ -45,3 +46,10 @@ def test_only_what_was_checked_is_learned():
 
 def test_a_fingerprint_never_changes():
     assert fingerprint("Ng, A. 1999", [(0, 6, "author"), (7, 11, "date")]) == "bb1f4d7b"
+
+
+def test_a_correction_keeps_the_number_that_became_a_label():
+    result = tagged(f"12. {ARTICLE}")
+    [(edit, _)] = jats_edits.read(source(WRITERS["jats"].document([result])))
+    assert edit.example.text == result.document.text
+    assert edit.example.spans[0].start == result.spans[0].start

@@ -173,3 +173,13 @@ def test_anything_reads_back(batch):
 def test_a_corpus_reads_back(dev, dtd):  # noqa: F811
     assert_all_read_back(dev["citations"])
     dtd.assertValid(tree("jats-element", *dev["citations"]))
+
+
+def test_editors_who_were_tagged_as_authors_keep_their_et_al():
+    result = tagged("<author>Ng A, et al.</author>, editors. <booktitle>Mud</booktitle>. <date>1999</date>.")
+    assert b"and others" in WRITERS["bibtex"].document([result])
+
+
+def test_an_edition_of_an_authors_book_is_no_chapter():
+    result = tagged("<author>Ng, A.</author> <booktitle>Mud</booktitle> (<editor>C. Li</editor>, Ed.).")
+    assert WRITERS["bibtex"].document([result]).startswith(b"@book")

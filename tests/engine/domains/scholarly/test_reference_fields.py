@@ -61,6 +61,7 @@ PLACE = "<volume>7</volume>, <pages>11</pages> (<date>2004</date>)"
         (f"{FIRST}, <author>C. Li</author>, <journal>Mud</journal> {PLACE}", ("Li", "Mud")),
         (f"{FIRST}; <author>C. Li</author>, <journal>ibid.</journal> {PLACE}", ("Li", "Ice")),
         (f"{FIRST}, ibid. {PLACE}", ("Ng", "Ice")),
+        (f"{FIRST}; ibid. <date>2004</date>, <volume>7</volume>, <pages>5</pages>", ("Ng", "Ice")),
         (f"{FIRST}; {PLACE}", ("Ng", "Ice")),
     ],
 )

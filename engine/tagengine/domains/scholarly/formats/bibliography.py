@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.values import identifiers, references
+from tagengine.domains.scholarly.values import fields, identifiers, references
 from tagengine.domains.scholarly.values.citations import Citation
 from tagengine.formats.source import Source
 from tagengine.values import interpreted
@@ -61,7 +61,8 @@ class Work(NamedTuple):
     def is_cut_short(self, label: str) -> bool:
         """Whether "et al." ends these names, inside their span or just after it."""
         text = self.result.document.text
-        return any(ET_AL.search(text, s.start, s.end + 8) for s in self.result.spans if s.label == label)
+        spans = fields.settled(text, self.result.spans, self.start, self.end)
+        return any(ET_AL.search(text, s.start, s.end + 8) for s in spans if s.label == label)
 
 
 def works(result: Result) -> Iterator[Work]:

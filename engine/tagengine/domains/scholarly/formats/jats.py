@@ -164,7 +164,11 @@ def _mixed_citation(work: Work) -> str:
     text, (_, inside) = _writable(work.text), _citation_tagging(work)
     if work.start:
         inside = [mark._replace(start=mark.start - work.start, end=mark.end - work.start) for mark in inside]
-    seal = jats_seal.seal(text, jats_seal.citation_fields(text, inside), bool(doubt(work.result)))
+    opening = work.start and _OPENS_WITH_LABEL.match(work.result.document.text, 0, work.start + 1)
+    is_numbered = bool(opening and opening.end() == work.start)
+    seal = jats_seal.seal(
+        text, jats_seal.citation_fields(text, inside), bool(doubt(work.result)), is_numbered
+    )
     content = marked(text, inside) + seal
     return flagged("mixed-citation", content, {"publication-type": publication_type(work.known)}, work.result)
 

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum
 
 from lxml import etree
 
 from tagengine.core import bundled
-from tagengine.core.documents import Example
+from tagengine.core.documents import Example, shifted
 from tagengine.domains.scholarly.formats import jats, jats_reading
 from tagengine.domains.scholarly.formats.jats_cells import ASIDES
-from tagengine.domains.scholarly.formats.jats_seal import SEAL, fingerprint
+from tagengine.domains.scholarly.formats.jats_seal import NUMBERED, SEAL, fingerprint
 from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.reading.readers import Edit
 from tagengine.formats.source import Source
@@ -60,7 +61,13 @@ def read(source: Source) -> Iterator[tuple[Edit, Unusable | None]]:
     for element, (task, each), id in zip(elements, found, ids, strict=True):
         each.id = f"{article}#{id}".removeprefix("#")
         inner = next((up.get("id") for up in element.iterancestors("{*}sub-article")), None)
-        edit = Edit(markup.line(element), _name(element), task.name, each, article or inner or source.id)
+        edit = Edit(
+            markup.line(element),
+            _name(element),
+            task.name,
+            _with_label(element, each),
+            article or inner or source.id,
+        )
         yield edit, _unusable(element, each)
     for element in root.iter("{*}element-citation", "{*}nlm-citation"):
         if not jats_reading.has_mixed_twin(element):
@@ -80,6 +87,14 @@ def example(element: etree._Element) -> Example:
         if name == "break" or (is_aff and name in ("label", "sup")):
             each.tail = f" {each.tail or ''}"
     return markup.respaced(jats_reading.example(element))
+
+
+def _with_label(element: etree._Element, item: Example) -> Example:
+    """A correction must be of the very text that was tagged."""
+    label = "".join(element.xpath("preceding-sibling::*[local-name() = 'label']//text()")).strip()  # type: ignore[arg-type]
+    if not (label and NUMBERED in seal_of(element)):
+        return item
+    return replace(item, text=f"{label} {item.text}", spans=shifted(item.spans, len(label) + 1))
 
 
 def is_tagged(item: Example) -> bool:

@@ -11,10 +11,12 @@ from tagengine.formats.writing.marks import Mark
 
 SEAL = "tagstream"
 FLAG = "doubtful"
+NUMBERED = "numbered"
+"""Says that the text began with what is now the `label` before it."""
 
 
-def seal(text: str, fields: Iterable[Bounds], doubtful: bool) -> str:
-    return f"<?{SEAL} {fingerprint(text, fields)}{f' {FLAG}' * doubtful}?>"
+def seal(text: str, fields: Iterable[Bounds], doubtful: bool, numbered: bool = False) -> str:
+    return f"<?{SEAL} {fingerprint(text, fields)}{f' {FLAG}' * doubtful}{f' {NUMBERED}' * numbered}?>"
 
 
 def fingerprint(text: str, fields: Iterable[Bounds]) -> str:

@@ -52,7 +52,8 @@ def genre(text: str, fields: Sequence[Span], values: Mapping[str, Any], start: i
     if is_serial and ("issue" in values or not _EVENT.search(values.get("booktitle", "").lower())):
         return "article"
     container = values.get("booktitle") or journal or ""
-    is_part = "booktitle" in values and ("title" in values or ("editors" in values and "authors" in values))
+    is_in_edited = "editors" in values and "authors" in values and "first_page" in values
+    is_part = "booktitle" in values and ("title" in values or is_in_edited)
     if MEETING.search(container.lower()) and not journal:
         return "paper"
     remarks = _remarks(text, fields, start, end)

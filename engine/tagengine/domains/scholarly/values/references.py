@@ -23,7 +23,8 @@ def stretches(text: str, spans: Sequence[Span]) -> list[Range]:
     parts = [(0, True, set[str]())]
     for before, span in pairwise([Span(0, 0, ""), *spans]):
         seen, label = parts[-1][2], span.label
-        is_new = label in _PEOPLE or (label in _OPENERS and label in seen) or IBID.match(text, span.start)
+        is_ibid = IBID.match(text, span.start) or IBID.search(text, before.end, span.start)
+        is_new = label in _PEOPLE or (label in _OPENERS and label in seen) or is_ibid
         is_imprint = before.label == "date" and text.startswith(";", before.end)  # "2004;3(10)"
         if is_new and _is_whole(seen) and not (is_imprint and label in ("volume", "title", "booktitle")):
             cut = _cut(text, before.end, span)
