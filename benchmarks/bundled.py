@@ -50,15 +50,15 @@ def measure() -> str:
             figures = f"{f1(model, dev):.1f}", f"{calibration_error(model, dev):.3f}", f"{peers / ours:.1f}×"
             rows.append([f"`{name}:{model.method}`", *figures, f"{path.stat().st_size / 1e6:.1f} MB"])
     header = ["Model", "F1", "Calibration error", "Speed against CRFsuite", "File"]
-    return f"{table(header, rows)}\n\n{_other_styles()} {_held_out()}\n\n{_social_science()}"
+    return f"{table(header, rows)}\n\n{_other_styles()}\n\n{_held_out()}\n\n{_social_science()}"
 
 
 def _held_out() -> str:
     model, styled = tagengine.load("citations"), list(citations.styled(reference(), held_out=True))
     tagged = citations.publishers.sample(reference(), 250, held_out=True)
     return (
-        f"It scores {f1(model, tagged):.1f} on {len(tagged):,} references of held-out publishers, and "
-        f"{f1(model, styled):.1f} on {len(styled)} model-labelled ones in held-out styles. "
+        f"`citations` scores {f1(model, tagged):.1f} on {len(tagged):,} references of held-out publishers, "
+        f"and {f1(model, styled):.1f} on {len(styled)} model-labelled ones in held-out styles. "
         f"`names` scores {f1(tagengine.load('names'), corpus('names', 'dev')):.1f} on its dev split."
     )
 

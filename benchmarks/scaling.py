@@ -16,6 +16,7 @@ from benchmarks import hostile
 from benchmarks.loads import manuscript, messages, texts
 from benchmarks.pages import corpus, fastest, one_core, table
 from tagengine import Model
+from tagengine.pipeline.loading import load_pipeline
 from tagstream.embedded.store import SqliteStore
 from tagstream.kafka.driver import BATCH_RECORDS
 from tagstream.learning.feedback import as_message, read_correction
@@ -31,9 +32,10 @@ Job = Callable[[], object]
 
 
 def tag(model: Model, values: Sequence[bytes]) -> None:
+    models = load_pipeline(model).models
     for first in range(0, len(values), BATCH_RECORDS):
         batch = values[first : first + BATCH_RECORDS]
-        for outcome in tag_messages(batch, {model.task.name: model}, model.task.name, MessageFields()):
+        for outcome in tag_messages(batch, models, model.task.name, MessageFields()):
             if not isinstance(outcome, Tagged):
                 raise outcome
 

@@ -20,9 +20,9 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from deploy.kafka.broker import Broker, free_ports
 from kafka import KafkaConsumer, TopicPartition
 
-import tagengine
 from benchmarks.loads import ENVIRONMENT, TAGSTREAM, messages, peak_megabytes, steady_rate, texts
 from benchmarks.pages import on_cores, table, write_section
+from tagengine.pipeline.loading import load_pipeline
 from tagstream.kafka.delivery import Output, deliver
 from tagstream.runtime.settings import MessageFields
 from tagstream.tagging.batch import tag_messages
@@ -118,7 +118,7 @@ class Bench:
 
 def output_bytes(task: str) -> float:
     values = messages(task, min(len(texts(task)), 1000))
-    tagged = tag_messages(values, {task: tagengine.load(task)}, task, MessageFields())
+    tagged = tag_messages(values, load_pipeline(task).models, task, MessageFields())
     return np.mean([len(each.message) for each in tagged])
 
 
