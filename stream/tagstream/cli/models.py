@@ -241,7 +241,9 @@ def retrain(learning: LearningState, task: str, wait: bool, timeout: float, auth
             raise InputError(last.reason)
         if not last.model:  # something may have gone live on the way, such as an approved group
             last = next((each for each in reversed(steps) if each.model), last)
-        held = [f"{each.group}: {each.reason}" for each in steps if each.group and last.model]
+        status = statuses(learning)[task]  # the timer may have set groups aside before the request
+        reasons = {each.group: each.reason for each in status.history if each.action == "hold"}
+        held = [f"{each.name}: {reasons.get(each.name, each.summary)}" for each in status.held if last.model]
         subject = " ".join(filter(None, [last.action, last.model or last.group]))
         click.echo(printable(" ".join([f"{subject}: {history.explained(last)}", *held])))
 
