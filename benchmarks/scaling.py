@@ -19,7 +19,7 @@ from tagengine import Model
 from tagengine.pipeline.loading import load_pipeline
 from tagstream.embedded.store import SqliteStore
 from tagstream.kafka.driver import BATCH_RECORDS
-from tagstream.learning.feedback import as_message, read_correction
+from tagstream.learning.feedback import as_message, read_corrections
 from tagstream.learning.state import LearningState
 from tagstream.learning.store import now
 from tagstream.learning.trainer import Trainer
@@ -45,7 +45,7 @@ def learn(model: Model, feedback: Sequence[bytes]) -> None:
     with tempfile.TemporaryDirectory() as scratch, closing(SqliteStore(Path(scratch))) as store:
         learning = LearningState(store, {"citations": model})
         for message in feedback:
-            learning.submit([read_correction(message, tasks, now(), task="citations")])
+            learning.submit(read_corrections(message, tasks, now(), task="citations"))
         Trainer(learning).round()
 
 
