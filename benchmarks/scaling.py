@@ -15,7 +15,7 @@ import tagengine
 from benchmarks import hostile
 from benchmarks.loads import manuscript, messages, texts
 from benchmarks.pages import corpus, fastest, one_core, table
-from tagengine import Model
+from tagengine import Model, Pipeline
 from tagengine.pipeline.loading import load_pipeline
 from tagstream.embedded.store import SqliteStore
 from tagstream.kafka.driver import BATCH_RECORDS
@@ -31,8 +31,8 @@ HOSTILE_LENGTH = 300
 Job = Callable[[], object]
 
 
-def tag(model: Model, values: Sequence[bytes]) -> None:
-    models = load_pipeline(model).models
+def tag(model: Model | Pipeline, values: Sequence[bytes]) -> None:
+    models = (model if isinstance(model, Pipeline) else load_pipeline(model)).models
     for first in range(0, len(values), BATCH_RECORDS):
         batch = values[first : first + BATCH_RECORDS]
         for outcome in tag_messages(batch, models, model.task.name, MessageFields()):
