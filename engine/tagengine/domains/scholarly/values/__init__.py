@@ -1,6 +1,6 @@
 """The values of references, names, affiliations and manuscripts."""
 
-from tagengine.domains.scholarly.values import affiliations, citations, names
+from tagengine.domains.scholarly.values import affiliations, citations, manuscripts, names
 from tagengine.values import Kind
 
 KINDS = {
@@ -18,5 +18,7 @@ KINDS = {
         divide=affiliations.divide,
         identity=affiliations.without_marker,
     ),
-    "manuscript": Kind(labels=frozenset({"citation", "affiliation"})),
+    "manuscript": Kind(
+        manuscripts.Manuscript, lambda _: manuscripts.Manuscript(), frozenset({"citation", "affiliation"})
+    ),
 }
