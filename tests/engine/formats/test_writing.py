@@ -108,11 +108,6 @@ BATCHES = st.one_of(st.lists(each, max_size=3) for each in (*map(results, TASKS)
 
 
 @pytest.fixture(scope="module")
-def dtd(reference):
-    return etree.DTD(reference / "jats/JATS-journalpublishing1-3.dtd")
-
-
-@pytest.fixture(scope="module")
 def csl_schema(reference):
     return jsonschema.Draft7Validator(json.loads((reference / "samples/csl-data.schema.json").read_bytes()))
 

@@ -53,6 +53,12 @@ def leaf(tag: str, value: object, attributes: Attributes = _NONE) -> str:
     return element(tag, escape(str(value)), attributes) if value else ""
 
 
+def lines(tag: str, children: Iterable[str], attributes: Attributes = _NONE) -> str:
+    """An element with a line for each child, or nothing if there is none."""
+    content = "\n".join(filter(None, children))
+    return content and element(tag, f"\n{content}\n", attributes)
+
+
 def opening_tag(tag: str, attributes: Attributes) -> str:
     if not attributes:  # as most are
         return f"<{tag}>"

@@ -38,6 +38,8 @@ class Ids:
 class Frame(NamedTuple):
     header: str = ""
     footer: str = ""
+    lone: Callable[[str], str] | None = None
+    """Makes a document of a record that is the only one, in place of the header and footer."""
 
 
 ARRAY = Frame("[\n", "\n]\n")
@@ -94,7 +96,8 @@ class Draft(Ids):
     def __init__(self, writer: Writer, results: Iterable[Result]) -> None:
         self.wanted: list[str] = []
         self._gap = os.urandom(16).hex()  # no text can hold it
-        records = (record for result in results for record in writer.records(result, self))
+        records = [record for result in results for record in writer.records(result, self)]
+        self.count = len(records)
         self._text = writer.separator.join(records).encode()
 
     def unique(self, wanted: str) -> str:
@@ -109,16 +112,31 @@ class Draft(Ids):
 
 
 class Output:
-    """Keeps what must hold across a document that is written piece by piece."""
+    """Keeps what must hold across a document that is written piece by piece: `header`, drafts, `footer`."""
 
     def __init__(self, writer: Writer, frame: Frame) -> None:
-        self.header, self.footer = frame.header.encode(), frame.footer.encode()
+        self.header = b"" if frame.lone else frame.header.encode()
+        self._frame = frame
         self._separator = writer.separator.encode()
         self._ids = Ids()
-        self._begun = False
+        self._count = 0
+        self._held = b"" if frame.lone else None  # until a second record shows that the frame is needed
 
     def write(self, draft: Draft) -> bytes:
-        records = draft.filled(self._ids)
-        separator = self._separator if self._begun and records else b""
-        self._begun |= bool(records)
-        return separator + records
+        records = (self._separator if self._count and draft.count else b"") + draft.filled(self._ids)
+        self._count += draft.count
+        if self._held is None:
+            return records
+        self._held += records
+        if self._count < 2:
+            return b""
+        records, self._held = self._held, None
+        return self._frame.header.encode() + records
+
+    @property
+    def footer(self) -> bytes:
+        """All that remains once the last draft is written."""
+        header, footer, lone = self._frame
+        if self._held and lone:
+            return lone(self._held.decode()).encode()
+        return (footer if self._held is None else header + footer).encode()

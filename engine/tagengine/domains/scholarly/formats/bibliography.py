@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from tagengine.core.results import Result
 from tagengine.domains.scholarly.values import fields, identifiers, references
+from tagengine.domains.scholarly.values.affiliations import Affiliation, stretches
 from tagengine.domains.scholarly.values.citations import Citation
 from tagengine.formats.source import Source
 from tagengine.values import interpreted
@@ -19,6 +20,7 @@ from tagengine.values.text import mended
 TASKS = {"citation": "citations", "affiliation": "affiliations"}
 """The bundled task of each kind of item."""
 
+_SEPARATORS = " ,;:|/&·•，；"
 ET_AL = re.compile(r"\bet\.? ?al\b\.?", re.I)
 
 
@@ -79,6 +81,15 @@ def works(result: Result) -> Iterator[Work]:
 def parts(result: Result, kind: str) -> list[Result]:
     """The citations or the affiliations of a manuscript; of anything else, itself if it is one."""
     return [part for part in result.parts if part.task.kind == kind]
+
+
+def trimmed_stretches(item: Result) -> Iterator[tuple[int, int, Affiliation]]:
+    """The affiliations of a manuscript's item, without what parted them. One with no fields is kept too."""
+    text = item.document.text
+    for start, end, known in list(stretches(item)) or [(0, len(text), Affiliation(start=len(text), end=0))]:
+        start = end - len(text[start:end].lstrip(_SEPARATORS + ".)]"))
+        kept = text[start:end].rstrip(_SEPARATORS).removesuffix(" and").rstrip(_SEPARATORS)
+        yield min(start, known.start), max(start + len(kept), known.end), known
 
 
 def only(result: Result, start: int, end: int) -> Result:

@@ -9,14 +9,25 @@ from dataclasses import replace
 
 from tagengine.core.documents import Span, flatten
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.formats import jats_seal
-from tagengine.domains.scholarly.formats.bibliography import ET_AL, Work, only, parts, works
+from tagengine.domains.scholarly.formats import jats_article, jats_seal
+from tagengine.domains.scholarly.formats.bibliography import (
+    ET_AL,
+    Work,
+    only,
+    parts,
+    trimmed_stretches,
+    works,
+)
+from tagengine.domains.scholarly.formats.mending import mended_item
 from tagengine.domains.scholarly.values import citations, fields, identifiers, names
-from tagengine.domains.scholarly.values.affiliations import Affiliations, stretches
+from tagengine.domains.scholarly.values.affiliations import Affiliation, Affiliations, stretches
 from tagengine.formats.inline import FORBIDDEN
 from tagengine.formats.writing.marks import Element, Mark, element, marked
 from tagengine.formats.writing.output import Frame, Ids
 from tagengine.values import interpreted, places
+
+Cite = Callable[[Work, bool], str]
+"""Writes one reference, given whether its text began with the number that is now its `label`."""
 
 DOUBTFUL_BELOW = 0.2
 """Low, because much of a model's doubt is about punctuation, which changes no value."""
@@ -74,15 +85,10 @@ _FOUND: dict[str, Element] = {
     "accessed": ("date-in-citation", ACCESS_DATE | {"specific-use": "date"}),
 }
 
-# The DTD demands these of an article. They are left empty, since the input does not say.
-_FRONT = (
-    "<front><journal-meta><journal-id/><issn/></journal-meta>"
-    "<article-meta><title-group><article-title/></title-group></article-meta></front>"
-)
 FRAMES = {
     "citation": Frame("<ref-list>\n", "</ref-list>\n"),
     "affiliation": Frame("<front-stub>\n", "</front-stub>\n"),
-    "manuscript": Frame(f'<article dtd-version="1.3">\n{_FRONT}\n', "</article>\n"),
+    "manuscript": jats_article.FRAME,
 }
 
 _FORBIDDEN = re.compile(f"[{FORBIDDEN}]")
@@ -94,19 +100,23 @@ _OPENS_WITH_LABEL = re.compile(rf"[ \t]*+{_LABEL}(?:[ \t]++|(?<!\d))(?=.)")
 _ENDS_IN_LABEL = re.compile(rf"(?m)^[ \t]*+{_LABEL}(?:[ \t]*+|(?<=\])\s++)\Z")
 
 
-def records(result: Result, ids: Ids, cite: Callable[[Work], str] | None = None) -> Iterable[str]:
-    """`cite` writes one reference, in place of a `mixed-citation`."""
-    id = "" if result.items is None else ids.xml(result.id)
-    affs = [aff for part in parts(result, "affiliation") for aff in _affs(part, ids)]
+def records(result: Result, ids: Ids, cite: Cite | None = None) -> Iterable[str]:
+    cite = cite or _mixed_citation
+    if result.items is None:
+        if result.task.kind == "citation":
+            return [_ref(result, "", ids, cite) + "\n"]
+        return [f"{aff}\n" for _, aff in _affs(result, ids, stretches(result))]
+    id, text = ids.xml(result.id), result.document.text
+    affs = {
+        part.id: dict(_affs(part, ids, trimmed_stretches(part)))
+        for part in map(mended_item, parts(result, "affiliation"))
+    }
     refs = [
-        _ref(part, result.document.text[max(0, start - 20) : start], ids, cite or _mixed_citation)
-        for start, part in ([(0, result)] if result.items is None else result.items)
+        _ref(mended_item(part), text[max(0, start - 20) : start], ids, cite)
+        for start, part in result.items
         if part.task.kind == "citation"
     ]
-    if result.items is None:
-        return affs + refs
-    front, back = element("front-stub", "".join(["\n", *affs])), element("ref-list", "".join(["\n", *refs]))
-    return [element("sub-article", f"\n{front}\n<back>{back}</back>\n", {"id": id}) + "\n"]
+    return [jats_article.record(result, id, affs, refs)]
 
 
 def tagging(result: Result) -> tuple[list[Span], list[Mark]]:
@@ -148,7 +158,7 @@ def doubt(result: Result) -> str | None:
     return f" tagstream: check the {field} (confidence {weakest.confidence:.2f}) "
 
 
-def _ref(result: Result, before: str, ids: Ids, cite: Callable[[Work], str]) -> str:
+def _ref(result: Result, before: str, ids: Ids, cite: Cite) -> str:
     """In a manuscript, the number stands in the text `before` the item."""
     text, (first, *more), label = result.document.text, works(result), ""
     opening = _OPENS_WITH_LABEL.match(text, 0, result.spans[0].start + 1) if result.spans else None
@@ -157,15 +167,14 @@ def _ref(result: Result, before: str, ids: Ids, cite: Callable[[Work], str]) -> 
         first = first._replace(start=opening.end())
     elif number := _ENDS_IN_LABEL.search(before):
         label = element("label", number[1])
-    return element("ref", label + "".join(map(cite, [first, *more])), {"id": ids.xml(result.id)}) + "\n"
+    content = [label, cite(first, bool(opening)), *(cite(work, False) for work in more)]
+    return element("ref", "".join(content), {"id": ids.xml(result.id)})
 
 
-def _mixed_citation(work: Work) -> str:
+def _mixed_citation(work: Work, is_numbered: bool) -> str:
     text, (_, inside) = _writable(work.text), _citation_tagging(work)
     if work.start:
         inside = [mark._replace(start=mark.start - work.start, end=mark.end - work.start) for mark in inside]
-    opening = work.start and _OPENS_WITH_LABEL.match(work.result.document.text, 0, work.start + 1)
-    is_numbered = bool(opening and opening.end() == work.start)
     seal = jats_seal.seal(
         text, jats_seal.citation_fields(text, inside), bool(doubt(work.result)), is_numbered
     )
@@ -214,14 +223,16 @@ def _affiliation_marks(result: Result) -> list[Mark]:
     return [finer for mark in usual for finer in _refined(result, mark, countries)]
 
 
-def _affs(result: Result, ids: Ids) -> Iterator[str]:
+def _affs(
+    result: Result, ids: Ids, found: Iterable[tuple[int, int, Affiliation]]
+) -> Iterator[tuple[str, str]]:
+    """Each `aff`, after its id."""
     text = _writable(result.document.text)
-    for start, end, known in stretches(result):
+    for start, end, known in found:
         one = replace(only(result, known.start, known.end), values=Affiliations(affiliations=[known]))
-        inside = _affiliation_marks(one)
+        inside, id = _affiliation_marks(one), ids.xml(result.id)
         seal = jats_seal.seal(text, jats_seal.affiliation_fields(inside), bool(doubt(one)))
-        content = marked(text, inside, start, end) + seal
-        yield flagged("aff", content, {"id": ids.xml(result.id)}, one) + "\n"
+        yield id, flagged("aff", marked(text, inside, start, end) + seal, {"id": id}, one)
 
 
 def _writable(text: str) -> str:

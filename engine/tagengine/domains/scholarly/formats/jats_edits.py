@@ -6,6 +6,7 @@ import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum
+from itertools import islice
 
 from lxml import etree
 
@@ -23,6 +24,7 @@ TASKS = {"mixed-citation": "citations", "aff": "affiliations"}
 
 [(FLAG_ATTRIBUTE, FLAG)] = jats.DOUBTFUL.items()
 
+_ARTICLES = ("{*}article", "{*}sub-article")
 # Untagged items often have these already.
 _INCIDENTAL = {"marker", "url", "doi", "pubnum"}
 
@@ -56,18 +58,18 @@ def read(source: Source) -> Iterator[tuple[Edit, Unusable | None]]:
     elements = list(root.iter(*(f"{{*}}{name}" for name in TASKS)))
     tasks = {element: bundled.find(task) for element, task in TASKS.items()}
     found = [(tasks[markup.name(element)], example(element)) for element in elements]
-    article = root.findtext(".//{*}article-id[@pub-id-type='doi']") or root.findtext(".//{*}article-id") or ""
-    article, ids = article.strip(), steps.ids((task, each.text) for task, each in found)
+    ids, article = steps.ids((task, each.text) for task, each in found), _article_id(root)
+    own = {
+        part: (id.text or "")
+        for id in root.iterfind(f".//{{*}}article-id[@assigning-authority='{SEAL}']")
+        for part in islice(id.iterancestors(*_ARTICLES), 1)
+    }
     for element, (task, each), id in zip(elements, found, ids, strict=True):
-        each.id = f"{article}#{id}".removeprefix("#")
-        inner = next((up.get("id") for up in element.iterancestors("{*}sub-article")), None)
-        edit = Edit(
-            markup.line(element),
-            _name(element),
-            task.name,
-            _with_label(element, each),
-            article or inner or source.id,
-        )
+        part = next(element.iterancestors(*_ARTICLES), root)
+        each.id = f"{'' if part in own else article}#{id}".removeprefix("#")
+        inner = part.get("id") if markup.name(part) == "sub-article" else None
+        manuscript = own.get(part) or article or inner or source.id
+        edit = Edit(markup.line(element), _name(element), task.name, _with_label(element, each), manuscript)
         yield edit, _unusable(element, each)
     for element in root.iter("{*}element-citation", "{*}nlm-citation"):
         if not jats_reading.has_mixed_twin(element):
@@ -75,6 +77,11 @@ def read(source: Source) -> Iterator[tuple[Edit, Unusable | None]]:
                 Edit(markup.line(element), _name(element), "citations", Example("", []), None),
                 Unusable.NO_TEXT,
             )
+
+
+def _article_id(root: etree._Element) -> str:
+    found = root.findtext(".//{*}article-id[@pub-id-type='doi']") or root.findtext(".//{*}article-id")
+    return (found or "").strip()
 
 
 def example(element: etree._Element) -> Example:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.formats import jats
+from tagengine.domains.scholarly.formats import jats, jats_article
 from tagengine.domains.scholarly.formats.bibliography import Work
 from tagengine.domains.scholarly.values.citations import Name
 from tagengine.formats.writing.marks import element, leaf
@@ -16,7 +16,7 @@ def records(result: Result, ids: Ids) -> Iterable[str]:
     return jats.records(result, ids, _citation)
 
 
-def _citation(work: Work) -> str:
+def _citation(work: Work, _is_numbered: bool) -> str:
     known, page = work.known, work.known.first_page
     is_locator = page and not known.last_page and jats.is_e_locator(page)
     content = [
@@ -44,12 +44,5 @@ def _citation(work: Work) -> str:
 
 
 def _group(role: str, names: list[Name], has_more: bool) -> str:
-    content = "".join(map(_name, names))
+    content = "".join(map(jats_article.name, names))
     return content and element("person-group", content + "<etal/>" * has_more, {"person-group-type": role})
-
-
-def _name(name: Name) -> str:
-    if not name.family:
-        return leaf("collab", name.literal or name.given)
-    parts = leaf("surname", name.family), leaf("given-names", name.given), leaf("suffix", name.suffix)
-    return element("name", "".join(parts))

@@ -1,0 +1,7 @@
+import pytest
+from lxml import etree
+
+
+@pytest.fixture(scope="session")
+def dtd(reference):
+    return etree.DTD(reference / "jats/JATS-journalpublishing1-3.dtd")
