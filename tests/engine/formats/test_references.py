@@ -17,7 +17,6 @@ from tests.engine.formats.test_writing import (  # noqa: F401
     TEI,
     TWO_PLACES,
     dev,
-    dtd,
     manuscript,
     results,
     tagged,
@@ -54,7 +53,7 @@ def entries(*each):
 
 
 @pytest.mark.parametrize("format", ["jats", "jats-element"])
-def test_jats_follows_the_recommendations(format, dtd):  # noqa: F811
+def test_jats_follows_the_recommendations(format, dtd):
     dtd.assertValid(root := tree(format, tagged(BOOK)))
     for path, expected in {
         "ref/label/text()": ["[12]"],
@@ -94,7 +93,7 @@ def test_element_citations_hold_values():
 
 
 @given(BATCHES)
-def test_anything_is_a_valid_element_citation(dtd, batch):  # noqa: F811
+def test_anything_is_a_valid_element_citation(dtd, batch):
     dtd.assertValid(tree("jats-element", *batch))
 
 
@@ -170,7 +169,7 @@ def test_anything_reads_back(batch):
     assert_all_read_back(batch)
 
 
-def test_a_corpus_reads_back(dev, dtd):  # noqa: F811
+def test_a_corpus_reads_back(dev, dtd):
     assert_all_read_back(dev["citations"])
     dtd.assertValid(tree("jats-element", *dev["citations"]))
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
-from tests.engine.formats.test_writing import manuscript, tagged, texts, tree
+from tests.engine.formats.test_writing import TEI, manuscript, tagged, texts, tree
 
 from tagengine.core.documents import Document
 from tagengine.core.results import Result
@@ -105,3 +105,32 @@ def test_feedback_knows_each_manuscript_by_its_id(tmp_path):
             found = list(jats_edits.read(opened))
         assert [edit[-1] for edit, _ in found] == [each.id for each in results for _ in range(3)]
         assert not any(why is None for _, why in found)  # none seems edited
+
+
+def test_one_manuscript_is_one_tei_in_grobids_shape():
+    root = tree("tei", paper())
+    own = "t:teiHeader/t:fileDesc/t:sourceDesc/t:biblStruct"
+    for path, expected in {
+        "/t:TEI/t:teiHeader/t:fileDesc/t:titleStmt/t:title[@type='main']/text()": ["Mud & <front-stub>"],
+        f"{own}/t:idno[@type='DOI']/text()": ["10.1000/1"],
+        f"{own}/t:analytic/t:author[1]/t:persName/*/text()": ["Ann", "B", "Ng"],
+        f"{own}/t:analytic/t:author[1]/t:email/text()": ["ng@example.org"],
+        f"{own}/t:analytic/t:author[2]/t:idno[@type='ORCID']/text()": ["0000-0002-1825-0097"],
+        f"{own}/t:analytic/t:author/t:affiliation/@key": ["oslo", "2", "2"],
+        "//t:affiliation/t:orgName/text()": ["University of Oslo"],
+        "//t:profileDesc/t:textClass/t:keywords/t:term/text()": ["mud", "salt"],
+        "//t:profileDesc/t:abstract/t:div/t:p/text()": ["First.", "Second."],
+        "t:text/t:body/t:div/t:p/text()": ["One.", "Two."],
+        "t:text/t:back/t:div[@type='references']/t:listBibl/t:biblStruct/@xml:id": ["ng"],
+    }.items():
+        assert root.xpath(path, namespaces=TEI) == expected
+
+
+def test_several_manuscripts_are_a_tei_corpus_and_no_affiliation_is_lost():
+    unlinked = paper()
+    unlinked.values.authors.clear()
+    root = tree("tei", paper(), unlinked)
+    assert root.xpath("/t:teiCorpus/t:TEI[2]//t:author/t:affiliation/@key", namespaces=TEI) == [
+        "oslo-2",
+        "2-2",
+    ]

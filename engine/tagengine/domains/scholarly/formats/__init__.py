@@ -12,6 +12,7 @@ from tagengine.domains.scholarly.formats import (
     jats_reading,
     ris,
     tei,
+    tei_article,
     tei_reading,
 )
 from tagengine.formats.reading.readers import PROLOG, InPlace, Reader
@@ -38,7 +39,7 @@ WRITERS = {
     for writer in (
         Writer("jats", "application/xml", jats.records, jats.FRAMES),
         Writer("jats-element", "application/xml", jats_element.records, jats.FRAMES),
-        Writer("tei", "application/xml", tei.records, tei.FRAMES),
+        Writer("tei", "application/xml", tei_article.records, tei_article.FRAMES),
         Writer("tei-inline", "application/xml", tei.inline_records, tei.INLINE_FRAMES),
         Writer("csl", "application/vnd.citationstyles.csl+json", csl.records, csl.FRAMES, ",\n"),
         Writer("bibtex", "application/x-bibtex", bibtex.records, bibtex.FRAMES, "\n"),

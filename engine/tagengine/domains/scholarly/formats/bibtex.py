@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from tagengine.core.results import Result
 from tagengine.domains.scholarly.formats.bibliography import Work, one_line, works
 from tagengine.domains.scholarly.values.citations import Name
+from tagengine.domains.scholarly.values.manuscripts import Manuscript
 from tagengine.formats.writing.output import Frame, Ids
+from tagengine.values import interpreted
+from tagengine.values.text import mended
 
 FRAMES = {"citation": Frame(), "manuscript": Frame()}
 
@@ -32,12 +35,33 @@ _MASTERS = re.compile(r"(?i)\b(?:master|m\.?\s?sc\b|m\.?[as]\.? thesis|mestrado|
 
 
 def records(result: Result, ids: Ids) -> Iterator[str]:
-    for work in works(result):
-        key = ids.unique(re.sub(r"[^a-z0-9_.:-]", "_", work.result.id.lower()) or "_")  # keys ignore case
-        is_masters = work.known.type == "thesis" and _MASTERS.search(work.text)
-        kind = "mastersthesis" if is_masters else TYPES.get(work.known.type, "misc")
-        fields = "".join(f"  {name} = {{{value}}},\n" for name, value in _fields(work).items() if value)
-        yield f"@{kind}{{{key},\n{fields}}}\n"
+    return (entry(work, ids) for work in works(result))
+
+
+def entry(work: Work, ids: Ids, with_raw: bool = False) -> str:
+    is_masters = work.known.type == "thesis" and _MASTERS.search(work.text)
+    kind = "mastersthesis" if is_masters else TYPES.get(work.known.type, "misc")
+    raw = {"raw": _escaped(mended(work.text))} if with_raw else {}
+    return _entry(kind, work.result.id, _fields(work) | raw, ids)
+
+
+def own_entry(result: Result) -> str:
+    """Of a manuscript itself."""
+    known = interpreted(result, Manuscript)
+    fields = {
+        "author": _names(known.authors, False),
+        "title": _title(known.title),
+        "doi": _verbatim(known.doi or ""),
+        "abstract": _escaped(known.abstract or ""),
+        "keywords": _escaped(", ".join(known.keywords)),
+    }
+    return _entry("misc", result.id, fields, Ids())
+
+
+def _entry(kind: str, id: str, fields: dict[str, str], ids: Ids) -> str:
+    key = ids.unique(re.sub(r"[^a-z0-9_.:-]", "_", id.lower()) or "_")  # keys ignore case
+    content = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{kind}{{{key},\n{content}}}\n"
 
 
 def _fields(work: Work) -> dict[str, str]:
@@ -62,7 +86,7 @@ def _fields(work: Work) -> dict[str, str]:
     return {
         "author": _names(known.authors, work.is_cut_short("author")),
         "editor": _names(known.editors, work.is_cut_short("editor")),
-        "title": " ".join(map(_keeping_capitals, (work.title or "").split())),
+        "title": _title(work.title),
         **{name: _escaped(value) for name, value in plain.items() if value},
         "doi": _verbatim(known.doi or ""),
         "url": _verbatim(known.url or ""),
@@ -78,13 +102,17 @@ def _verbatim(link: str) -> str:
     return re.sub(r"[{}\\\s]|@(?=\w*\()", lambda match: quote(match[0]), one_line(link))
 
 
+def _title(title: str | None) -> str:
+    return " ".join(map(_keeping_capitals, (title or "").split()))
+
+
 def _keeping_capitals(word: str) -> str:
     """Styles put titles in lower case, except what is in braces: "DNA"."""
     has_inner = any(part[1:] != part[1:].lower() for part in re.findall(r"\w+", word))
     return f"{{{_escaped(word)}}}" if has_inner else _escaped(word)
 
 
-def _names(names: list[Name], has_more: bool) -> str:
+def _names(names: Sequence[Name], has_more: bool) -> str:
     return " and ".join([*map(_name, names), *["others"] * (has_more and bool(names))])
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from tagengine.core.documents import Span
 from tagengine.core.results import Result
-from tagengine.domains.scholarly.formats.bibliography import Work, only, parts, works
-from tagengine.domains.scholarly.values.affiliations import stretches
+from tagengine.domains.scholarly.formats.bibliography import Work, only, works
+from tagengine.domains.scholarly.values.affiliations import Affiliation, stretches
 from tagengine.domains.scholarly.values.citations import Name
-from tagengine.formats.writing.marks import Element, Mark, element, leaf, marked
+from tagengine.formats.writing.marks import Attributes, Element, Mark, element, leaf, marked
 from tagengine.formats.writing.output import Frame, Ids
 
 # Each label's element in GROBID's training files, by kind of document.
@@ -59,28 +60,43 @@ def _nested(path: str) -> Frame:
     )
 
 
-_NAMESPACE = 'xmlns="http://www.tei-c.org/ns/1.0"'
+NAMESPACE = "http://www.tei-c.org/ns/1.0"
+_ROOT = f'<TEI xmlns="{NAMESPACE}">'
 _AUTHOR = _nested("teiHeader/fileDesc/sourceDesc/biblStruct/analytic/author")
 _LIST = _nested("text/back/div/listBibl")
 _ANALYTIC = _nested("teiHeader/fileDesc/sourceDesc/biblStruct/analytic")
 FRAMES = {
-    "citation": Frame(f"<TEI {_NAMESPACE}><teiHeader/>{_LIST.header}", f"{_LIST.footer}</TEI>\n"),
-    "affiliation": Frame(f"<TEI {_NAMESPACE}>{_AUTHOR.header}", f"{_AUTHOR.footer}</TEI>\n"),
-    "manuscript": Frame(f"<teiCorpus {_NAMESPACE}><teiHeader/>\n", "</teiCorpus>\n"),
+    "citation": Frame(f"{_ROOT}<teiHeader/>{_LIST.header}", f"{_LIST.footer}</TEI>\n"),
+    "affiliation": Frame(f"{_ROOT}{_AUTHOR.header}", f"{_AUTHOR.footer}</TEI>\n"),
 }
 INLINE_FRAMES = {
     "citation": FRAMES["citation"],
-    "affiliation": Frame(f"<TEI {_NAMESPACE}>{_ANALYTIC.header}", f"{_ANALYTIC.footer}</TEI>\n"),
+    "affiliation": Frame(f"{_ROOT}{_ANALYTIC.header}", f"{_ANALYTIC.footer}</TEI>\n"),
 }
 
 
+@dataclass
+class Style:
+    """What GROBID's routes write otherwise than the format does."""
+
+    ids: Ids
+    raw_citations: bool = True
+    raw_affiliations: bool = True
+
+    def citation(self, id: str) -> Attributes:
+        return {"xml:id": self.ids.xml(id)}
+
+    def affiliation(self, id: str) -> Attributes:
+        return {"key": self.ids.unique(id)}
+
+    def paragraph(self) -> Attributes:
+        return {}
+
+
 def records(result: Result, ids: Ids) -> Iterable[str]:
-    affiliations = [each for part in parts(result, "affiliation") for each in _affiliations(part, ids)]
-    citations = [_bibl_struct(work, ids) for work in works(result)]
-    if result.items is None:
-        return affiliations + citations
-    content = [_AUTHOR.header, *affiliations, _AUTHOR.footer, _LIST.header, *citations, _LIST.footer]
-    return [element("TEI", "".join(content), {"xml:id": ids.xml(result.id)}) + "\n"]
+    if result.task.kind == "affiliation":
+        return affiliations(result, stretches(result), Style(ids))
+    return (bibl_struct(work, Style(ids)) for work in works(result))
 
 
 def inline_records(result: Result, _ids: Ids) -> Iterator[str]:
@@ -99,7 +115,7 @@ def inline_records(result: Result, _ids: Ids) -> Iterator[str]:
             yield element("author", element("affiliation", marked(text, marks(spans), start, end))) + "\n"
 
 
-def _bibl_struct(cited: Work, ids: Ids) -> str:
+def bibl_struct(cited: Work, style: Style) -> str:
     known = cited.known
 
     def fields(*labels: str) -> str:
@@ -110,7 +126,7 @@ def _bibl_struct(cited: Work, ids: Ids) -> str:
     work = [
         leaf("title", known.title, {"level": "a" if is_part else "m", "type": "main"}),
         "" if is_part else container,
-        *(element("author", _name(person)) for person in known.authors),
+        *(element("author", name(person)) for person in known.authors),
         *(leaf("idno", getattr(known, key), {"type": kind}) for key, kind in _IDENTIFIERS.items()),
         *(leaf("idno", number) for number in cited.numbers),
         element("ptr", "", {"target": known.url}) if known.url else "",
@@ -124,7 +140,7 @@ def _bibl_struct(cited: Work, ids: Ids) -> str:
     ]
     monograph = [
         *([container] if is_part else work),
-        *(element("editor", _name(person)) for person in known.editors),
+        *(element("editor", name(person)) for person in known.editors),
         element("imprint", "".join(imprint)),
         element("respStmt", fields("institution")) if known.institution else "",
     ]
@@ -132,20 +148,20 @@ def _bibl_struct(cited: Work, ids: Ids) -> str:
         element("analytic", "".join(work)) if is_part else "",
         element("monogr", "".join(monograph)),
         fields("note"),
-        leaf("note", cited.text, {"type": "raw_reference"}),
+        leaf("note", style.raw_citations and cited.text, {"type": "raw_reference"}),
     ]
-    return element("biblStruct", "".join(content), {"xml:id": ids.xml(cited.result.id)}) + "\n"
+    return element("biblStruct", "".join(content), style.citation(cited.result.id)) + "\n"
 
 
-def _name(person: Name) -> str:
+def name(person: Name, attributes: Attributes | None = None) -> str:
     if person.literal:
         return _field("citation", "collaboration", person.literal)
     given = (person.given or "").replace(".-", "-").replace(".", " ").split()
     if len(given) == 1 and len(given[0]) <= 3 and given[0].isalpha() and given[0].isupper():
         given = list(given[0])  # initials run together: Ng AB
-    forenames = [leaf("forename", name, {"type": "middle" if n else "first"}) for n, name in enumerate(given)]
+    forenames = [leaf("forename", each, {"type": "middle" if n else "first"}) for n, each in enumerate(given)]
     rest = leaf("surname", person.family) + leaf("genName", person.suffix)
-    return element("persName", "".join(forenames) + rest)
+    return element("persName", "".join(forenames) + rest, attributes or {})
 
 
 def _pages(first: str | None, last: str | None) -> str:
@@ -154,19 +170,32 @@ def _pages(first: str | None, last: str | None) -> str:
     return _field("citation", "pages", first)
 
 
-def _affiliations(result: Result, ids: Ids) -> Iterator[str]:
-    for start, end, known in stretches(result):
+def affiliations(
+    result: Result, found: Iterable[tuple[int, int, Affiliation]], style: Style
+) -> Iterator[str]:
+    """With spaces between the fields, for readers that take an element's whole text."""
+    for start, end, known in found:
         one = only(result, known.start, known.end)
         markers = [Mark(span.start, span.end, "label") for span in one.spans if span.label == "marker"]
         raw = element("note", marked(one.document.text, markers, start, end), {"type": "raw_affiliation"})
-        names = [
-            _field("affiliation", label, name) for label in _ORGANISATIONS for name in getattr(known, label)
+        address = [
+            *(_field("affiliation", label, getattr(known, label)) for label in _ADDRESS),
+            leaf("country", known.country, {"key": known.country_code} if known.country_code else {}),
         ]
-        address = "".join(_field("affiliation", label, getattr(known, label)) for label in _ADDRESS)
-        code = {"key": known.country_code} if known.country_code else {}
-        address += leaf("country", known.country, code)
-        content = "".join([raw, *names, address and element("address", address)])
-        yield element("affiliation", content, {"key": ids.unique(result.id)}) + "\n"
+        content = [
+            raw if style.raw_affiliations or not one.spans else "",
+            *(
+                _field("affiliation", label, each)
+                for label in _ORGANISATIONS
+                for each in getattr(known, label)
+            ),
+            element("address", _spaced(address)) if any(address) else "",
+        ]
+        yield element("affiliation", _spaced(content), style.affiliation(result.id)) + "\n"
+
+
+def _spaced(elements: Iterable[str]) -> str:
+    return " ".join(filter(None, elements))
 
 
 def _field(kind: str, label: str, value: object) -> str:
