@@ -1,4 +1,6 @@
-"""Tags, explains and retrains with every method, so that Numba's cache holds their kernels."""
+"""Tags, explains and retrains with every method, and readies the PDF reader, to fill Numba's cache."""
+
+from contextlib import suppress
 
 import tagengine
 from tagengine import Example
@@ -11,3 +13,6 @@ for name in (*STARTING_MODELS, "citations:naive-bayes", "citations:bayes-net"):
     model.explain(TEXT)
     model.unseen_share([TEXT])
     model.update([Example(text=TEXT, spans=model.tag([TEXT])[0])]).warm()
+
+with suppress(tagengine.InputError):
+    tagengine.read(b"%PDF-")  # the child process compiles every kernel before it opens a file

@@ -5,6 +5,7 @@ from tagengine.core.documents import Document, Example, Span
 from tagengine.core.errors import Error, InputError, ModelError, OutageError
 from tagengine.core.task import Task
 from tagengine.features.decision_list import DecisionList
+from tagengine.formats.reading.files import read
 from tagengine.methods.loading import from_bytes
 from tagengine.methods.model import Model
 from tagengine.pipeline.loading import load, load_model
@@ -26,6 +27,7 @@ __all__ = [
     "from_bytes",
     "load",
     "load_model",
+    "read",
     "select",
     "train",
     "values",

@@ -12,20 +12,15 @@ from functools import cache
 
 from lxml import etree
 
-from tagengine.core.documents import Document, Example
+from tagengine.core.documents import Document
 from tagengine.core.errors import InputError
 from tagengine.core.layout import Run, Stretch, joined
 from tagengine.formats.inline import PARSER_OPTIONS
-from tagengine.formats.source import Source, within_limit
+from tagengine.formats.source import within_limit
 
 MAX_PART_BYTES = 50_000_000
 
-_REFUSED = {
-    b"%PDF-": "PDF is not read; extract its text first, with pdftotext for instance",
-    b"\xd0\xcf\x11\xe0": "this is an old .doc file or has a password; save it as .docx, without one",
-    b"{\\rtf": "RTF is not read; save the file as .docx or plain text",
-}
-OPENING = b"|".join(map(re.escape, [b"PK\x03\x04", *_REFUSED]))
+OPENING = b"PK\x03\x04"
 
 _MAX_INHERITANCE = 20  # a damaged style can be based on itself
 _ON = ("1", "true", "on")
@@ -34,28 +29,18 @@ _UNREAD = {"del", "moveFrom", "pPr", "Fallback", "txbxContent", "rt"}
 _RAISED = str.maketrans("0123456789abcdefghijklmn", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿ")
 
 
-def examples(source: Source) -> Iterator[Example]:
-    raise InputError(f"{source.name}: Word and PDF files hold no labels to learn from")
+def read(content: bytes) -> Document:
+    lines = _paragraphs(content, numbers=True)
+    text, layout = joined([run for runs in lines for run in (("\n", None), *runs)][1:])
+    return Document(within_limit(text), layout=layout)
 
 
-def documents(source: Source) -> Iterator[Document]:
-    """The whole file, or each paragraph for a task that takes lines."""
-    try:
-        paragraphs = _paragraphs(source.whole(), numbers=source.split == "none")
-        if source.split == "none":
-            text, layout = joined([run for runs in paragraphs for run in (("\n", None), *runs)][1:])
-            yield Document(within_limit(text), source.id, layout=layout)
-        else:
-            lines = map(joined, paragraphs)
-            yield from (Document(within_limit(text), layout=layout) for text, layout in lines if text.strip())
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
+def paragraphs(content: bytes) -> Iterator[Document]:
+    lines = map(joined, _paragraphs(content, numbers=False))
+    return (Document(within_limit(text), layout=layout) for text, layout in lines if text.strip())
 
 
 def _paragraphs(content: bytes, numbers: bool) -> list[list[Run]]:
-    for opening, cause in _REFUSED.items():
-        if content.startswith(opening):
-            raise InputError(cause)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as package:
             if "word/document.xml" not in package.namelist():

@@ -12,8 +12,9 @@ from tagengine.core.documents import Document, Example
 from tagengine.core.domains import Registry
 from tagengine.core.errors import InputError
 from tagengine.formats import xml
-from tagengine.formats.reading import conll, delimited, docx, json_files, sgml, text
-from tagengine.formats.source import NO_HINTS, Hints, Source, Split, files, opened
+from tagengine.formats.reading import conll, delimited, files, json_files, pdf, sgml, text
+from tagengine.formats.source import NO_HINTS, Hints, Source, Split, opened
+from tagengine.formats.source import files as files_in
 
 
 class InPlace(Protocol):
@@ -58,7 +59,8 @@ PROLOG = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 
 # An input goes to the first reader that knows its suffix or its opening. The domains' readers come first.
 _OWN = {
-    "docx": Reader(docx.examples, docx.OPENING, (".docx", ".doc", ".pdf"), docx.documents),
+    "docx": Reader(files.examples, files.WORD_OPENING, (".docx", ".doc"), files.documents),
+    "pdf": Reader(files.examples, pdf.OPENING, (".pdf",), files.documents),
     "jsonl": Reader(
         json_files.examples,
         rb'(?:\[\s*)?\{\s*"[^"]*"\s*:',
@@ -84,7 +86,7 @@ def read_documents(
     paths: Sequence[str | Path], split: Split | None = None, hints: Hints = NO_HINTS
 ) -> Iterator[Document]:
     """The documents of each file or folder in turn, as they arrive; "-" is standard input."""
-    for path in files(_listed(paths)):
+    for path in files_in(_listed(paths)):
         with opened(path, split, hints) as source:
             yield from reader_of(source).documents(source)
 
@@ -93,7 +95,7 @@ def read_examples(
     paths: Sequence[str | Path], split: Split | None = None, hints: Hints = NO_HINTS
 ) -> Iterator[Example]:
     """The labelled examples of each file or folder in turn, as they arrive; "-" is standard input."""
-    for path in files(_listed(paths)):
+    for path in files_in(_listed(paths)):
         with opened(path, split, hints) as source:
             yield from reader_of(source).examples(source)
 

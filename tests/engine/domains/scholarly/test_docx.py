@@ -53,7 +53,7 @@ def test_unpacking_is_bounded(paper, monkeypatch):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"%PDF-1.7", "PDF is not read"), (b"\xd0\xcf\x11\xe0", "save it as .docx"), (b"PK\3\4cut", "damaged")],
+    [(b"%PDF-1.7", "PDF is damaged"), (b"\xd0\xcf\x11\xe0", "save it as .docx"), (b"PK\3\4cut", "damaged")],
 )
 def test_other_files_are_refused(tmp_path, content, cause):
     (tmp_path / "paper").write_bytes(content)
