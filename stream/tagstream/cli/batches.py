@@ -22,6 +22,7 @@ BATCH_CHARACTERS = 128_000
 SECONDS_TO_FILL = 0.03
 SECONDS_ALONE = 0.7
 """About what a process takes to start. Input that has kept this one busy for less does not earn any."""
+TOO_MANY_JOBS = "A tagging process was killed. If memory ran out, give fewer --jobs."
 
 Result = TypeVar("Result")
 
@@ -39,7 +40,7 @@ def map_batches(
             if not batch or running[0].done() or len(running) > 2 * jobs:
                 yield running.popleft().result()
     except Killed:
-        raise Killed("A tagging process was killed. If memory ran out, give fewer --jobs.") from None
+        raise Killed(TOO_MANY_JOBS) from None
     finally:
         runner.close()
     if reader.error:

@@ -1,20 +1,30 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from tagengine import Document, Pipeline
-from tagengine.formats import READERS, WRITERS, Hints, Split, reader_of, source
+from tagengine import Document, InputError, Model, Pipeline
+from tagengine.formats import READERS, WRITERS, Hints, Split, read_documents, reader_of, source
 from tagengine.formats.writing.output import Draft, Output
-from tagengine.pipeline.loading import load_pipeline
+from tagengine.pipeline.loading import bundled_model, load_model, load_pipeline
+from tagstream.cli import folders
 from tagstream.cli.batches import map_batches
+from tagstream.cli.display.terminal import counted, progress_bar, say
 from tagstream.cli.options.files import files_argument, input_options, split_option, stage_option
+from tagstream.cli.options.stores import StoreLocation, store_options
+from tagstream.learning.model_store import ModelStore
+from tagstream.learning.releases import Releases
 from tagstream.runtime import processes
 
 
@@ -24,52 +34,95 @@ from tagstream.runtime import processes
 @stage_option
 @click.option("--format", "format_name", type=click.Choice(WRITERS), default="xml", help="What to write.")
 @click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Write a file for each input there, and go on past a bad one.",
+)
+@click.option(
     "--jobs", type=click.IntRange(1, 1024), help="Processes for a large input.  [default: one for each core]"
 )
 @split_option
 @input_options
+@click.option("--live", is_flag=True, help="Use a service's live models. --data-dir and --broker imply it.")
+@store_options
 def command(
     model_name: str,
     files: tuple[str, ...],
     stages: tuple[str, ...],
     format_name: str,
+    out: Path | None,
     jobs: int | None,
     split: Split | None,
     hints: Hints,
+    live: bool,
+    location: StoreLocation,
 ) -> None:
     """Tag the documents in FILES, or on standard input.
 
     MODEL is a model file, a bundled task, or one with a method (TASK:METHOD).
-    Input is plain text, DOCX, JSON Lines or CSV with a "text" field, or any format that `train` reads.
+    Input is plain text, PDF, DOCX, JSON Lines or CSV with a "text" field, or any format that `train` reads.
     FILES may be folders, or packed with gzip. A JATS file is written back with its items tagged.
     """
-    click.get_current_context().call_on_close(_loaded.cache_clear)
-    model = _loaded(model_name, stages)
-    writer = WRITERS[format_name]
-    output = Output(writer, writer.frame(model.task))
-    paths, hints = list(source.files(files)), hints.about(model.task)
-    sources = _opened(paths, split or model.task.split, hints)
-    first = next(sources)
-    reader = reader_of(first)
-    if reader.in_place and model.task.kind in (in_place := reader.in_place()).kinds:
-        asked = click.get_current_context().get_parameter_source("format_name") != ParameterSource.DEFAULT
-        if len(paths) == 1 and (READERS.get(format_name) is reader or not asked):
-            content, summary = in_place.tag(first, model)
-            _emit(content)
-            click.echo(summary, err=True)
-            return
-        if not asked or model.task.items:
-            raise click.UsageError(
-                "This format is tagged in place, one file at a time. "
-                "To extract its items, give their task as MODEL, with a --format."
-            )
-    documents = (document for each in chain([first], sources) for document in reader_of(each).documents(each))
-    _emit(output.header)
-    for draft in map_batches(
-        partial(_draft, model_name, stages, format_name), documents, jobs or processes.cores()
-    ):
-        _emit(output.write(draft))
-    _emit(output.footer)
+    context = click.get_current_context()
+    context.call_on_close(_loaded.cache_clear)
+    if out and "-" in files:
+        raise click.UsageError("--out names its files after the inputs, so give files or folders.")
+    if _is_given("data_dir"):  # even where TAGSTREAM_BROKER is set
+        location = StoreLocation(location.data_dir, location.cluster if _is_given("brokers") else None)
+    if live or _is_given("data_dir") or _is_given("brokers"):
+        folder = Path(context.with_resource(TemporaryDirectory()))
+        model_name, stages = _live(model_name, stages, location, folder)
+    task = _loaded(model_name, stages).task
+    WRITERS[format_name].frame(task)  # refuses a format that does not suit the task
+    job = _Job(
+        model_name, stages, format_name, _is_given("format_name"), split or task.split, hints.about(task)
+    )
+    if out:
+        _fill(out, job, files, jobs or processes.cores())
+        return
+    for part in job.output(list(source.files(files)), jobs or processes.cores()):
+        sys.stdout.buffer.write(part)
+        sys.stdout.buffer.flush()
+
+
+def _is_given(parameter: str) -> bool:
+    return click.get_current_context().get_parameter_source(parameter) == ParameterSource.COMMANDLINE
+
+
+def _fill(folder: Path, job: _Job, files: Sequence[str], jobs: int) -> None:
+    targets = folders.targets(files, folder, folders.suffix_of(WRITERS[job.format_name]))
+    folder.mkdir(parents=True, exist_ok=True)
+    problems, failed = folders.write_each(job.file, targets, jobs), 0
+    for _, problem in zip(progress_bar(list(targets), "Tagging"), problems, strict=True):
+        if problem:
+            failed += 1
+            say(problem)
+    summary = f"Wrote {counted(len(targets) - failed, 'file')} to {folder}."
+    if failed:
+        raise InputError(f"{counted(failed, 'input')} could not be tagged. {summary}")
+    say(summary)
+
+
+def _live(
+    model_name: str, stages: Sequence[str], location: StoreLocation, folder: Path
+) -> tuple[str, tuple[str, ...]]:
+    """The arguments with the released models added, as files, so that every process has the same ones."""
+    given = {model.task.name: model for model in map(load_model, stages)}
+    paths: dict[str, str] = {}
+    with location.open() as store:
+        states = Releases(store).catch_up().states
+
+        def find(task: str) -> Model[Any] | None:
+            if task in given or task not in states:
+                return given.get(task) or bundled_model(task)
+            model = ModelStore(store).model(states[task].live.model)
+            paths[task] = str(folder / f"{len(paths)}.model")
+            model.save(paths[task])
+            return model
+
+        Pipeline((model_name in states and find(model_name)) or load_model(model_name), find)
+    return paths.pop(model_name, model_name), (*stages, *paths.values())
 
 
 @cache
@@ -79,16 +132,64 @@ def _loaded(model_name: str, stages: tuple[str, ...]) -> Pipeline:
         return load_pipeline(model_name, stages)
 
 
-def _draft(model_name: str, stages: tuple[str, ...], format_name: str, documents: list[Document]) -> Draft:
-    return Draft(WRITERS[format_name], _loaded(model_name, stages).results(documents))
+@dataclass(frozen=True)
+class _Job:
+    """What was asked for. It names its models, so that it can be sent to other processes."""
+
+    model_name: str
+    stages: tuple[str, ...]
+    format_name: str
+    is_format_given: bool
+    split: Split | None
+    hints: Hints
+
+    def file(self, path: Path, jobs: int) -> Iterator[bytes]:
+        return self.output([path], jobs, may_be_empty=False)
+
+    def output(self, paths: Sequence[str | Path], jobs: int, may_be_empty: bool = True) -> Iterator[bytes]:
+        model, writer = _loaded(self.model_name, self.stages), WRITERS[self.format_name]
+        sources = _opened(paths[0], self.split, self.hints)
+        first = next(sources)
+        reader = reader_of(first)
+        if reader.in_place and model.task.kind in (in_place := reader.in_place()).kinds:
+            if len(paths) == 1 and (READERS.get(self.format_name) is reader or not self.is_format_given):
+                content, summary = in_place.tag(first, model)
+                yield content
+                click.echo(summary, err=True)
+                return
+            if not self.is_format_given or model.task.items:
+                raise click.UsageError(
+                    "This format is tagged in place: give one file at a time, or --out. "
+                    "To extract its items, give their task as MODEL, with a --format."
+                )
+        output = Output(writer, writer.frame(model.task))
+        yield output.header
+        documents = (document for each in chain([first], sources) for document in reader.documents(each))
+        for draft in map_batches(self._draft, chain(documents, self._read(paths[1:], jobs)), jobs):
+            may_be_empty = True
+            yield output.write(draft)
+        if not may_be_empty:
+            raise InputError("the file holds no text")
+        yield output.footer
+
+    def _draft(self, documents: list[Document]) -> Draft:
+        return Draft(WRITERS[self.format_name], _loaded(self.model_name, self.stages).results(documents))
+
+    def _read(self, paths: Iterable[str | Path], jobs: int) -> Iterator[Document]:
+        """PDF and Word files are parsed in child processes, so several are read at once."""
+        ahead = deque[Future[Iterable[Document]]]()
+        with ThreadPoolExecutor(jobs) as threads:
+            for path in paths:
+                is_parsed = Path(path).suffix.lower() in (".pdf", ".docx")
+                documents = read_documents([path], self.split, self.hints)
+                ahead.append(threads.submit(list if is_parsed else iter, documents))
+                if len(ahead) > jobs:
+                    yield from ahead.popleft().result()
+            for each in ahead:
+                yield from each.result()
 
 
-def _opened(paths: Sequence[str | Path], split: Split | None, hints: Hints) -> Iterator[source.Source]:
-    for path in paths:
-        with source.opened(path, split, hints) as opened:
-            yield opened
-
-
-def _emit(output: bytes) -> None:
-    sys.stdout.buffer.write(output)
-    sys.stdout.buffer.flush()
+def _opened(path: str | Path, split: Split | None, hints: Hints) -> Iterator[source.Source]:
+    """It stays open for whichever thread reads it, until that one asks for the next."""
+    with source.opened(path, split, hints) as opened:
+        yield opened

@@ -20,6 +20,7 @@ from tagstream.learning.corrections import Correction, Corrections, text_id
 from tagstream.learning.releases import Releases
 from tagstream.learning.store import Fold, Store, Stored, digest, encode, now
 from tagstream.monitoring import metrics
+from tagstream.runtime.settings import REVIEW_RATE
 
 RETENTION_MS = 7 * 86_400_000
 CLAIM_MS = 600_000
@@ -72,7 +73,7 @@ def key_of(task: str, id: str) -> str:
 class Sampler:
     """Chooses among one worker's tagged documents: a random share, and the least confident of the rest."""
 
-    per_minute: float = 30
+    per_minute: float = REVIEW_RATE
     audit_share: float = 0.02
     _allowances: dict[tuple[str, bool], tuple[float, float]] = field(default_factory=dict)
 

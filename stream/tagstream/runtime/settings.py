@@ -11,6 +11,8 @@ from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError, OutageError
 
 RETRAIN_EVERY = 60.0
+REVIEW_RATE = 30
+TOPIC_ROLES = ("documents", "tagged", "rejected", "feedback", "review", "examples", "models", "releases")
 STARTING_MODELS = ("citations", "affiliations", "postings")
 
 

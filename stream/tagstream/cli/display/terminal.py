@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -23,7 +24,7 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    click.echo(printable(message), err=True)
+    click.echo(printable(message), sys.stderr)  # which a progress bar replaces, to stay below the messages
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], padded_to: int = 40) -> None:

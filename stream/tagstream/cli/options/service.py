@@ -12,9 +12,15 @@ from typing import Any
 import click
 
 from tagengine.core.documents import MAX_TEXT_LENGTH
-from tagstream.kafka.topics import TOPICS
-from tagstream.learning.review import Sampler
-from tagstream.runtime.settings import RETRAIN_EVERY, Cluster, MessageFields, Process, Security
+from tagstream.runtime.settings import (
+    RETRAIN_EVERY,
+    REVIEW_RATE,
+    TOPIC_ROLES,
+    Cluster,
+    MessageFields,
+    Process,
+    Security,
+)
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -65,7 +71,7 @@ def take_cluster(values: dict[str, Any]) -> Any:
     values["feedback_topic"], *others = dict.fromkeys(values["feedback_topic"] or [None])
     values["other_feedback_topics"] = tuple(others)
     values["security"] = _take(Security, values)
-    values["topic_names"] = {role: values.pop(f"{role}_topic") for role in TOPICS}
+    values["topic_names"] = {role: values.pop(f"{role}_topic") for role in TOPIC_ROLES}
     return _take(Cluster, values)
 
 
@@ -84,7 +90,7 @@ CLUSTER_OPTIONS = (
     option("--prefix", default=Cluster.prefix, help="Begins the default topic and group names."),
     *(
         option(f"--{role}-topic", metavar="NAME", help=f"Instead of PREFIX + '{role}'.")
-        for role in TOPICS
+        for role in TOPIC_ROLES
         if role != "feedback"
     ),
     option(
@@ -118,7 +124,7 @@ log_level_option = option(
 review_rate_option = option(
     "--review-rate",
     type=click.IntRange(0, 100_000),
-    default=Sampler.per_minute,
+    default=REVIEW_RATE,
     help="The most documents of each task to copy for review in a minute; 0 for none.",
 )
 

@@ -13,8 +13,6 @@ import click
 import tagengine
 from tagengine.core.errors import InputError
 from tagstream.cli.options.service import CLUSTER_OPTIONS, broker_option, bundle, option, take_cluster
-from tagstream.embedded.store import FILE_NAME, SqliteStore
-from tagstream.kafka.store import KafkaStore
 from tagstream.learning.store import Store
 from tagstream.runtime.processes import long_lived
 from tagstream.runtime.settings import STARTING_MODELS, Cluster
@@ -28,6 +26,10 @@ class StoreLocation:
 
     @contextmanager
     def open(self, create: bool = False) -> Iterator[Store]:
+        # Here, to keep them out of the start-up of `tag`.
+        from tagstream.embedded.store import FILE_NAME, SqliteStore
+        from tagstream.kafka.store import KafkaStore
+
         if not (self.cluster or create or (self.data_dir / FILE_NAME).exists()):
             raise InputError(
                 f"{self.data_dir / FILE_NAME} does not exist. Give --broker to use Kafka, "

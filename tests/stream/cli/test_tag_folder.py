@@ -1,0 +1,123 @@
+"""`tag --out`, and `tag` with a service's live models."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import tagengine
+from tagengine.features.decision_list import ALL
+from tagengine.formats import WRITERS
+from tagstream.cli import folders, main
+
+CITATION = "Okafor, N. (2019). Tidal marshes. Estuaries, 12(3), 45-67."
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(line, status=0, **environment):
+    result = CliRunner().invoke(main, line.split(), env=environment, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def make(*names, content=CITATION):
+    for path in map(Path, names):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def listing(folder):
+    return sorted(str(path.relative_to(folder)) for path in Path(folder).rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("inputs", "outputs"),
+    [
+        ("a/x.pdf b/y.v2.txt.gz a/../a/x.pdf", "x.xml y.v2.xml"),
+        ("x.pdf X.docx y.pdf", "x.pdf.xml X.docx.xml y.xml"),
+        ("a/x.pdf b/x.pdf", "a/x.pdf.xml b/x.pdf.xml"),
+        ("1/a/x.pdf 2/a/x.pdf x-1.pdf", "x-2.xml x-3.xml x-1.xml"),
+        ("out/x.xml out/y.pdf", "x.xml.xml y.xml"),
+    ],
+)
+def test_no_output_takes_the_place_of_another_or_of_an_input(inputs, outputs):
+    make(*inputs.split())
+    targets = folders.targets(inputs.split(), Path("out"), ".xml")
+    assert list(targets.values()) == [Path("out", name) for name in outputs.split()]
+
+
+def test_an_input_behind_a_link_is_not_overwritten():
+    make("out/x.xml")
+    Path("x.txt").symlink_to("out/x.xml")
+    assert folders.targets(["x.txt"], Path("out"), ".xml") == {Path("x.txt"): Path("out/x.txt.xml")}
+
+
+def test_each_format_has_its_usual_suffix():
+    names = ("xml", "jsonl", "jats", "tei", "csl", "bibtex", "ris", "jsonld")
+    suffixes = [folders.suffix_of(WRITERS[name]) for name in names]
+    assert suffixes == [".xml", ".jsonl", ".xml", ".xml", ".json", ".bib", ".ris", ".json"]
+
+
+@pytest.mark.parametrize("seconds_alone", [60, 0], ids=["one process", "several"])
+def test_a_bad_file_is_named_and_the_rest_go_on(monkeypatch, seconds_alone):
+    monkeypatch.setattr(folders, "SECONDS_ALONE", seconds_alone)
+    make("in/a.txt", "in/more/z.txt")
+    make("in/b.txt", content=CITATION.encode() + b"\n\xff")
+    make("in/c.txt", content="\n")
+    make("in/out/b.xml", content="earlier")
+    result = run("tag citations in --out in/out --jobs 2", status=1)
+    assert result.stderr.splitlines() == [
+        "in/b.txt, line 2: this is not UTF-8 text; save the file as UTF-8",
+        "in/c.txt: the file holds no text",
+        "Error: 2 inputs could not be tagged. Wrote 2 files to in/out.",
+    ]
+    assert listing("in/out") == ["a.xml", "b.xml", "more/z.xml"]
+    assert Path("in/out/b.xml").read_text() == "earlier"
+    assert Path("in/out/a.xml").read_text() == run("tag citations in/a.txt").stdout
+    assert "give files" in run("tag citations --out out", status=2).stderr
+
+
+def test_a_terminal_shows_progress():
+    make("a.txt", "b.txt")
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "tagstream", "tag", "citations", "a.txt", "b.txt", "--out", "out"]
+    with subprocess.Popen(command, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError), os.fdopen(ours, "rb", 0) as terminal:
+            while more := terminal.read(4096):
+                shown += more
+    assert process.returncode == 0 and b"100%" in shown and b"Wrote 2 files" in shown
+
+
+def test_live_models_serve_every_stage_unless_a_file_is_given():
+    make("a.txt")
+    example = tagengine.Example(
+        "Okafor, N.", [tagengine.Span(0, 6, "family"), tagengine.Span(8, 10, "given")]
+    )
+    live = tagengine.train([example] * 5, "names", features=ALL)
+    live.save("live.model")
+    (other := tagengine.load_model("names")).save("other.model")
+    run("models publish live.model --data-dir data")
+
+    def stage_model(options, **environment):
+        message = json.loads(run(f"tag citations a.txt --format jsonl {options}", **environment).stdout)
+        return {stage["model"] for stage in message["stages"]}
+
+    assert (
+        stage_model("--data-dir data") == stage_model("--live", TAGSTREAM_DATA_DIR="data") == {live.version}
+    )
+    assert stage_model("", TAGSTREAM_DATA_DIR="data") == {other.version}
+    assert stage_model("--data-dir data --stage other.model") == {other.version}
+    assert live.version in run("tag names a.txt --format jsonl --data-dir data").stdout
+    assert "does not exist" in run("tag citations a.txt --live", status=1).stderr
