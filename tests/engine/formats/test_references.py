@@ -169,7 +169,7 @@ def test_anything_reads_back(batch):
     assert_all_read_back(batch)
 
 
-def test_a_corpus_reads_back(dev, dtd):
+def test_a_corpus_reads_back(dev, dtd):  # noqa: F811
     assert_all_read_back(dev["citations"])
     dtd.assertValid(tree("jats-element", *dev["citations"]))
 
