@@ -9,12 +9,13 @@ from contextlib import suppress
 from functools import partial
 from xml.sax.saxutils import escape
 
+from tagengine.domains.scholarly.splitter.parts import split
+
 import tagengine
 from tagengine import DecisionList, Document, InputError, Span, Task
 from tagengine.core import bundled as tasks
 from tagengine.core.results import Result
 from tagengine.domains.scholarly.formats import jats_in_place
-from tagengine.domains.scholarly.splitter.parts import split
 from tagengine.formats import WRITERS, reader_of
 from tagengine.formats.html import visible
 from tagengine.formats.source import Hints, Source

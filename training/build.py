@@ -10,12 +10,15 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from training import manuscripts
+
 from tagengine.core import bundled as tasks
 
 METHODS = ("chain", "naive-bayes", "bayes-net")
 MODELS = (
     *(f"{name}:{method}" for name in ("citations", "affiliations") for method in METHODS),
     "names:chain",
+    *(f"{name}:chain" for name in manuscripts.TASKS),
     "postings:chain",
 )
 
@@ -29,7 +32,10 @@ def main(wanted: list[str]) -> None:
     for full_name in MODELS:
         name, method = full_name.split(":")
         if not wanted or name in wanted or full_name in wanted:
-            model = import_module(f"training.{name}").train(method, reference)
+            if name in manuscripts.TASKS:
+                model = manuscripts.train(name, reference)
+            else:
+                model = import_module(f"training.{name}").train(method, reference)
             path = tasks.model_path(name, method)
             model.save(path)
             print(f"{model!r}: {path.stat().st_size / 1e6:.1f} MB")

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from training import name_parts
+from training.manuscripts import bylines
 from training.markup import filled, joined, wrapped
 from training.name_parts import Parts, People
 
@@ -105,7 +106,7 @@ def examples(reference: Path) -> list[Example]:
     chance, parts = Random(0), name_parts.read(reference)
     real = list(read_examples([reference / "corpora/names/train.jsonl"]))
     printed = [_list(parts, chance) for _ in range(LISTS)]
-    return [*real * 4, *(_damaged(each, chance) for each in printed)]
+    return [*real * 4, *(_damaged(each, chance) for each in (*printed, *bylines.examples(reference)))]
 
 
 def _list(parts: Parts, chance: Random) -> Example:

@@ -109,6 +109,7 @@ class Task(Record, frozen=True):
     values: Name | None = None
     stages: dict[Name, Name] = {}
     items: tuple[Name, ...] | None = None
+    interruptions: tuple[Name, ...] = ()
     review: bool = True
 
     def __post_init__(self) -> None:
@@ -127,6 +128,8 @@ class Task(Record, frozen=True):
                 raise ValueError(f"[stages] has the label {label!r}, which the task does not list")
             if stage == self.name:
                 raise ValueError(f"the stages form a cycle: {stage} → {stage}")
+        if self.interruptions and not self.items:
+            raise ValueError("a task with interruptions must list its items")
         for name, cue in self.cues.items():
             if cue.label and self.labels and cue.label not in self.labels:
                 raise ValueError(f"{name} gives the label {cue.label!r}, which the task does not list")

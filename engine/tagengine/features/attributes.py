@@ -200,17 +200,52 @@ def _in_line(name: str, which: Callable[..., Array], measures: bool = False) -> 
     return Attribute(inner.kind, "line", compute, show, inner.is_text, measures)
 
 
+def _shapes_at(tokens: Tokens, *places: int) -> Array:
+    return _shape(lines.words(tokens)).take([lines.word(tokens, place) for place in places])
+
+
 def _like_first(tokens: Tokens) -> Array:
-    """How many of four opening words are shaped as in the text's first line. A list's items start alike."""
-    shapes = _shape(lines.words(tokens))[np.array([lines.word(tokens, place) for place in range(4)])]
-    return np.asarray((shapes == shapes[:, tokens.firsts + 1]).cumprod(0).sum(0))
+    """How many of four opening words are shaped as in the text's first full line. Items start alike."""
+    shapes = _shapes_at(tokens, 0, 1, 2, 3)
+    first = np.minimum(tokens.firsts + 1, tokens.lasts)
+    first = np.minimum(first + (tokens.ends[first] - tokens.starts[first] < 22), tokens.lasts)  # a heading
+    return np.asarray((shapes == shapes[:, first]).cumprod(0).sum(0))
 
 
+def _like_most(places: Sequence[int], tokens: Tokens) -> Array:
+    """How common the shapes at these places are among the text's lines, beside the commonest: 0 to 4."""
+    pattern = (_shapes_at(tokens, *places) * _MIXERS[: len(places), None]).sum(0) + tokens.owners.astype(
+        np.uint64
+    )
+    _, same, counts = np.unique(pattern, return_inverse=True, return_counts=True)
+    others = (counts[same] - 1) * (tokens.contents != 0)
+    most = np.maximum.reduceat(others, tokens.bounds[:-1])[tokens.owners]
+    return np.asarray(np.digitize(others / np.maximum(most, 2), (0.01, 0.2, 0.5, 0.99)))
+
+
+_MIXERS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, 5, dtype=np.uint64)
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 _SHARES = {"digits": mask(Kind.DIGIT), "capitals": mask(Kind.UPPER), "punctuation": context.PUNCTUATION}
 
-ATTRIBUTES |= {
-    # For tokens that are lines
+
+def _of_line(attribute: Attribute) -> Attribute:
+    """For the line that a token is, or is in. A distance counts lines, unless the attribute measures it."""
+    whole = per_batch(attribute.compute)
+
+    def compute(tokens: Tokens, distance: int) -> Array:
+        if attribute.measures:
+            return np.asarray(attribute.compute(lines.of(tokens), distance)[lines.around(tokens, 0)])
+        return np.asarray(whole(lines.of(tokens))[lines.around(tokens, distance)])
+
+    def show(tokens: Tokens, token: int, content: int, distance: int) -> str:
+        place = [distance] * attribute.measures
+        line = lines.around(tokens, 0 if place else distance)[token] if attribute.is_text else 0
+        return attribute.show(tokens and lines.of(tokens), line, content, *place)
+
+    return replace(attribute, compute=compute, show=show, measures=True)
+
+
+_OF_LINES = {
     **{f"{name}_word": _in_line("token", partial(lines.word, place=at)) for name, at in _PLACES.items()},
     **{f"{name}_shape": _in_line("shape", partial(lines.word, place=at)) for name, at in _PLACES.items()},
     "word": _in_line("token", lines.word_from_nearer_end, measures=True),
@@ -225,16 +260,25 @@ ATTRIBUTES |= {
     "width": _number("layout", "line", lines.width, lines.WIDTHS),
     "from_densest": _number("layout", "line", lines.from_densest),
     "like_first": _number("mention", "line", _like_first),
+    "like_most": _number("mention", "line", partial(_like_most, (0, 1, 2, 3))),
+    "ends_like_most": _number("mention", "line", partial(_like_most, (-1, -2, -3))),
+    "in_order": _number("mention", "line", lines.in_order, lines.ORDERS),
+    "years": _number("mention", "line", lines.years),
     "indent": _number("layout", "line", lines.indent),
     "recurrence": _number("mention", "line", lines.recurrence),
     "number_before": _number("mention", "line", partial(lines.numbering, -1)),
     "number_after": _number("mention", "line", partial(lines.numbering, 1)),
+    "numbered_share": _number("mention", "line", lines.numbered_share),
+    "alignment": _number("layout", "line", lines.alignment, lines.ALIGNMENTS),
+    "spacing": _number("layout", "line", lines.spacing, lines.SPACINGS),
 }
+ATTRIBUTES |= {name: _of_line(attribute) for name, attribute in _OF_LINES.items()}
 
 LAYOUT = {
-    **{name: _flag(partial(layout.flag, name), "layout") for name in ("bold", "italic", "raised")},
+    **{name: _flag(partial(layout.look, name), "layout") for name in ("bold", "italic", "raised")},
     "role": Attribute("layout", "token", layout.roles, lambda t, token, _: layout.role(t, token), True),
     "font_size": _number("layout", "token", layout.font_size, layout.SIZES),
+    "largest": _number("layout", "token", layout.size_rank, layout.RANKS),
     "size_change": _number("layout", "token", layout.size_change, layout.CHANGES),
     "page": _number("layout", "token", layout.page),
     "new_page": _flag(layout.new_page, "layout"),

@@ -11,6 +11,7 @@ from tagengine.features.keys import hash_text
 from tagengine.features.tokens import Tokens, fold, per_batch
 
 SIZES = ("unknown", "much smaller", "smaller", "usual", "larger", "much larger", "huge")
+RANKS = ("unknown", "one of many", "smaller", "nearly", "largest")
 CHANGES = ("unknown", "less", "same", "more")
 SHIFTS = ("unknown", "far left", "left", "same", "right", "far right")
 GAPS = ("unknown", "above", "same line", "close", "apart", "far")
@@ -52,7 +53,7 @@ def _looks(tokens: Tokens) -> Array:
     return looks
 
 
-def flag(name: str, tokens: Tokens) -> Array:
+def look(name: str, tokens: Tokens) -> Array:
     return _looks(tokens)[name]
 
 
@@ -85,6 +86,16 @@ def font_size(tokens: Tokens) -> Array:
             sizes[own] / distinct[np.bincount(which, tokens.ends[own] - tokens.starts[own]).argmax()]
         )
     return _binned(ratios, 0.8, 0.96, 1.04, 1.25, 1.6)
+
+
+def size_rank(tokens: Tokens) -> Array:
+    """Beside the largest size in its text, unless that is hardly more than the usual one."""
+    sizes = np.nan_to_num(_looks(tokens)["size"])
+    largest = np.maximum.reduceat(sizes * (tokens.ends - tokens.starts > 3), tokens.bounds[:-1])[
+        tokens.owners
+    ]
+    is_usual = font_size(tokens) <= SIZES.index("usual")
+    return np.select([sizes == 0, is_usual, sizes < 0.8 * largest, sizes < 0.98 * largest], range(4), 4)
 
 
 def size_change(tokens: Tokens) -> Array:

@@ -1,16 +1,50 @@
-"""What can be observed about a token that is a whole line. Its words are the `fine` tokens inside it."""
+"""What can be observed about a whole line. Its words are the `fine` tokens inside it."""
 
 from __future__ import annotations
+
+import re
+from functools import partial
+from unicodedata import normalize
 
 import numpy as np
 
 from tagengine.core.compiled import Array, kernel
+from tagengine.features import layout
 from tagengine.features.keys import hash_ranges
 from tagengine.features.tokens import LETTER, Kind, Tokens, mask, per_batch
 
 WIDTHS = ("under half", "under 80%", "under 93%", "usual", "wider")
+ORDERS = ("no order", "out of order", "in order")
+ALIGNMENTS = ("even", "outer", "indented")
+SPACINGS = ("unknown", "even", "close", "wider", "much wider")
 _KINDS = len(Kind) + 1
-_DIGITS = 4  # in a number that counts lines, pages or references
+_NUMBER = re.compile(r"[^\w\s]? ?([0-9⁰¹²³⁴-⁹]{1,4}+)(?!\d)")  # one that counts lines, pages or references
+_INDENT, _COLUMN = 0.6, 12  # in characters, or hundredths of a page
+_SAME_LINE = 0.005
+
+
+def of(tokens: Tokens) -> Tokens:
+    """The same texts, with a token for each line."""
+    return tokens if tokens.tokenizer == "lines" else _lines(tokens)
+
+
+@per_batch
+def _lines(tokens: Tokens) -> Tokens:
+    return Tokens(tokens.texts, "lines", tokens.layouts)
+
+
+@per_batch
+def _own_lines(tokens: Tokens) -> Array:
+    whole, owners = of(tokens), tokens.owners
+    first, last = whole.bounds[owners], whole.bounds[owners + 1] - 1
+    holding = whole.ends.searchsorted(tokens.starts, "right")
+    return np.where(tokens.contents, holding, np.where(np.arange(len(tokens)) == tokens.firsts, first, last))
+
+
+def around(tokens: Tokens, distance: int) -> Array:
+    """For each token, the line at a distance from its own."""
+    whole, own = of(tokens), _own_lines(tokens)
+    return np.asarray((own + distance).clip(whole.firsts[own], whole.lasts[own])) if distance else own
 
 
 @per_batch
@@ -120,21 +154,95 @@ def recurrence(lines: Tokens) -> Array:
     return np.asarray(np.ceil(np.log2(counts[same])).clip(max=4) * (starts < ends))
 
 
+@per_batch
+def _numbers(lines: Tokens) -> list[tuple[int, int, int]]:
+    """The line, text and number of each line that opens with one."""
+    found = map(partial(_NUMBER.match, lines.text), lines.starts.tolist(), lines.ends.tolist())
+    owners = lines.owners.tolist()
+    return [(at, owners[at], int(normalize("NFKC", match[1]))) for at, match in enumerate(found) if match]
+
+
 def numbering(direction: int, lines: Tokens) -> Array:
     """How far it is, on a log scale, to the line with the number before (-1) or after (1) this line's.
 
     It tells page numbers and numbered references from each other, and from lines that open with a volume.
     """
-    inner, first, second = words(lines), word(lines, 0), word(lines, 1)
-    at = np.where(inner.contents[first] == mask(Kind.SYMBOL), second, first)
-    numbered = np.flatnonzero(
-        (inner.contents[at] == mask(Kind.DIGIT)) & (inner.ends[at] - inner.starts[at] <= _DIGITS)
-    )
-    ranges = zip(inner.starts[at[numbered]].tolist(), inner.ends[at[numbered]].tolist(), strict=True)
     distances, latest = np.zeros(len(lines)), dict[tuple[int, int], int]()
-    found = zip(numbered.tolist(), lines.owners[numbered].tolist(), ranges, strict=True)
-    for line, text, (start, end) in list(found)[::-direction]:
-        number = int(inner.text[start:end])
+    for line, text, number in _numbers(lines)[::-direction]:
         distances[line] = abs(line - latest.get((text, number + direction), line))
         latest[text, number] = line
     return np.asarray(np.ceil(np.log2(1 + distances)))
+
+
+def numbered_share(lines: Tokens) -> Array:
+    """Of its text's lines, those that count on from an earlier one: none, a few, many or most."""
+    counted = np.bincount(lines.owners, numbering(-1, lines) > 0) / np.maximum(lines.sizes - 2, 1)
+    return np.asarray(np.digitize(counted, (0.02, 0.12, 0.7))[lines.owners])
+
+
+def in_order(lines: Tokens) -> Array:
+    """Whether a line is in its text's longest alphabetical sequence, as an index into ORDERS."""
+    if not len(lines.codes):
+        return np.zeros(len(lines))
+    heads = np.minimum(lines.starts[:, None] + np.arange(3), len(lines.codes) - 1)
+    keys = lines.folded[heads].astype(np.int64) @ [1 << 42, 1 << 21, 1]
+    return _ordered(keys * ((lines.kinds[heads[:, 0]] == Kind.UPPER) & (lines.contents != 0)), lines.bounds)
+
+
+@kernel
+def _ordered(keys: Array, bounds: Array) -> Array:
+    marks, before = np.zeros(len(keys), np.int64), np.full(len(keys), -1)
+    tails, tail_keys = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64)
+    for text in range(len(bounds) - 1):
+        length = capitals = 0
+        for line in range(bounds[text], bounds[text + 1]):
+            if keys[line]:
+                at = np.searchsorted(tail_keys[:length], keys[line], "right")
+                before[line] = tails[at - 1] if at else -1
+                tails[at], tail_keys[at] = line, keys[line]
+                length, capitals = max(length, at + 1), capitals + 1
+        if length > 2.5 * np.sqrt(capitals):  # more than chance gives
+            marks[bounds[text] : bounds[text + 1]] = 1
+            line = tails[length - 1]
+            while line >= 0:
+                marks[line], line = 2, before[line]
+    return marks
+
+
+def years(lines: Tokens) -> Array:
+    """Which lines hold a year, from two above to one below, as the bits of a number."""
+    inner = words(lines)
+    four = np.flatnonzero((inner.contents == mask(Kind.DIGIT)) & (inner.ends - inner.starts == 4))
+    century = (
+        (inner.folded[inner.starts[four]] - ord("0")) * 10 + inner.folded[inner.starts[four] + 1] - ord("0")
+    )
+    dated = np.zeros(len(lines), bool)
+    dated[lines.ends.searchsorted(inner.starts[four[(century >= 18) & (century <= 20)]], "right")] = True
+    near = dated[(np.arange(len(lines)) + np.arange(-2, 2)[:, None]).clip(lines.firsts, lines.lasts)]
+    return np.asarray([1, 2, 4, 8] @ near)
+
+
+def alignment(lines: Tokens) -> Array:
+    """Where a line starts among the lines near it in its column, as an index into ALIGNMENTS."""
+    left = np.where(np.isnan(on_page := layout.look("left", lines)), indent(lines), 100 * on_page)
+    near = _nearby(left, lines, 4)
+    near = np.where(abs(near - left) < _COLUMN, near, left)
+    low, high = near.min(0), near.max(0)
+    return np.where(high - low < _INDENT, 0, 1 + (left - low > np.minimum((high - low) / 2, 2 * _INDENT)))
+
+
+def spacing(lines: Tokens) -> Array:
+    """How far a line is below the one before, beside the closest lines near it; an index into SPACINGS."""
+    top = layout.look("top", lines)
+    pitch = np.where(np.isnan(top), lines.breaks, np.diff(top, prepend=np.nan))
+    pitch[~(pitch > _SAME_LINE) | (lines.contents == 0) | (np.roll(lines.contents, 1) == 0)] = np.nan
+    near = _nearby(pitch, lines, 5)
+    least, most = np.fmin.reduce(near), np.fmax.reduce(near)
+    choices = [np.isnan(pitch), most < 1.15 * least, pitch < 1.15 * least, pitch < 1.8 * least]
+    return np.select(choices, range(4), 4)
+
+
+def _nearby(values: Array, lines: Tokens, reach: int) -> Array:
+    """A row for each distance. A text's first and last lines stand for those beyond them."""
+    places = np.arange(len(lines)) + np.arange(-reach, reach + 1)[:, None]
+    return np.asarray(values[places.clip(lines.firsts + 1, lines.lasts - 1)])

@@ -14,7 +14,7 @@ from tagengine.core.errors import InputError
 from tagengine.formats.source import within_limit
 
 if TYPE_CHECKING:
-    from tagengine.core.results import Result
+    from tagengine.core.results import Item, Result
     from tagengine.core.task import Task
 
 MAX_DEPTH = 64
@@ -51,7 +51,7 @@ def write(text: str, spans: Iterable[Span], task: Task, id: str | None = None) -
 
 def of(result: Result, id: str | None = None) -> str:
     """Like `write`, with each item in its own task's root element, or each stage inside its span."""
-    return _rooted(_content(result), result.task, id)
+    return _rooted(_content(result, result.document.text), result.task, id)
 
 
 def _rooted(content: str, task: Task, id: str | None) -> str:
@@ -68,15 +68,21 @@ def _fields(text: str, spans: Iterable[Span], task: Task) -> str:
     return "".join(parts) + escaped(text[position:])
 
 
-def _content(result: Result) -> str:
-    text, task = result.document.text, result.task
+def _content(result: Result, text: str) -> str:
+    """The `text` is the real one, of which a stage may have seen some as spaces."""
+    task = result.task
+
+    def inner(item: Item) -> str:
+        return _content(item.result, text[item.start : item.end])
+
     if result.items is not None:
+        rooted = (_rooted(inner(item), item.result.task, item.result.id) for item in result.items)
         return _spliced(
-            text, ((item.start, item.end, of(item.result, item.result.id)) for item in result.items)
+            text, ((item.start, item.end, xml) for item, xml in zip(result.items, rooted, strict=True))
         )
     if task.items is not None or not result.stages:
         return _fields(text, result.spans, task)
-    pieces = [(stage.start, stage.end, _content(stage.result)) for stage in result.stages]
+    pieces = [(stage.start, stage.end, inner(stage)) for stage in result.stages]
     for span in result.spans:
         opening, closing = _tags(task.element(span.label), span.label)
         pieces += (span.start, span.start, opening), (span.end, span.end, closing)

@@ -15,6 +15,7 @@ from tagengine.core.task import Task
 from tagengine.core.unwrapping import Unwrapped, is_wrapped
 from tagengine.formats import html
 from tagengine.methods.model import Model
+from tagengine.pipeline import interruptions
 
 Models = Mapping[str, Model[Any]]
 
@@ -24,11 +25,14 @@ def run(documents: Sequence[Document], task: str, models: Models, version: str) 
     model = models[task]
     if model.task.html:
         documents = [html.visible(document) for document in documents]
-    results = _tag(documents, model)
-    _descend(results, models)
-    return (
-        [_assemble(result, version) for result in results] if results and results[0].task.stages else results
+    legible = values.kind_of(model.task).legible
+    results = _tag(
+        [replace(each, text=legible(each.text)) for each in documents] if legible else documents, model
     )
+    _descend(results, models)
+    if not (results and results[0].task.stages):
+        return results
+    return [_assemble(*pair, version) for pair in zip(documents, results, strict=True)]
 
 
 def tag_parts(parts: Sequence[tuple[str, Document]], models: Models) -> list[Result]:
@@ -70,10 +74,13 @@ def _descend(results: Sequence[Result], models: Models) -> None:
         if stages := result.task.stages:
             inner: list[Item] = []
             result.stages = inner
-            for span in result.spans:
-                if span.label in stages:
-                    owners.append((inner, span.start))
-                    parts.append((stages[span.label], _part(result.document, (span.start, span.end))))
+            for first, *rest in interruptions.runs(result):
+                if first.label in stages:
+                    owners.append((inner, first.start))
+                    part = _part(result.document, (first.start, (rest or [first])[-1].end))
+                    if rest:
+                        part.text = interruptions.joined(result.document.text, [first, *rest])
+                    parts.append((stages[first.label], part))
     if parts:
         dividers = {task: values.kind_of(models[task].task).divide for task in dict(parts)}
         for (inner, start), found in zip(owners, tag_parts(parts, models), strict=True):
@@ -98,7 +105,7 @@ def _divided(item: Item, ranges: Iterable[Range]) -> Iterator[Item]:
         yield Item(item.start + start, part)
 
 
-def _assemble(result: Result, version: str) -> Result:
+def _assemble(document: Document, result: Result, version: str) -> Result:
     """Names the stages, links them, and gathers the items if the task lists any."""
     inner = result.inner()
     seen: dict[str, int] = {}
@@ -110,7 +117,9 @@ def _assemble(result: Result, version: str) -> Result:
         return result
     items = [item for item in inner if item.result.task.name in listed]
     spans = [span for start, item in items for span in shifted(item.spans, start)]
-    return Result(result.document, result.task, version, spans, [Item(0, result)], items, result.links)
+    if result.task.interruptions or document is not result.document:
+        spans = list(interruptions.around_blanks(spans, document.text))
+    return Result(document, result.task, version, spans, [Item(0, result)], items, result.links)
 
 
 def ids(parts: Iterable[tuple[Task, str]]) -> Iterator[str]:

@@ -28,6 +28,8 @@ class Kind:
     labels: frozenset[str] = frozenset()
     """Those that `read` accounts for."""
     link: Callable[[Result], Sequence[ItemLink]] | None = None
+    legible: Callable[[str], str] | None = None
+    """For a task with `items`: the text as its models are to see it, with some characters made spaces."""
     divide: Callable[[Result], Iterable[Range]] | None = None
     """As a stage: where each document lies, if the spans show that the text held several."""
     identity: Callable[[str], str] = str

@@ -89,6 +89,7 @@ class Chain(FeatureModel[ChainOptions]):
         *("first_shape & last_shape & log_length", "recurrence@-1 & recurrence & recurrence@1"),
         *("bold", "italic", "raised", "role", "font_size", "size_change@0..1", "page", "new_page@0..1"),
         *("page_tenth", "left_shift@0..1", "vertical_gap@0..1"),
+        *("alignment & alignment@1", "spacing & spacing@1", "years"),
     )
 
     def check(self) -> None:

@@ -1,5 +1,6 @@
 """The values of references, names, affiliations and manuscripts."""
 
+from tagengine.domains.scholarly import line_numbers
 from tagengine.domains.scholarly.values import affiliations, citations, manuscripts, names
 from tagengine.values import Kind
 
@@ -19,6 +20,10 @@ KINDS = {
         identity=affiliations.without_marker,
     ),
     "manuscript": Kind(
-        manuscripts.Manuscript, lambda _: manuscripts.Manuscript(), frozenset({"citation", "affiliation"})
+        manuscripts.Manuscript,
+        manuscripts.read,
+        manuscripts.LABELS,
+        link=manuscripts.link,
+        legible=line_numbers.blanked,
     ),
 }

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from tagengine.core.documents import Range, Span
 from tagengine.core.results import Result, Values
-from tagengine.domains.scholarly.splitter.markers import MARKER, trimmed
+from tagengine.domains.scholarly.values.markers import MARKER
 from tagengine.values import extended, interpreted
 from tagengine.values.places import SHARED_NAMES, country_code, country_in_address, lookup_form
 from tagengine.values.text import mended
@@ -92,7 +92,13 @@ def divide(result: Result) -> list[Range]:
     """Without markers to go by, only its spans show that a string holds several affiliations."""
     text = result.document.text
     starts = [group[0].start for group in groups(text, result.spans)]
-    return [trimmed(text, *bounds) for bounds in pairwise([0, *starts[1:], len(text)]) if starts]
+    return [_trimmed(text, *bounds) for bounds in pairwise([0, *starts[1:], len(text)]) if starts]
+
+
+def _trimmed(text: str, start: int, end: int) -> Range:
+    """Without what joins it to the next."""
+    start += len("and ") * text.startswith("and ", start, end)
+    return start, start + len(re.sub(r"\sand$", "", text[start:end].rstrip(" \t\r\n;,(")).rstrip(" \t\r\n;,"))
 
 
 def without_marker(text: str) -> str:

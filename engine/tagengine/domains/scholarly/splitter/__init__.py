@@ -1,1 +1,0 @@
-"""Rules that find a manuscript's affiliations and references."""

@@ -1,0 +1,164 @@
+"""A manuscript's authors, and which affiliations, e-mail address and ORCID are whose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from unicodedata import normalize
+
+from msgspec.structs import asdict
+
+from tagengine.core.results import Item
+from tagengine.domains.scholarly.values import markers, names
+from tagengine.domains.scholarly.values.names import Name
+
+_ORCID = re.compile(r"0000-\s?000\d-\s?\d{4}-\s?\d{3}[\dX]|0009-\s?00\d\d-\s?\d{4}-\s?\d{3}[\dX]")
+_EMAIL = re.compile(
+    r"(?:[{(]([\w.+,;|\s-]{1,300})[})]|(?<![\w.+'-])([\w.+'-]{1,64}))\s?@\s?((?:[\w-]++\.\n?)++[^\W\d_]{2,})"
+)
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_CORRESPONDING = frozenset("*✉")
+_REACH = 80
+"""How far a name may stand from its markers, address or ORCID."""
+_BLOCK = 600
+"""How far it may stand before its affiliation."""
+
+
+class Author(Name):
+    email: str | None = None
+    orcid: str | None = None
+    """As `0000-0002-1825-0097`."""
+    affiliations: list[str] = []
+    """The ids of items."""
+
+
+class _Mention(NamedTuple):
+    author: Author
+    start: int
+    end: int
+    signs: str
+    """What stands between this name and the next."""
+
+
+def read(text: str, lists: Sequence[Item], affiliations: Sequence[Item], front: str) -> list[Author]:
+    """From the results of `names` and `affiliations`, which lie in `text`; `front` is its front matter."""
+    mentions = list(_mentions(text, lists))
+    authors = [each.author for each in mentions]
+    if not _link_by_marker(mentions, affiliations):
+        _link_by_place(text, authors, affiliations)
+    _add_emails(front, mentions)
+    for found in _ORCID.finditer(text):
+        before = _ORCID.split(text[max(0, found.start() - _REACH) : found.start()])[-1]
+        own = [each.author for each in mentions if each.end <= found.start() < each.end + len(each.signs)]
+        for author in own or _named(before, authors)[-1:]:
+            author.orcid = author.orcid or "".join(found[0].split())
+    return authors
+
+
+def _mentions(text: str, lists: Sequence[Item]) -> Iterator[_Mention]:
+    """Each author once: a later list, as in a correspondence line, may name them again."""
+    found, seen = list[tuple[Name, int, int]](), set[tuple[str, str]]()
+    for offset, result in lists:
+        earlier = frozenset(seen)
+        for person, name in zip(names.persons(result), names.listed(result), strict=True):
+            key = _plain(name.family or name.literal or "").rpartition(" ")[2], _plain(name.given or "")
+            if not any(key[0] == family and _may_be(key[1], given) for family, given in earlier):
+                spans = [span for span in (person.family, person.given, person.suffix) if span]
+                found.append((name, offset + min(s.start for s in spans), offset + max(s.end for s in spans)))
+                seen.add(key)
+    for at, (name, start, end) in enumerate(found):
+        own = next(each for each in reversed(lists) if each.start <= start)
+        limit = found[at + 1][1] if at + 1 < len(found) else len(text)
+        yield _Mention(Author(**asdict(name)), start, end, text[end : min(limit, own.end)])
+
+
+def _may_be(short: str, given: str) -> bool:
+    return (
+        short[:1] == given[:1] and (short == given or not _WORD.search(short) or given.split()[0] in short)
+        if short and given
+        else True
+    )
+
+
+def _link_by_marker(mentions: Sequence[_Mention], affiliations: Sequence[Item]) -> bool:
+    marked, latest = dict[str, list[str]](), None
+    for before, item in zip([None, *affiliations], affiliations, strict=False):
+        if marker := markers.opening(item.result.document.text):
+            latest = None if marker in marked else marker
+            marked.setdefault(marker, [item.result.id])
+        elif latest and before and item.start - before.end < len("; and "):  # two under one marker
+            marked[latest].append(item.result.id)
+        else:
+            latest = None
+    for author, _, _, signs in mentions:
+        author.affiliations = [id for marker in markers.listed(signs, marked) for id in marked[marker]]
+    linked = sum(bool(each.author.affiliations) for each in mentions)
+    return 2 * linked >= len(mentions) and (len(marked) > 1 or linked == len(mentions))
+
+
+def _link_by_place(text: str, authors: Sequence[Author], affiliations: Sequence[Item]) -> None:
+    """An affiliation belongs to those who are named just before it, or else before the last one."""
+    named, reached = list[Author](), 0
+    distinct = {_plain(item.result.document.text): item.result.id for item in reversed(affiliations)}
+    for item in affiliations:
+        before, id = (
+            text[max(reached, item.start - _BLOCK) : item.start],
+            distinct[_plain(item.result.document.text)],
+        )
+        named = _named(_EMAIL.sub("", before), authors) or (named if len(before) < _REACH else [])
+        for author in authors if len(distinct) == 1 else named:
+            if id not in author.affiliations:
+                author.affiliations = [*author.affiliations, id]
+        reached = item.end
+
+
+def _add_emails(front: str, mentions: Sequence[_Mention]) -> None:
+    """By the name in the address, or beside it; or else it is the corresponding author's."""
+    authors, unclaimed = [each.author for each in mentions], dict[str, None]()
+    for found in _EMAIL.finditer(front):
+        before = front[max(0, found.start() - _REACH) : found.start()].rpartition("@")[2]
+        after = re.match(r"\s?\(([^)]{1,60})\)", front[found.end() : found.end() + _REACH])
+        for user in re.findall(r"[\w.+'-]+", found[1] or found[2]):
+            address, letters = f"{user}@{''.join(found[3].split())}", _plain(user).replace(" ", "")
+            spelt = [
+                [each for each in authors if _is_spelt(getattr(each, part), letters)]
+                for part in ("family", "given")
+            ]
+            both = [each for each in spelt[0] if any(each is other for other in spelt[1])]
+            clues = [_named(after[1], authors) if after else [], both, *spelt, _named(before, authors)]
+            if owner := next((each[0] for each in clues if len(each) == 1), None):
+                owner.email = owner.email or address
+            else:
+                unclaimed[address] = None
+    addresses = [each for each in unclaimed if all(each != author.email for author in authors)]
+    starred = [
+        each.author
+        for each in mentions
+        if markers.listed(each.signs, _CORRESPONDING) or "✉" in each.signs or len(authors) == 1
+    ]
+    if len(addresses) == len(starred) == 1:
+        starred[0].email = starred[0].email or addresses[0]
+
+
+def _is_spelt(name: str | None, letters: str) -> bool:
+    return len(own := _plain(name or "").replace(" ", "")) > 2 and own in letters
+
+
+def _named(text: str, authors: Sequence[Author]) -> list[Author]:
+    """Those whose family name is in the text, in its order. Namesakes are told apart by what stands before."""
+    plain, found = f" {_plain(text)} ", list[tuple[int, Author]]()
+    families = [_plain(each.family or "") for each in authors]
+    for author, family in zip(authors, families, strict=True):
+        given = _plain(author.given or "")
+        if family and f" {family} " in plain:
+            initial = rf" (?:{given}|{given[:1]}(?: \w)*)" if families.count(family) > 1 else ""
+            if match := re.search(f"{initial} {family} ", plain):
+                found.append((match.start(), author))
+    return [author for _, author in sorted(found, key=lambda each: each[0])]
+
+
+def _plain(text: str) -> str:
+    """Its letters, in lower case and without accents, as words."""
+    bare = re.sub("[\u0300-\u036f]", "", normalize("NFKD", re.sub(f"[{markers.RAISED}]", " ", text)))
+    return " ".join(re.findall(r"[^\W\d_]+", bare.casefold()))

@@ -1,0 +1,55 @@
+"""What the stages of `manuscript` learn from.
+
+The real examples are GROBID's, and PDFs that are labelled by their publishers' JATS. The drafts are
+model-labelled: real front matter, prose and references, laid out as authors lay them out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from training.finishing import finished
+from training.manuscripts import aligned, corpora, drafts
+from training.manuscripts.papers import Paper
+
+import tagengine
+from tagengine import Example, Model
+from tagengine.features.decision_list import ALL
+
+TASKS = ("manuscript", "header", "reference-list")
+_EPOCHS = {"manuscript": 6, "header": 8, "reference-list": 5}
+
+
+def train(task: str, reference: Path, pdfs: Sequence[Paper] | None = None) -> Model[Any]:
+    """From all of the `published` PDFs, unless some are given."""
+    every = _examples(task, reference, published(reference) if pdfs is None else pdfs)
+    return finished(tagengine.train(every, task, features=ALL, options={"epochs": _EPOCHS[task]}))
+
+
+@cache
+def published(reference: Path) -> list[Paper]:
+    zones = train("manuscript", reference, [])
+    return [
+        aligned.paper(tagengine.read(path), article, zones)
+        for path, article in aligned.files(reference).items()
+    ]
+
+
+def _examples(task: str, reference: Path, pdfs: Sequence[Paper]) -> list[Example]:
+    written = drafts.papers(reference)
+    if task == "manuscript":
+        return [*corpora.zones(reference), *(paper.zones for paper in (*written[::2], *pdfs, *pdfs))]
+    zone, real, share, repeats = (
+        ("front", corpora.headers, 2, 3) if task == "header" else ("references", corpora.lists, 3, 1)
+    )
+    printed = [part for paper in pdfs for part in paper.parts(zone)]
+    return [
+        *real(reference),
+        *(part for paper in written[1::share] for part in paper.parts(zone)),
+        *printed * repeats,
+        *(replace(part, layout=()) for part in printed),
+    ]
