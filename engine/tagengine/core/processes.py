@@ -7,6 +7,7 @@ would run the user's script again, and could have no child itself.
 from __future__ import annotations
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -29,9 +30,8 @@ _START = (
 class Killed(OutageError):
     """The process ended before it had answered."""
 
-    def __init__(self, status: int = 0) -> None:
-        super().__init__("A child process was killed, perhaps for want of memory.")
-        self.signal = max(-status, 0)
+    signal = 0
+    """The one that ended it, if any."""
 
 
 class Child:
@@ -60,12 +60,15 @@ class Child:
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """One at a time. The function, its arguments and whatever it returns or raises must pickle."""
+        request = pickle.dumps((function, arguments))
         try:
-            self._pipe.send((function, arguments))
+            self._pipe.send_bytes(request)
             result, error = self._pipe.recv()
         except (EOFError, OSError):
             self.close()
-            raise Killed(self._process.wait()) from None
+            killed = Killed("A child process was killed, perhaps for want of memory.")
+            killed.signal = max(-self._process.wait(), 0)
+            raise killed from None
         except BaseException:
             self.close()  # or the next call would get this one's answer
             raise

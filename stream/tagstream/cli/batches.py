@@ -15,7 +15,8 @@ from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from tagengine.core.documents import Document
-from tagstream.runtime.pool import Killed, Pool
+from tagengine.core.processes import Killed
+from tagstream.runtime.pool import Pool
 
 BATCH_DOCUMENTS = 1024
 BATCH_CHARACTERS = 128_000

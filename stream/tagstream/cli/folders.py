@@ -14,10 +14,11 @@ from pathlib import Path
 import click
 
 from tagengine.core.errors import Error
+from tagengine.core.processes import Killed
 from tagengine.formats import source
 from tagengine.formats.writing.output import Writer
 from tagstream.cli.batches import SECONDS_ALONE, TOO_MANY_JOBS
-from tagstream.runtime.pool import Killed, Pool
+from tagstream.runtime.pool import Pool
 
 Convert = Callable[[Path, int], Iterable[bytes]]
 """An input's output, made with so many processes."""

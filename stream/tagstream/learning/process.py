@@ -7,7 +7,8 @@ from typing import Any
 
 import tagengine
 from tagengine import Example, Span, Task
-from tagstream.runtime.pool import Killed, Pool, Result
+from tagengine.core.processes import Killed, Result
+from tagstream.runtime.pool import Pool
 
 
 class TrainingProcess:

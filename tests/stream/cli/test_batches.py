@@ -2,12 +2,13 @@ import collections
 import contextlib
 import functools
 import itertools
-import multiprocessing
 import operator
 import os
+import signal
 import threading
 
 import pytest
+from tests.children import children
 from tests.stream.kafka.harness import until
 
 from tagengine import OutageError
@@ -28,21 +29,21 @@ def test_a_large_input_moves_to_other_processes_in_order(monkeypatch):
     # A marker that has been through another process comes back as a copy.
     marker = []
     answers = map_batches(functools.partial(operator.add, [marker]), endless, 2)
-    from_others, before = 0, set(multiprocessing.active_children())
+    from_others, before = 0, children()
     with contextlib.closing(answers):
         for number, (returned, document) in enumerate(answers):
             assert document.id == str(number)
             from_others += returned is not marker
             if from_others == 50:
                 break
-        (set(multiprocessing.active_children()) - before).pop().kill()
+        os.kill((children() - before).pop(), signal.SIGKILL)
         with pytest.raises(OutageError, match="fewer --jobs"):
             collections.deque(answers, 0)
 
 
-def meet_another(folder, batch):
+def meet_another(parent, folder, batch):
     """Whether two processes have been at work at once. Batches that warm a process up do not count."""
-    if multiprocessing.parent_process() and len(batch) > 1:
+    if os.getpid() != parent and len(batch) > 1:
         (folder / str(os.getpid())).touch()
         return until(lambda: len(list(folder.iterdir())) > 1, 30)
     return False
@@ -52,7 +53,9 @@ def test_the_other_processes_work_at_once(monkeypatch, tmp_path):
     monkeypatch.setattr(batches, "SECONDS_ALONE", 1e-9)
     monkeypatch.setattr(batches, "SECONDS_TO_FILL", 30)
     endless = itertools.repeat(Document("a" * (BATCH_CHARACTERS // 2)))
-    with contextlib.closing(map_batches(functools.partial(meet_another, tmp_path), endless, 2)) as answers:
+    with contextlib.closing(
+        map_batches(functools.partial(meet_another, os.getpid(), tmp_path), endless, 2)
+    ) as answers:
         assert any(answers)
 
 

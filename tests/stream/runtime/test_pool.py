@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 import signal
 import time
@@ -6,8 +5,10 @@ from contextlib import closing
 from multiprocessing.connection import Connection
 
 import pytest
+from tests.children import children
 
-from tagstream.runtime.pool import Killed, Pool
+from tagengine.core.processes import Killed
+from tagstream.runtime.pool import Pool
 
 
 def answer_in_part(then):
@@ -28,11 +29,11 @@ def test_results_and_errors_come_from_other_processes():
 
 
 def test_an_interrupt_does_not_reach_a_process_that_is_still_starting():
-    before = set(multiprocessing.active_children())
+    before = children()
     with closing(Pool(1)) as pool:
-        [child] = set(multiprocessing.active_children()) - before
-        os.kill(child.pid, signal.SIGINT)
-        assert pool.submit(os.getpid).result(60) == child.pid
+        [child] = children() - before
+        os.kill(child, signal.SIGINT)
+        assert pool.submit(os.getpid).result(60) == child
 
 
 def test_a_process_killed_partway_through_its_answer_is_noticed():

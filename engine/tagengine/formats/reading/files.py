@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from tagengine.core.documents import Document, Example
 from tagengine.core.errors import InputError
-from tagengine.core.layout import sliced
 from tagengine.formats.reading import docx, pdf
+from tagengine.formats.reading.pdf.paragraphs import paragraphs
 from tagengine.formats.source import Source, opened
 
 MAX_FILE_BYTES = 64 << 20
@@ -28,7 +28,7 @@ def is_file(content: bytes) -> bool:
 
 
 def read_file(content: bytes, id: str | None = None) -> Document:
-    return replace(_whole(content), id=id)
+    return replace(docx.read(content) if _is_word(content) else pdf.read(content), id=id)
 
 
 def read(file: str | os.PathLike[str] | bytes) -> Document:
@@ -52,15 +52,9 @@ def documents(source: Source) -> Iterator[Document]:
         elif _is_word(content):
             yield from docx.paragraphs(content)
         else:
-            whole = pdf.read(content)
-            for start, end in (each.span() for each in re.finditer(".+", whole.text)):
-                yield Document(whole.text[start:end], layout=sliced(whole.layout, start, end))
+            yield from paragraphs(pdf.read(content), entries=source.split != "paragraphs")
     except InputError as error:
         raise InputError(f"{source.name}: {error}") from None
-
-
-def _whole(content: bytes) -> Document:
-    return docx.read(content) if _is_word(content) else pdf.read(content)
 
 
 def _is_word(content: bytes) -> bool:

@@ -11,6 +11,7 @@ import os
 import resource
 import signal
 import threading
+from contextlib import suppress
 
 import msgspec
 
@@ -25,41 +26,50 @@ MAX_SECONDS = 30
 """Of processor time, so that a busy machine does not count against a file."""
 MAX_MEMORY = 700 << 20
 
-_TOO_BIG = f"the PDF is damaged, or needs more than {MAX_MEMORY >> 20} MiB of memory to read"
 _LAYOUT = msgspec.msgpack.Decoder(list[Stretch])
 
 
-class _Parser:
-    """One child, which reads one file at a time, so that threads do not multiply the memory."""
+class _Parsers:
+    """Children that read one file each at a time. Two, so that a slow file holds up no other."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._child: Child | None = None
+        self._turn = threading.Semaphore(2)
+        self._idle: list[Child] = []
 
     def parse(self, content: bytes) -> tuple[str, bytes]:
-        with self._lock:
-            if not (self._child and self._child.alive):
-                self._child = Child(environment={"OPENBLAS_NUM_THREADS": "1"})
-                self._child.call(_prepare, MAX_MEMORY)
+        with self._turn:
+            # A used child may have died meanwhile, or of what an earlier file left behind.
+            with suppress(IndexError, Killed):
+                return self._parse_in(self._idle.pop(), content)
+            child = Child(environment={"OPENBLAS_NUM_THREADS": "1"})
+            child.call(_prepare, MAX_MEMORY)
             try:
-                return self._child.call(_parse, content, MAX_SECONDS)
-            except MemoryError:
-                self._child.close()
-                raise InputError(_TOO_BIG) from None
+                return self._parse_in(child, content)
             except Killed as killed:
-                if killed.signal == signal.SIGPROF:
-                    raise InputError(f"the PDF takes more than {MAX_SECONDS} seconds to read") from None
                 if killed.signal in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP):  # not the file's doing
                     raise
-                raise InputError(_TOO_BIG) from None
+                raise InputError(
+                    f"the PDF is damaged, or needs over {MAX_MEMORY >> 20} MiB to read"
+                ) from None
+
+    def _parse_in(self, child: Child, content: bytes) -> tuple[str, bytes]:
+        try:
+            return child.call(_parse, content, MAX_SECONDS)
+        except Killed as killed:
+            if killed.signal == signal.SIGPROF:
+                raise InputError(f"the PDF takes more than {MAX_SECONDS} seconds to read") from None
+            raise
+        finally:
+            if child.alive:
+                self._idle.append(child)
 
 
-_parser = _Parser()
-os.register_at_fork(after_in_child=lambda: _Parser.__init__(_parser))
+_parsers = _Parsers()
+os.register_at_fork(after_in_child=lambda: _Parsers.__init__(_parsers))
 
 
 def read(content: bytes) -> Document:
-    text, layout = _parser.parse(content)
+    text, layout = _parsers.parse(content)
     return Document(text, layout=_LAYOUT.decode(layout))
 
 
@@ -68,12 +78,18 @@ def _prepare(memory: int) -> None:
 
     text.warm()
     for limit, most in ((resource.RLIMIT_DATA, memory), (resource.RLIMIT_CORE, 0)):
-        resource.setrlimit(limit, (most, resource.getrlimit(limit)[1]))
+        with suppress(ValueError):  # the system's own limit is lower
+            resource.setrlimit(limit, (most, most))
 
 
 def _parse(content: bytes, seconds: float) -> tuple[str, bytes]:
     from tagengine.formats.reading.pdf import text
 
     signal.setitimer(signal.ITIMER_PROF, seconds)  # the signal ends the process
-    whole, layout = text.extract(content)
-    return whole, msgspec.msgpack.encode(layout)
+    try:
+        whole, layout = text.extract(content)
+        return whole, msgspec.msgpack.encode(layout)
+    except MemoryError:
+        os.abort()  # as PDFium does
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)

@@ -18,8 +18,10 @@ from numba.extending import intrinsic
 from tagengine.core.compiled import Array, kernel
 from tagengine.core.errors import InputError
 from tagengine.formats.reading.pdf import MAX_PAGES
+from tagengine.formats.reading.pdf.legibility import is_picture
+from tagengine.formats.reading.pdf.links import with_orcids
+from tagengine.formats.reading.pdf.runs import BOLD, ITALIC
 
-BOLD, ITALIC = 1, 2
 UNKNOWN = 0xFFFD
 GLYPH = np.dtype(
     [(name, np.int32) for name in ("code", "style", "angle", "spaced")]
@@ -33,6 +35,7 @@ _BOLD = re.compile(
 _ITALIC = re.compile(r"(?i:ital|obli|cmti|sfti|cmmi|cmbxti)|[-.]B?I(?![A-Za-z])|It(?![a-z])")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _MAX_FONTS = 256
+_PAGES_WITH_AUTHORS = 3
 _CAUSES = {
     pdfium.FPDF_ERR_PASSWORD: "the PDF is encrypted; save a copy that needs no password",
     pdfium.FPDF_ERR_SECURITY: "the PDF is encrypted; save a copy without protection",
@@ -62,6 +65,7 @@ class Page(NamedTuple):
     height: float
     unmapped: int
     """How many of the glyphs have a font that does not say which characters they are."""
+    is_picture: bool
 
 
 def pages(content: bytes) -> Iterator[Page]:
@@ -98,7 +102,10 @@ def _page(document: Any, index: int) -> Page:
         )
         glyphs = glyphs[:count]
         glyphs["style"] = np.array([_font_style(font) for font in fonts.tolist()], np.int32)[glyphs["style"]]
-        return Page(glyphs, pdfium.FPDF_GetPageWidthF(page), pdfium.FPDF_GetPageHeightF(page), unmapped)
+        if index < _PAGES_WITH_AUTHORS and not turns:
+            glyphs = with_orcids(glyphs, document, page, (box.left, box.top))
+        width, height = pdfium.FPDF_GetPageWidthF(page), pdfium.FPDF_GetPageHeightF(page)
+        return Page(glyphs, width, height, unmapped, is_picture(page, glyphs, width, height))
 
 
 def _font_style(address: int) -> int:
@@ -147,7 +154,10 @@ def _fetch(
             spaced = True
             continue
         owner = _call(np.int64, text_object, (text, index))
-        if owner == 0 or code in (10, 13, 0x200B, 0xFEFF):
+        if owner == 0 or code in (10, 0x200B, 0xFEFF):
+            continue
+        guessed = _call(np.int32, is_unmapped, (text, index)) == 1
+        if code == 13 and not guessed:
             continue
         if owner != latest:
             latest, address, font = owner, _call(np.int64, font_of, (owner,)), 0
@@ -170,9 +180,15 @@ def _fetch(
             continue
         if code in (2, 0xAD, 0xFFFE) and (code == 0xAD or _call(np.int32, is_hyphen, (text, index)) == 1):
             code = ord("-")
-        elif code < 32 or 0x7F <= code < 0xA0 or 0xFFFD <= code <= 0xFFFF or code > 0x10FFFF:
+        elif (
+            code <= 0
+            or (code < 32 and not guessed)
+            or 0x7F <= code < 0xA0
+            or 0xFFFD <= code <= 0xFFFF
+            or code > 0x10FFFF
+        ):
             code = UNKNOWN
-        unmapped += code == UNKNOWN or _call(np.int32, is_unmapped, (text, index)) == 1
+        unmapped += guessed or code == UNKNOWN or 0xE000 <= code < 0xF900
         _call(np.int32, loose_box, (text, index, six.ctypes.data))
         far = max(six[0] * cos, six[2] * cos) + max(six[1] * sin, six[3] * sin)
         glyph = glyphs[count]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from tagengine.core.compiled import Array, kernel
-from tagengine.formats.reading.pdf.runs import SPACE, is_right_to_left
+from tagengine.formats.reading.pdf.runs import LINK, SPACE, is_right_to_left
 
 LINE = np.dtype(
     [(name, np.int32) for name in ("first", "last", "angle", "length")]
@@ -29,14 +29,21 @@ def lines_of(runs: Array, codes: Array) -> tuple[Array, Array]:
     for line in lines:
         for index in range(line["first"], line["last"]):
             run = runs[index]
-            run["raised"] = line["base"] - run["base"] > 0.18 * line["size"]
+            run["raised"] = line["base"] - run["base"] > 0.18 * line["size"] and run["style"] != LINK
             if index > line["first"]:
-                before = runs[index - 1]
-                gap = max(run["left"] - before["right"], before["left"] - run["right"]) / line["size"]
-                run["spaced"] = gap > (0.03 if run["spaced"] else SPACE)
-                if index == line["first"] + 1 and _is_drop_capital(before, run):
-                    run["spaced"] = False
+                run["spaced"] = _is_spaced(runs[index - 1], run, codes, line["size"])
     return runs, lines
+
+
+@kernel
+def _is_spaced(before: Array, run: Array, codes: Array, size: float) -> bool:
+    last, first = codes[before["end"] - 1], codes[run["start"]]
+    if LINK in (before["style"], run["style"]):
+        return bool(run["raised"] or first not in (ord(","), ord(";")))
+    gap = max(run["left"] - before["right"], before["left"] - run["right"]) / size
+    # PDFium takes the small gap between a word and its marker for a space.
+    hinted = run["spaced"] and (run["raised"] <= before["raised"] or last < ord("A"))
+    return bool(gap > (0.03 if hinted else SPACE)) and not _is_drop_capital(before, run)
 
 
 @kernel
@@ -72,6 +79,12 @@ def _is_drop_capital(capital: Array, run: Array) -> bool:
 
 
 @kernel
+def _weight(run: Array) -> float:
+    """The heaviest run gives a line its baseline. Markers may outnumber the letters of a short name."""
+    return float((run["end"] - run["start"]) * run["size"] ** 5 * (run["style"] != LINK))
+
+
+@kernel
 def _follow(runs: Array) -> None:
     """Runs that are drawn in turn at one height are one line. Its number is its first run's place."""
     main = 0
@@ -79,10 +92,12 @@ def _follow(runs: Array) -> None:
         run, other = runs[index], runs[main]
         small, large = min(run["size"], other["size"]), max(run["size"], other["size"])
         gap = max(run["left"] - runs[index - 1]["right"], runs[index - 1]["left"] - run["right"])
-        reach = min(0.6 * large, small) if gap < large else 0.3 * small
+        reach = (
+            min(0.6 * large, small) if gap < (large if small > 0.9 * large else 3 * large) else 0.3 * small
+        )
         if index and run["angle"] == other["angle"] and abs(run["base"] - other["base"]) < reach:
             run["line"] = other["line"]
-            if run["size"] > 1.05 * other["size"]:
+            if _weight(run) > _weight(other):
                 main = index
         else:
             run["line"], main = index, index
@@ -145,8 +160,7 @@ def _gathered(runs: Array, codes: Array) -> tuple[Array, Array]:
         line["length"] += length
         backwards += length * is_right_to_left(codes[run["start"]])
         ends = index + 1 == len(runs) or runs[index + 1]["line"] != run["line"]
-        # Markers may outnumber the letters of a short name.
-        weight = length * run["size"] ** 5 if ends or not _is_drop_capital(run, runs[index + 1]) else 0
+        weight = _weight(run) if ends or not _is_drop_capital(run, runs[index + 1]) else 0
         if weight > heaviest:
             line["base"], line["size"], heaviest = run["base"], run["size"], weight
         if ends and 2 * backwards > line["length"]:

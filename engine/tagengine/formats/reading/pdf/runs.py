@@ -5,7 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from tagengine.core.compiled import Array, kernel
+from tagengine.formats.reading.pdf.characters import ACCENTS
 
+BOLD, ITALIC, LINK = 1, 2, 4
+"""The bits of a `style`."""
 RUN = np.dtype(
     [(name, np.int32) for name in ("start", "end", "style", "angle", "spaced", "number", "line", "raised")]
     + [(name, np.float32) for name in ("left", "right", "base", "size")]
@@ -16,20 +19,21 @@ SPACE = 0.17
 """A gap of this many ems is a space."""
 _WIDE = 0.7
 _WIDE_AT_NUMBER = 0.45
+_TIGHT_SPACE = 0.14
+_MIN_SPREAD = 7
 
 _ACCENTS = np.zeros(0x370, np.int32)
 _ACCENTS[0x300:] = np.arange(0x300, 0x370)
-_ACCENTS[[*map(ord, "`´ˊˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛")]] = [
-    *(0x300, 0x301, 0x301, 0x302, 0x302, 0x303, 0x303, 0x304, 0x304),
-    *(0x306, 0x307, 0x308, 0x30A, 0x30B, 0x30C, 0x327, 0x328),
-]
-_ACCENT_REACH = 40
+_ACCENTS[list(map(ord, ACCENTS))] = list(map(ord, ACCENTS.values()))
+_ACCENT_REACH = 160
+"""In glyphs: an accent may be drawn after the rest of its line."""
 
 
 @kernel
 def runs_of(glyphs: Array) -> tuple[Array, Array]:
     """The runs in the order of drawing, and their characters."""
     marks = _accents(glyphs)
+    _respace(glyphs)
     runs, codes = np.empty(len(glyphs), RUN), np.empty(3 * len(glyphs), np.uint32)
     count = length = latest = 0
     for index in range(len(glyphs)):
@@ -57,14 +61,12 @@ def runs_of(glyphs: Array) -> tuple[Array, Array]:
             run["style"], run["angle"], run["spaced"] = glyph["style"], glyph["angle"], glyph["spaced"]
             run["left"], run["right"] = glyph["left"], glyph["right"]
             run["base"], run["size"] = glyph["base"], size
-        elif glyph["spaced"] and (gap > 0.03 or (before["code"] == ord("f") and glyph["style"] > 1)):
+        elif glyph["spaced"] and (gap > 0.03 or (before["code"] == ord("f") and glyph["style"] & ITALIC)):
             codes[length], run["number"] = 32, -1
             length += 1
         codes[length] = code
         length += 1
         if marks[index]:
-            if code == ord("ı"):
-                codes[length - 1] = ord("i")
             codes[length] = marks[index]
             length += 1
         run["number"] = run["number"] * 10 + code - 48 if digit and 0 <= run["number"] < 10_000 else -1
@@ -76,6 +78,27 @@ def runs_of(glyphs: Array) -> tuple[Array, Array]:
 @kernel
 def is_right_to_left(code: int) -> bool:
     return 0x590 <= code < 0x900 or 0xFB1D <= code < 0xFF00
+
+
+@kernel
+def _respace(glyphs: Array) -> None:
+    """Mends PDFium's spaces: it adds them in a heading whose letters are spread, and misses tight ones."""
+    first, narrowest = 0, np.inf
+    for index in range(1, len(glyphs) + 1):
+        if index < len(glyphs):
+            before, glyph = glyphs[index - 1], glyphs[index]
+            gap = (glyph["left"] - before["right"]) / glyph["size"]
+            letters = 97 <= before["code"] | 32 <= 122 and 97 <= glyph["code"] | 32 <= 122
+            if letters and 0.06 < gap < 1.3 and glyph["base"] == before["base"]:
+                narrowest = min(narrowest, gap)
+                continue
+        if index - first >= _MIN_SPREAD and narrowest < _WIDE:
+            for place in range(first + 1, index):
+                before, glyph = glyphs[place - 1], glyphs[place]
+                glyph["spaced"] = (glyph["left"] - before["right"]) / glyph["size"] > narrowest + SPACE
+        elif index - first == 2 and narrowest > _TIGHT_SPACE:
+            glyphs[index - 1]["spaced"] = True
+        first, narrowest = index, np.inf
 
 
 @kernel

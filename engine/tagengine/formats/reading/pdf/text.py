@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
-
 import numpy as np
 
 from tagengine.core.compiled import Array, kernel
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError
 from tagengine.core.layout import Stretch
-from tagengine.formats.reading.pdf import glyphs
+from tagengine.formats.reading.pdf import glyphs, legibility
+from tagengine.formats.reading.pdf.characters import plain
 from tagengine.formats.reading.pdf.lines import lines_of
 from tagengine.formats.reading.pdf.numbering import line_numbers
 from tagengine.formats.reading.pdf.order import reading_order
-from tagengine.formats.reading.pdf.runs import runs_of
+from tagengine.formats.reading.pdf.runs import BOLD, ITALIC, LINK, runs_of
 from tagengine.formats.source import within_limit
 
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
 _ASCENT, _DESCENT = 0.8, 0.2
 _EMPTY = b"""%PDF-1.4
 1 0 obj<</Pages 2 0 R>>endobj 2 0 obj<</Kids[3 0 R]/Count 1>>endobj
@@ -32,21 +29,21 @@ def warm() -> None:
 
 
 def extract(content: bytes) -> tuple[str, list[Stretch]]:
-    pages, length, unmapped = [], 0, 0
+    pages, length, unmapped, pictures = [], 0, 0, 0
     for page in glyphs.pages(content):
         pages.append((*runs_of(page.glyphs), page.width, page.height))
         length, unmapped = length + len(page.glyphs), unmapped + page.unmapped
+        pictures += page.is_picture
         if length > MAX_TEXT_LENGTH:
             raise InputError(f"the text is longer than {MAX_TEXT_LENGTH:,} characters")
-    if not length:
-        raise InputError("the PDF has no text, as in a scan; run OCR on it first")
+    legibility.check([codes for _, codes, *_ in pages], pictures, unmapped)
     numbers = line_numbers([runs for runs, *_ in pages])
     written = (_written(page[0][~own], *page[1:]) for page, own in zip(pages, numbers, strict=True))
     codes, looks = zip(*written, strict=True)
     text, bounds = _unmarked(np.concatenate(codes))
     page_numbers = np.repeat(np.arange(1, len(pages) + 1), [len(each) for each in looks])
     *box, size, style, raised = np.concatenate(looks).T
-    flags = (style.astype(int) & glyphs.BOLD > 0, style.astype(int) & glyphs.ITALIC > 0, raised > 0)
+    bold, italic, link = (style.astype(int) & bit > 0 for bit in (BOLD, ITALIC, LINK))
     layout = map(
         Stretch,
         bounds[::2].tolist(),
@@ -54,7 +51,8 @@ def extract(content: bytes) -> tuple[str, list[Stretch]]:
         page_numbers.tolist(),
         zip(*(edge.clip(0, 1).round(4).tolist() for edge in box), strict=True),
         size.round(1).tolist(),
-        *(flag.tolist() for flag in flags),
+        *(flag.tolist() for flag in (bold, italic, raised > 0)),
+        ["link" if each else None for each in link.tolist()],
     )
     return within_limit(text), list(layout)
 
@@ -68,8 +66,7 @@ def _unmarked(codes: Array) -> tuple[str, Array]:
     """The normalised text, and where its zeros stood."""
     text = codes.tobytes().decode("utf-32-le", "surrogatepass")
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # PDFium gives pairs in halves
-    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    text = unicodedata.normalize("NFC", text)
+    text = plain(text)
     marks = np.flatnonzero(np.frombuffer(text.encode("utf-32-le"), np.uint32) == 0)
     return text.replace("\0", "")[:-1], marks - np.arange(len(marks))
 

@@ -5,7 +5,7 @@ import pytest
 from tagengine import InputError
 from tagengine.core.layout import Stretch
 from tagengine.formats import read_documents
-from tagengine.formats.reading import docx
+from tagengine.formats.reading.docx import package
 
 W = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 W = f"{W} {W.replace('xmlns', 'xmlns:w')}"
@@ -29,13 +29,13 @@ def paper(tmp_path):
     styles = f"""<docDefaults><rPrDefault><rPr><sz w:val="22"/></rPr></rPrDefault></docDefaults>
     <style w:styleId="Small"><basedOn w:val="Small"/><rPr><sz w:val="17"/><b/><i/></rPr></style>
     <style w:styleId="Cited"><name w:val="Bibliography"/><basedOn w:val="Small"/>{LISTED}</style>"""
-    with zipfile.ZipFile(tmp_path / "paper.docx", "w", zipfile.ZIP_DEFLATED) as package:
+    with zipfile.ZipFile(tmp_path / "paper.docx", "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in {
             "document": f"<body>{BODY}</body>",
             "numbering": NUMBERING,
             "styles": styles,
         }.items():
-            package.writestr(f"word/{name}.xml", f"<{name} {W}>{content}</{name}>")
+            archive.writestr(f"word/{name}.xml", f"<{name} {W}>{content}</{name}>")
     return tmp_path / "paper.docx"
 
 
@@ -46,7 +46,7 @@ def test_the_text_is_what_word_shows(paper):
 
 
 def test_unpacking_is_bounded(paper, monkeypatch):
-    monkeypatch.setattr(docx, "MAX_PART_BYTES", 100)
+    monkeypatch.setattr(package, "MAX_PART_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to more than 100 bytes"):
         list(read_documents([paper], "none"))
 
