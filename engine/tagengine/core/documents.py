@@ -11,7 +11,7 @@ import msgspec
 
 from tagengine.core.layout import Layout
 
-MAX_TEXT_LENGTH = 1_000_000
+MAX_TEXT_LENGTH = 5_000_000
 
 Range = tuple[int, int]
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import binascii
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,8 +22,10 @@ from tagengine.formats.messages import (
     GivenSpan,
     ItemMessage,
     StageMessage,
+    StageSpan,
     TaggedMessage,
 )
+from tagengine.formats.reading import files
 from tagengine.formats.source import within_limit
 from tagengine.values import interpreted, kind_of
 
@@ -47,7 +51,7 @@ def message(result: Result) -> TaggedMessage:
         UNSET if result.items is None else list(map(_item, result.items)),
         _stages(result, id) if task.stages else UNSET,
         list(result.links) if result.links else UNSET,
-        document.layout or UNSET,
+        (result.items is None and document.layout) or UNSET,  # or else its first stage has it
     )
 
 
@@ -76,8 +80,12 @@ def _stages(whole: Result, whole_id: str) -> list[StageMessage]:
         if is_wrapped(text):
             seen = result.as_seen(whole)
             text, spans, layout = seen.text, list(seen.spans), seen.layout
+        is_outer = bool(result.task.stages)
+        shown = [
+            StageSpan(s.start, s.end, s.label, UNSET if is_outer else s.text, s.confidence) for s in spans
+        ]
         messages.append(
-            StageMessage(result.id, result.task.name, result.model, whole_id, start, end, text, spans, layout)
+            StageMessage(result.id, result.task.name, result.model, whole_id, start, end, text, shown, layout)
         )
     return messages
 
@@ -87,16 +95,46 @@ def write(result: Result) -> bytes:
 
 
 def document(record: dict[str, Any]) -> Document:
+    given = document_message(record)
+    if given.text is not None:
+        return as_document(given, Document(within_limit(given.text)))
+    if given.content is None:
+        raise InputError('only a service opens a "uri"; here, give the file itself')
+    return as_document(given, file_document(decoded(given.content)))
+
+
+def document_message(record: dict[str, Any]) -> DocumentMessage:
+    """With any file still unread."""
+    if isinstance(record, dict) and record.get("text") is not None:  # then these may be the sender's own
+        record = record | {"content": None, "uri": None}
     given = convert(record, DocumentMessage)
+    if given.text is given.content is given.uri is None:
+        raise InputError('a document needs "text", or a file as "content"')
     check_depth(given.meta)
-    within_limit(given.text)
-    return as_document(given)
+    return given
 
 
-def as_document(given: DocumentMessage) -> Document:
-    text, corrected = given.text, given.corrected
+def decoded(content: str) -> bytes:
+    try:
+        return binascii.a2b_base64(content.replace("\n", "").replace("\r", ""), strict_mode=True)
+    except ValueError:
+        raise InputError('"content" must be a file in base64') from None
+
+
+def file_document(content: bytes) -> Document:
+    """Of a PDF, Word or text file."""
+    if not files.is_file(content):
+        with suppress(UnicodeDecodeError):
+            return Document(within_limit(content.decode("utf-8-sig")))
+    return files.read_file(content)
+
+
+def as_document(given: DocumentMessage, read: Document) -> Document:
+    """`read` is what its text or its file gave."""
+    text, corrected = read.text, given.corrected
     spans = None if corrected is None else flatten(_span(span, text) for span in corrected)
-    return Document(text, _id(given.id), given.task, given.meta, _layout(given.layout, text), spans)
+    layout = read.layout or _layout(given.layout, text)
+    return Document(text, _id(given.id), given.task, given.meta, layout, spans)
 
 
 def example(record: dict[str, Any]) -> Example:
@@ -147,6 +185,9 @@ def check_depth(value: Any) -> None:
 def convert(record: Any, shape: type[Shape]) -> Shape:
     if not isinstance(record, dict):
         raise InputError("expected a JSON object")
+    match record:  # a tagged message with items gives its layout once, in the task's own stage
+        case {"items": _, "text": str(text), "stages": [{"start": 0, "end": end, "text_layout": layout}, *_]}:
+            record = {"text_layout": layout} | record if end == len(text) else record
     try:
         return msgspec.convert(record, shape, strict=False)  # pandas writes offsets as 3.0
     except msgspec.ValidationError as error:

@@ -30,14 +30,19 @@ class GivenSpan(Struct):
 
 
 class DocumentMessage(Struct, omit_defaults=True, rename=NAMES):
-    """`corrected_spans` are taken in place of the model's, and their stages are tagged."""
+    """Needs `text`; or else a file, as `content` or by its `uri`.
 
-    text: str
+    `corrected_spans` are taken in place of the model's, and their stages are tagged.
+    """
+
+    text: str | None = None
     id: Id = None
     task: str | None = None
     meta: Any = {}
     layout: Layout = ()
     corrected: list[GivenSpan] | None = None
+    content: Annotated[str, Meta(description="A PDF, DOCX or UTF-8 text file, in base64.")] | None = None
+    uri: str | None = None
 
 
 class ExampleMessage(Struct, rename=NAMES):
@@ -78,6 +83,16 @@ class ItemMessage(Struct):
     values: Values
 
 
+class StageSpan(Struct, gc=False):
+    """A stage that has stages leaves out `text`, since its spans would repeat most of its own."""
+
+    start: int
+    end: int
+    label: str
+    text: str | UnsetType = UNSET
+    confidence: float = 1.0
+
+
 class StageMessage(Struct, omit_defaults=True, rename=NAMES):
     """Lies from `start` to `end` in the whole text. With its `spans` corrected, it is valid feedback."""
 
@@ -88,7 +103,7 @@ class StageMessage(Struct, omit_defaults=True, rename=NAMES):
     start: int
     end: int
     text: str
-    spans: list[Span]
+    spans: list[StageSpan]
     layout: Layout = ()
 
 

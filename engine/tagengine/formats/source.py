@@ -21,8 +21,8 @@ from tagengine.core.task import Task
 
 Split = Literal["lines", "paragraphs", "none"]
 
-# Room for the longest text three times over (as text, as XML and in its spans), with markup and escapes.
-MAX_RECORD_LENGTH = 32 * MAX_TEXT_LENGTH
+# Room for the longest text three times over (as text, as XML and in its spans), with markup and layout.
+MAX_RECORD_LENGTH = 20 * MAX_TEXT_LENGTH
 MAX_WHOLE_FILE = 128_000_000
 """In bytes, for the formats that are parsed in one piece."""
 MAX_INFLATION = 200

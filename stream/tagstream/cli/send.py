@@ -1,16 +1,22 @@
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Sequence
+import base64
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import click
+from msgspec.structs import replace
 
+from tagengine import Document, InputError
 from tagengine.core import bundled
-from tagengine.formats import Hints, Split, read_documents
+from tagengine.formats import Hints, Split, jsonl, reader_of, source
+from tagengine.formats.messages import DocumentMessage
+from tagengine.formats.reading.files import MAX_FILE_BYTES, is_file
 from tagstream.cli.display.terminal import counted
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
+from tagstream.runtime.messages import as_message
 from tagstream.runtime.settings import Cluster
 
 
@@ -23,10 +29,38 @@ from tagstream.runtime.settings import Cluster
 def command(
     files: Sequence[str], task: str | None, split: Split | None, hints: Hints, cluster: Cluster
 ) -> None:
-    """Send documents to Kafka, from files and folders that `tag` reads or from standard input."""
+    """Send documents to Kafka, from files and folders that `tag` reads or from standard input.
+
+    For a task that takes whole files, a PDF or DOCX file is sent as it is, and a worker reads it.
+    """
     if task and task in bundled.folders():
         known = bundled.find(task)
         split, hints = split or known.split, hints.about(known)
-    documents = read_documents(files, split, hints)
-    sent = transfer.send(cluster, (dataclasses.replace(each, task=each.task or task) for each in documents))
+    documents = _messages(files, split, hints)
+    sent = transfer.send(cluster, (replace(each, task=each.task or task) for each in documents))
     click.echo(f"Sent {counted(sent, 'document')} to {cluster.topic('documents')}.", err=True)
+
+
+def _messages(files: Sequence[str], split: Split | None, hints: Hints) -> Iterator[DocumentMessage]:
+    for path in source.files(files):
+        with source.opened(path, split, hints) as opened:
+            if split == "none" and is_file(opened.opening()):
+                if len(content := opened.stream.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+                    raise InputError(f"{opened.name}: a PDF or Word file may have {MAX_FILE_BYTES:,} bytes")
+                yield DocumentMessage(id=opened.id, content=base64.b64encode(content).decode())
+            else:
+                relayed = _Relayed(opened.name, opened.stream, split, hints=hints)
+                for each in reader_of(relayed).documents(relayed):
+                    yield as_message(each) if isinstance(each, Document) else each
+
+
+class _Relayed(source.Source):
+    """Leaves the `content` or `uri` of a JSON record for a worker to read."""
+
+    def parse(self, parser: Callable[[Any], Any], records: Iterable[tuple[int, Any]]) -> Iterator[Any]:
+        return super().parse(_record if parser is jsonl.document else parser, records)
+
+
+def _record(record: Any) -> Document | DocumentMessage:
+    message = jsonl.document_message(record)
+    return message if message.text is None else jsonl.document(record)

@@ -14,6 +14,7 @@ import click
 from tagengine.core.errors import InputError
 from tagstream.cli.options.service import (
     FILE,
+    allow_uri_option,
     log_level_option,
     option,
     retrain_every_option,
@@ -38,6 +39,7 @@ log = logging.getLogger(__name__)
 @models_option
 @option("--task", help="The task of messages that name none; by default, the first model's.")
 @review_rate_option
+@allow_uri_option
 @option(
     "--tokens",
     metavar="NAME:ROLE:SECRET[,...]",

@@ -1,9 +1,7 @@
 from __future__ import annotations
 
 import sys
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -19,7 +17,7 @@ from tagengine.formats import READERS, WRITERS, Hints, Split, read_documents, re
 from tagengine.formats.writing.output import Draft, Output
 from tagengine.pipeline.loading import bundled_model, load_model, load_pipeline
 from tagstream.cli import folders
-from tagstream.cli.batches import map_batches
+from tagstream.cli.batches import Item, map_batches
 from tagstream.cli.display.terminal import counted, progress_bar, say
 from tagstream.cli.options.files import files_argument, input_options, split_option, stage_option
 from tagstream.cli.options.stores import StoreLocation, store_options
@@ -165,28 +163,35 @@ class _Job:
         output = Output(writer, writer.frame(model.task))
         yield output.header
         documents = (document for each in chain([first], sources) for document in reader.documents(each))
-        for draft in map_batches(self._draft, chain(documents, self._read(paths[1:], jobs)), jobs):
+        for draft, error in map_batches(self._draft, chain(documents, self._items(paths[1:])), jobs):
             may_be_empty = True
             yield output.write(draft)
+            if error:
+                raise error
         if not may_be_empty:
             raise InputError("the file holds no text")
         yield output.footer
 
-    def _draft(self, documents: list[Document]) -> Draft:
-        return Draft(WRITERS[self.format_name], _loaded(self.model_name, self.stages).results(documents))
+    def _items(self, paths: Iterable[str | Path]) -> Iterator[Item]:
+        for path in paths:
+            if Path(path).suffix.lower() in (".pdf", ".docx"):
+                yield Path(path)
+            else:
+                yield from read_documents([path], self.split, self.hints)
 
-    def _read(self, paths: Iterable[str | Path], jobs: int) -> Iterator[Document]:
-        """PDF and Word files are parsed in child processes, so several are read at once."""
-        ahead = deque[Future[Iterable[Document]]]()
-        with ThreadPoolExecutor(jobs) as threads:
-            for path in paths:
-                is_parsed = Path(path).suffix.lower() in (".pdf", ".docx")
-                documents = read_documents([path], self.split, self.hints)
-                ahead.append(threads.submit(list if is_parsed else iter, documents))
-                if len(ahead) > jobs:
-                    yield from ahead.popleft().result()
-            for each in ahead:
-                yield from each.result()
+    def _draft(self, items: list[Item]) -> tuple[Draft, InputError | None]:
+        """With the error of a bad file, so that what came before it is still written."""
+        documents, problem = list[Document](), None
+        try:
+            for item in items:
+                documents += (
+                    read_documents([item], self.split, self.hints) if isinstance(item, Path) else [item]
+                )
+        except InputError as error:
+            problem = error
+        return Draft(
+            WRITERS[self.format_name], _loaded(self.model_name, self.stages).results(documents)
+        ), problem
 
 
 def _opened(path: str | Path, split: Split | None, hints: Hints) -> Iterator[source.Source]:

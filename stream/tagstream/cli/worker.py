@@ -71,5 +71,5 @@ def command(
         model.warm()
     metrics.announce(models.values())
     client.start()
-    worker = Worker(cluster, client, default_task, fields, formats)
-    service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog)
+    worker = Worker(cluster, client, default_task, fields, watchdog, formats)
+    service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog, worker.is_heavy)

@@ -11,8 +11,7 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
 from aiokafka.partitioner import DefaultPartitioner
 
-# A broker hangs up without an answer on a request past its socket limit, so such a record is not tried.
-MAX_VALUE_BYTES = 32 * 2**20
+from tagstream.runtime.messages import MAX_OUTPUT_BYTES
 
 
 class Output(NamedTuple):
@@ -33,7 +32,7 @@ async def deliver(producer: AIOKafkaProducer, topic: str, outputs: dict[int, Out
     by_partition: defaultdict[int, list[int]] = defaultdict(list)
     for number, output in outputs.items():
         partition = choose(output.key, partitions, partitions)  # as Java clients choose it
-        (too_large if len(output.value) > MAX_VALUE_BYTES else by_partition[partition]).append(number)
+        (too_large if len(output.value) > MAX_OUTPUT_BYTES else by_partition[partition]).append(number)
 
     async def send(partition: int, numbers: list[int]) -> None:
         at_once = len(numbers)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -61,15 +61,11 @@ class Batch:
     """What to process before this batch is finished. The batches of a small fetch share one list."""
 
 
-def _size(record: ConsumerRecord) -> int:
-    return int(record.serialized_key_size + record.serialized_value_size)
-
-
-def _batches(records: list[ConsumerRecord]) -> Iterator[Batch]:
+def _batches(records: list[ConsumerRecord], size_of: Callable[[ConsumerRecord], int]) -> Iterator[Batch]:
     """A large record ends its batch, so that several together cannot look like a stall."""
     start = size = 0
     for end, record in enumerate(records, 1):
-        size += _size(record)
+        size += size_of(record)
         if size >= BATCH_BYTES or end == len(records):
             yield Batch(records[start:end], records[start:end])
             start, size = end, 0
@@ -104,12 +100,14 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             for partition, records in more.items():
                 fetched[partition] += records
                 count += len(records)
-                size += sum(map(_size, records))
+                size += sum(map(self.app.size_of, records))
         if count < BATCH_RECORDS and size < BATCH_BYTES:
             # With no backlog, latency counts: each partition must not pay a round trip of its own.
             together = [record for records in fetched.values() for record in records]
             return {partition: [Batch(records, together)] for partition, records in fetched.items()}
-        return {partition: list(_batches(records)) for partition, records in fetched.items()}
+        return {
+            partition: list(_batches(records, self.app.size_of)) for partition, records in fetched.items()
+        }
 
     async def on_thread_stop(self) -> None:
         # With the broker away, aiokafka cancels a fetch that waits to retry, and trips over that itself.
@@ -212,10 +210,17 @@ class BatchSchema(faust.Schema):
 
 
 class App(faust.App):
-    def __init__(self, cluster: Cluster, group: str, **settings: Any) -> None:
+    def __init__(
+        self, cluster: Cluster, group: str, is_heavy: Callable[[bytes], bool], **settings: Any
+    ) -> None:
         fetcher.MemoryRecords = _SafeRecords
-        self.cluster = cluster
+        self.cluster, self._is_heavy = cluster, is_heavy
         super().__init__(group, **settings)
+
+    def size_of(self, record: ConsumerRecord) -> int:
+        """One that brings more work than its bytes suggest counts as a whole batch."""
+        size = int(record.serialized_key_size + record.serialized_value_size)
+        return BATCH_BYTES if size < BATCH_BYTES and self._is_heavy(record.value or b"") else size
 
     def is_assigned(self) -> bool:
         """Whether the group has settled, and this worker has rewound its partitions."""

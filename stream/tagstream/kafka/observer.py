@@ -23,7 +23,7 @@ from tagengine.core.errors import InputError
 from tagstream.kafka import topics
 from tagstream.kafka.connection import connect
 from tagstream.kafka.transfer import CONSUMER_OPTIONS
-from tagstream.runtime.messages import read_document
+from tagstream.runtime.messages import read_message
 from tagstream.runtime.settings import Cluster, MessageFields
 from tagstream.tagging.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
 
@@ -137,7 +137,7 @@ class Observer:
                     sent: dict[bytes | str | None, list[int]] = {}
                     for record in _read(consumer, {}, near, 2 * TAIL):
                         with suppress(InputError):
-                            name = record.key or read_document(record.value, MessageFields()).text
+                            name = record.key or read_message(record.value, MessageFields()).text
                             sent.setdefault(name, []).append(record.timestamp)
                     for record, output in self._outputs:
                         times = sent.get(record.key) or sent.get(output.text, [])

@@ -46,11 +46,18 @@ FAUST_SETTINGS: dict[str, Any] = {
 log = logging.getLogger(__name__)
 
 
-def run(cluster: Cluster, group: str, topics: Sequence[str], handle: Handler, watchdog: Watchdog) -> None:
+def run(
+    cluster: Cluster,
+    group: str,
+    topics: Sequence[str],
+    handle: Handler,
+    watchdog: Watchdog,
+    is_heavy: Callable[[bytes], bool] = lambda _: False,
+) -> None:
     """Returns after SIGTERM or SIGINT. Any failure ends the process with status 1."""
 
     async def main() -> None:
-        app = App(cluster, group, **FAUST_SETTINGS)
+        app = App(cluster, group, is_heavy, **FAUST_SETTINGS)
 
         async def agent(stream: faust.StreamT[Any]) -> None:
             await _commit_loop(app, stream, handle, watchdog)

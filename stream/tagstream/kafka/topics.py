@@ -11,7 +11,7 @@ from kafka.admin import ConfigResource
 
 from tagengine.core.errors import InputError
 from tagstream.kafka.connection import connect, error_class
-from tagstream.runtime.messages import MAX_MESSAGE_BYTES
+from tagstream.runtime.messages import MAX_OUTPUT_BYTES, MAX_RECORD_BYTES
 from tagstream.runtime.settings import Cluster, SetupError
 
 CLUSTER_DEFAULT = -1
@@ -50,12 +50,12 @@ class Topic:
 
 
 TOPICS = {
-    "documents": Topic(retention_days=7, max_message_bytes=MAX_MESSAGE_BYTES),
-    "tagged": Topic(retention_days=7, max_message_bytes=2 * MAX_MESSAGE_BYTES),
+    "documents": Topic(retention_days=7, max_message_bytes=MAX_RECORD_BYTES),
+    "tagged": Topic(retention_days=7, max_message_bytes=MAX_OUTPUT_BYTES),
     "rejected": Topic(retention_days=14, max_message_bytes=2**20),
-    "feedback": Topic(retention_days=7, max_message_bytes=MAX_MESSAGE_BYTES, timed_by_broker=True),
+    "feedback": Topic(retention_days=7, max_message_bytes=MAX_RECORD_BYTES, timed_by_broker=True),
     "review": Topic(retention_days=7, max_message_bytes=2**21, compacted=True, ordered=True),
-    "examples": Topic(None, max_message_bytes=2 * MAX_MESSAGE_BYTES, compacted=True, ordered=True),
+    "examples": Topic(None, max_message_bytes=MAX_RECORD_BYTES, compacted=True, ordered=True),
     "models": Topic(None, max_message_bytes=2**20, compacted=True, ordered=True),
     "releases": Topic(None, max_message_bytes=2**20, ordered=True),
 }

@@ -7,13 +7,14 @@ from collections.abc import Generator, Iterable
 from typing import Any
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, MessageSizeTooLargeError, RecordListTooLargeError
 
-from tagengine.core.documents import Document
 from tagengine.core.errors import InputError
+from tagengine.formats import jsonl
+from tagengine.formats.messages import DocumentMessage, Id
 from tagstream.kafka import rights, topics
 from tagstream.kafka.connection import connect, error_class
-from tagstream.runtime.messages import MAX_MESSAGE_BYTES, document_message
+from tagstream.runtime.messages import MAX_MESSAGE_BYTES
 from tagstream.runtime.settings import Cluster
 
 UNCONFIRMED_BYTES = 2**20
@@ -34,16 +35,16 @@ CONSUMER_OPTIONS = {
 }
 
 
-def send(cluster: Cluster, documents: Iterable[Document]) -> int:
+def send(cluster: Cluster, documents: Iterable[DocumentMessage]) -> int:
     """Returns the number of documents, once the broker holds them all."""
     topics.require(cluster, rights.SENDER.topics)
-    unconfirmed: deque[tuple[Any, int]] = deque()
-    confirmed = backlog = 0
+    unconfirmed: deque[tuple[Any, int, Id]] = deque()
+    topic, confirmed, backlog = cluster.topic("documents"), 0, 0
 
     def confirm(until_backlog: int) -> None:
         nonlocal confirmed, backlog
         while backlog > until_backlog:
-            delivery, size = unconfirmed[0]
+            delivery, size, _ = unconfirmed[0]
             delivery.get()
             unconfirmed.popleft()
             confirmed, backlog = confirmed + 1, backlog - size
@@ -52,13 +53,20 @@ def send(cluster: Cluster, documents: Iterable[Document]) -> int:
         try:
             try:
                 for document in documents:
-                    value = document_message(document)
-                    key = document.id.encode() if document.id else None
-                    unconfirmed.append((producer.send(cluster.topic("documents"), value, key), len(value)))
+                    value = jsonl.encode(document)
+                    key = None if document.id in (None, "") else str(document.id).encode()
+                    unconfirmed.append((producer.send(topic, value, key), len(value), document.id))
                     backlog += len(value)
                     confirm(UNCONFIRMED_BYTES)
             finally:
                 confirm(0)
+        except (MessageSizeTooLargeError, RecordListTooLargeError):
+            _, size, id = unconfirmed[0] if unconfirmed else (None, len(value), document.id)
+            raise InputError(
+                f"Document {confirmed + 1} was not sent; those before it were. "
+                f"{id or 'It'} makes a record of {size:,} bytes, more than topic {topic} takes. "
+                'Put the file in a place that the workers\' --allow-uri lists, and send {"uri": "..."}.'
+            ) from None
         except KafkaError as error:
             raise error_class(error)(
                 f"Document {confirmed + 1} was not sent; those before it were. {error}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from aiokafka import AIOKafkaProducer, ConsumerRecord
@@ -11,10 +12,15 @@ from aiokafka import AIOKafkaProducer, ConsumerRecord
 from tagstream.kafka.delivery import Output, deliver
 from tagstream.kafka.learning_client import LearningClient
 from tagstream.kafka.rejections import reject
-from tagstream.runtime.messages import Reason, Rejection
+from tagstream.monitoring.watchdog import Watchdog
+from tagstream.runtime.messages import Reason, Rejection, holds_file
 from tagstream.runtime.settings import Cluster, MessageFields
 from tagstream.tagging import counting
 from tagstream.tagging.batch import Tagged, tag_messages
+
+HEAVY_BYTES = 2**20
+HEAVY_SECONDS = 300
+"""To fetch, read and tag one file or long text. The first two steps have shorter limits of their own."""
 
 
 @dataclass
@@ -23,15 +29,23 @@ class Worker:
     client: LearningClient
     default_task: str
     fields: MessageFields
+    watchdog: Watchdog
     formats: Sequence[str] = ()
 
+    def is_heavy(self, value: bytes | None) -> bool:
+        """Such a record ends its batch, so each is committed and counts as progress on its own."""
+        return len(value or b"") > HEAVY_BYTES or holds_file(value, self.fields)
+
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
+        if not records:
+            return
         values = [record.value for record in records]
         models = self.client.live.models  # read once, so a swap falls between batches
         # In a thread, so that fetches and commits go on meanwhile.
-        outcomes = await asyncio.to_thread(
-            tag_messages, values, models, self.default_task, self.fields, self.formats
-        )
+        with self.watchdog.allowing(HEAVY_SECONDS) if self.is_heavy(values[-1]) else nullcontext():
+            outcomes = await asyncio.to_thread(
+                tag_messages, values, models, self.default_task, self.fields, self.formats
+            )
         tagged = {n: outcome for n, outcome in enumerate(outcomes) if isinstance(outcome, Tagged)}
         outputs = {
             n: Output(records[n].key or document.result.id.encode(), document.message, records[n].headers)

@@ -17,9 +17,9 @@ from tagengine.formats.messages import FeedbackMessage
 from tagengine.pipeline.corrections import of_items
 from tagstream.learning.corrections import Correction
 from tagstream.learning.store import now
-from tagstream.runtime.messages import MAX_MESSAGE_BYTES, Reason, Rejection, check_nesting
+from tagstream.runtime.messages import MAX_RECORD_BYTES, Reason, Rejection, check_nesting
 
-MAX_CORRECTION_BYTES = MAX_MESSAGE_BYTES // 2
+MAX_CORRECTION_BYTES = MAX_RECORD_BYTES // 2
 _CLOCK_SKEW_MS = 3_600_000
 
 
@@ -35,7 +35,7 @@ def read_corrections(
     `time` is when it was received, or 0 if that is unknown. It applies where the message gives none, as do
     `author` and `task`.
     """
-    if len(value or b"") > MAX_MESSAGE_BYTES:
+    if len(value or b"") > MAX_RECORD_BYTES:
         raise _too_large()
     record = _parsed(value)
     id = _id_of(record)

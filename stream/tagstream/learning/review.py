@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from typing import Self
 
 import msgspec
@@ -25,10 +26,14 @@ from tagstream.runtime.settings import REVIEW_RATE
 RETENTION_MS = 7 * 86_400_000
 CLAIM_MS = 600_000
 QUEUE_LENGTH = 2000
-"""For each task, of each kind."""
+QUEUE_BYTES = 32 * 2**20
+"""Both are for each task, of each kind."""
 
 AUDIT_EVERY = 4
-MAX_ITEM_LENGTH = 30_000
+MAX_ITEM_BYTES = 2_000_000
+"""As stored, with its spans and layout. The topic takes a little more."""
+USUAL_ITEM_BYTES = 30_000
+"""A larger item counts as several against the rate, so that papers do not fill the disk."""
 DOUBTFUL = 0.8
 
 
@@ -54,6 +59,15 @@ class Item(Stored, frozen=True, dict=True, tag="item"):
     def ids(self) -> tuple[str, ...]:
         """Those by which it can be erased. The last is its text's."""
         return self.id, *filter(None, [self.part_of]), text_id(self.text)
+
+    @cached_property
+    def size(self) -> int:
+        return len(encode(self))
+
+    @property
+    def share(self) -> float:
+        """Of a full queue."""
+        return max(1 / QUEUE_LENGTH, self.size / QUEUE_BYTES)
 
 
 class Claim(Stored, frozen=True, tag="claim"):
@@ -85,10 +99,14 @@ class Sampler:
             (each for each in stages if each[0].confidence < DOUBTFUL), key=lambda each: each[0].confidence
         )
         items: dict[str, Item] = {}
-        for audit, candidates in ((True, drawn), (False, doubtful[: int(self.per_minute) + 1])):
+        for audit, candidates in ((True, drawn), (False, doubtful)):
+            spent: set[str] = set()
             for stage, whole in candidates:
-                if self._allows(stage.task.name, audit):
-                    items.setdefault(key_of(stage.task.name, stage.id), Item.of(stage, whole, audit))
+                if (task := stage.task.name) in spent or not self._allows(task, audit):
+                    spent.add(task)
+                elif (item := Item.of(stage, whole, audit)).size <= MAX_ITEM_BYTES:
+                    self._charge(task, audit, max(1, item.size / USUAL_ITEM_BYTES))
+                    items.setdefault(key_of(task, stage.id), item)
         for item in items.values():
             metrics.REVIEW_SAMPLES.labels(item.task, metrics.review_kind(item.audit)).inc()
         return items
@@ -99,17 +117,25 @@ class Sampler:
         burst = rate and max(rate, 1)
         left, then = self._allowances.get((task, audit), (burst, moment))
         left = min(burst, left + rate * (moment - then) / 60)
-        self._allowances[task, audit] = left - (left >= 1), moment
+        self._allowances[task, audit] = left, moment
         return left >= 1
+
+    def _charge(self, task: str, audit: bool, cost: float) -> None:
+        left, moment = self._allowances[task, audit]
+        self._allowances[task, audit] = left - cost, moment
 
 
 def is_reviewable(result: Result) -> bool:
-    return result.task.review and len(result.document.text) <= MAX_ITEM_LENGTH
+    return result.task.review and len(result.document.text) <= MAX_ITEM_BYTES
 
 
 def save(store: Store, items: Mapping[str, Item], releases: Releases) -> None:
-    """Adds samples to the log, but for documents that were forgotten."""
-    if kept := {key: encode(item) for key, item in items.items() if not releases.has_forgotten(item.ids)}:
+    """Adds samples to the log, but for documents that were forgotten or are too large."""
+    if kept := {
+        key: encode(item)
+        for key, item in items.items()
+        if item.size <= MAX_ITEM_BYTES and not releases.has_forgotten(item.ids)
+    }:
         store.append("review", kept)
 
 
@@ -127,7 +153,8 @@ class Queue(Fold[Item | Claim]):
         self._claims: dict[str, Claim] = {}
         self._skipped: defaultdict[str, set[str]] = defaultdict(set)
         self._handed = 0
-        self._trim_at = QUEUE_LENGTH
+        self._room = 1.0
+        """Until the next trim, in full queues."""
 
     def catch_up(self) -> Self:
         """Erasures are taken from the examples log, since a tombstone here may expire before it is read."""
@@ -152,7 +179,8 @@ class Queue(Fold[Item | Claim]):
             case Item() if not (key in self.items and self.items[key].audit):
                 self._strays.discard(key)
                 self.items[key] = entry
-                if len(self.items) > self._trim_at:
+                self._room -= entry.share
+                if self._room < 0:
                     self._trim()
             case Claim():
                 holder = self._claims.get(entry.item)
@@ -164,13 +192,18 @@ class Queue(Fold[Item | Claim]):
 
     def _trim(self) -> None:
         tasks = {item.task for item in self.items.values()}
-        queues = (self.waiting(task, audit)[:QUEUE_LENGTH] for task in tasks for audit in (False, True))
-        self.items = {key: self.items[key] for queue in queues for key in queue}
+        kept = {}
+        for task, audit in product(tasks, (False, True)):
+            size = 0
+            for key in self.waiting(task, audit)[:QUEUE_LENGTH]:
+                if (size := size + self.items[key].size) <= QUEUE_BYTES or self._holder(key):
+                    kept[key] = self.items[key]
+        self.items = kept
         self._claims = {key: claim for key, claim in self._claims.items() if key in self.items}
         self._skipped = defaultdict(
             set, {key: who for key, who in self._skipped.items() if key in self.items}
         )
-        self._trim_at = 2 * len(self.items) + QUEUE_LENGTH
+        self._room = 1 + sum(item.share for item in kept.values()) / 4
 
     def waiting(self, task: str | None, audit: bool) -> list[str]:
         """Keys of one kind. Audits come newest first: an order that owes nothing to their content."""

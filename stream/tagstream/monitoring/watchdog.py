@@ -7,6 +7,8 @@ import math
 import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 READY_SECONDS = 5
@@ -25,7 +27,7 @@ class Watchdog:
         self.waiting_for = "the consumer group"
         self._stall_timeout = stall_timeout
         self._shutdown_timeout = shutdown_timeout
-        self._progressed_at = -math.inf
+        self._progressed_at = self._busy_until = -math.inf
         self._progress_due = self._exit_due = math.inf
 
     def start(self) -> None:
@@ -37,11 +39,21 @@ class Watchdog:
         self._progressed_at = time.monotonic()
         self._progress_due = self._progressed_at + self._stall_timeout
 
+    @contextmanager
+    def allowing(self, seconds: float) -> Iterator[None]:
+        """For work that is slow by nature. What follows it has the usual time."""
+        self._busy_until = time.monotonic() + seconds
+        try:
+            yield
+        finally:
+            self.note_progress()
+            self._busy_until = -math.inf
+
     def note_shutdown(self) -> None:
         self._exit_due = min(self._exit_due, time.monotonic() + self._shutdown_timeout)
 
     def is_alive(self) -> bool:
-        return time.monotonic() < self._progress_due
+        return time.monotonic() < max(self._progress_due, self._busy_until)
 
     def is_ready(self) -> bool:
         return self._exit_due == math.inf and time.monotonic() - self._progressed_at < READY_SECONDS

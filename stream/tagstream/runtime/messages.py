@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import orjson
@@ -13,11 +15,21 @@ from tagengine.core.documents import Document
 from tagengine.core.errors import InputError
 from tagengine.formats import jsonl
 from tagengine.formats.messages import NAMES, DocumentMessage, GivenSpan
-from tagstream.runtime import nesting
+from tagengine.formats.reading.files import MAX_FILE_BYTES, is_file
+from tagstream.runtime import nesting, uris
 from tagstream.runtime.settings import MessageFields
 
-MAX_MESSAGE_BYTES = 8 * 2**20
+MAX_MESSAGE_BYTES = MAX_FILE_BYTES * 3 // 2
+"""Room for the largest file in base64."""
+MAX_RECORD_BYTES = 16 * 2**20
+"""What the topics of documents and corrections take, unless their operator says otherwise."""
+MAX_OUTPUT_BYTES = 64 * 2**20
+"""A broker hangs up without an answer on a request past its socket limit, so a larger one is not tried."""
 MAX_QUOTED_BYTES = 64 * 2**10
+QUOTED_OF_A_FILE = 64
+
+_MAY_NAME_FILE = re.compile(rb'"content"|"uri"|\\u00[67]')
+_CONTENT = re.compile(rb'("content"\s*:\s*"[\w+/]{%d})[\w+/=\\]+(?<!\\)' % QUOTED_OF_A_FILE)
 
 # Members stay undecoded until asked for, so `meta` passes through digit for digit.
 _Members = dict[str, msgspec.Raw]
@@ -37,6 +49,9 @@ class Reason(StrEnum):
     EMPTY_DOCUMENT = "empty_document"
     DOCUMENT_TOO_LARGE = "document_too_large"
     BATCH_TOO_LARGE = "batch_too_large"
+    UNREADABLE_FILE = "unreadable_file"
+    URI_NOT_ALLOWED = "uri_not_allowed"
+    UNREADABLE_URI = "unreadable_uri"
     UNKNOWN_TASK = "unknown_task"
     TAGGING_FAILED = "tagging_failed"
     OUTPUT_TOO_LARGE = "output_too_large"
@@ -53,42 +68,96 @@ class Rejection(InputError):
         self.id = id
 
 
-def read_document(value: bytes | None, fields: MessageFields) -> Document:
-    """The document in a JSON object or in plain text. Raises `Rejection`."""
+class Upload(NamedTuple):
+    """A file that came with no message around it."""
+
+    content: bytes
+    id: str | None = None
+
+
+Value = bytes | Upload | None
+
+
+def read_document(value: Value, fields: MessageFields) -> Document:
+    """The document in a JSON object, a file or plain text. Raises `Rejection`, or `OutageError`."""
+    if isinstance(value, bytes) and is_file(value):
+        value = Upload(value)
+    given = DocumentMessage(id=value.id) if isinstance(value, Upload) else read_message(value, fields)
+    id = None if given.id is None else str(given.id)
+    read = _file(value, given, fields, id) if given.text is None else Document(given.text)
+    if len(read.text) > fields.max_text_length:
+        detail = f"The text has {len(read.text):,} characters; the limit is {fields.max_text_length:,}."
+        raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail, id)
+    if not read.text.strip():
+        raise Rejection(Reason.EMPTY_DOCUMENT, "The document has no text.", id)
+    try:
+        return jsonl.as_document(given, read)
+    except InputError as error:
+        raise Rejection(Reason.INVALID_FIELD, f"{error}.", id) from None
+
+
+def read_message(value: bytes | None, fields: MessageFields) -> DocumentMessage:
+    """A JSON object or plain text. Any file that it holds or names is still unread."""
     value = value or b""
     if len(value) > MAX_MESSAGE_BYTES:
         detail = f"The message has {len(value):,} bytes; the limit is {MAX_MESSAGE_BYTES:,}."
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail)
     try:
         content = value.decode("utf-8-sig")
-        if content.lstrip().startswith("{"):
-            check_nesting(value)
-            document = _from_json(content, fields)
-        else:
-            document = Document(content)
+        if not content.lstrip().startswith("{"):
+            return DocumentMessage(content)
+        check_nesting(value)
+        return _from_json(content, fields)
     except UnicodeDecodeError as error:
         raise Rejection(Reason.INVALID_UTF8, f"Byte {error.start} is not UTF-8: {error.reason}.") from None
     except msgspec.DecodeError as error:
         raise Rejection(Reason.INVALID_JSON, f"{error}.") from None
-    if len(document.text) > fields.max_text_length:
-        detail = f"The text has {len(document.text):,} characters; the limit is {fields.max_text_length:,}."
-        raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail, document.id)
-    if not document.text.strip():
-        raise Rejection(Reason.EMPTY_DOCUMENT, "The document has no text.", document.id)
-    return document
+
+
+def holds_file(value: bytes | None, fields: MessageFields) -> bool:
+    """Or names one. Its size then says little about the work that it brings."""
+    if value and _MAY_NAME_FILE.search(value):
+        with suppress(Rejection):
+            if read_message(value, fields).text is None:
+                return True
+    return is_file(value or b"")
+
+
+def _file(value: Value, given: DocumentMessage, fields: MessageFields, id: str | None) -> Document:
+    reason = Reason.INVALID_FIELD
+    try:
+        if isinstance(value, Upload):
+            content = value.content
+        else:
+            content = (
+                fields.uris.read(given.uri or "") if given.content is None else jsonl.decoded(given.content)
+            )
+        reason = Reason.DOCUMENT_TOO_LARGE if len(content) > MAX_FILE_BYTES else Reason.UNREADABLE_FILE
+        return jsonl.file_document(content)
+    except uris.NotAllowed as error:
+        raise Rejection(Reason.URI_NOT_ALLOWED, str(error), id) from None
+    except uris.Unreadable as error:
+        raise Rejection(Reason.UNREADABLE_URI, str(error), id) from None
+    except InputError as error:
+        cause = str(error)
+        raise Rejection(reason, f"{cause[:1].upper()}{cause[1:]}.", id) from None
 
 
 def check_nesting(value: bytes) -> None:
+    if nesting.has_too_many_parts(value):
+        raise Rejection(Reason.DOCUMENT_TOO_LARGE, nesting.TOO_MANY_PARTS)
     if nesting.is_too_deep(value):
         raise Rejection(Reason.INVALID_JSON, nesting.TOO_DEEP)
 
 
-def document_message(document: Document) -> bytes:
+def as_message(document: Document) -> DocumentMessage:
     corrected = msgspec.convert(document.corrected, list[GivenSpan] | None, from_attributes=True)
     meta = {} if document.meta is None else document.meta
-    return jsonl.encode(
-        DocumentMessage(document.text, document.id, document.task, meta, document.layout, corrected)
-    )
+    return DocumentMessage(document.text, document.id, document.task, meta, document.layout, corrected)
+
+
+def document_message(document: Document) -> bytes:
+    return jsonl.encode(as_message(document))
 
 
 def rejected_message(
@@ -97,33 +166,45 @@ def rejected_message(
     value: bytes | None,
     quoted_bytes: int = MAX_QUOTED_BYTES,
 ) -> bytes:
+    quoted = None if value is None else _without_file(value)[:quoted_bytes]
     return orjson.dumps(
         {
             "id": rejection.id,
             "reason": rejection.reason,
             "detail": str(rejection),
             "source": source,
-            "input": None if value is None else value[:quoted_bytes].decode(errors="backslashreplace"),
-            "truncated": len(value or b"") > quoted_bytes,
+            "input": None if quoted is None else quoted.decode(errors="backslashreplace"),
+            "truncated": quoted != value,
+            "size": len(value or b""),
         }
     )
 
 
-def _from_json(content: str, fields: MessageFields) -> Document:
+def _without_file(value: bytes) -> bytes:
+    """Of a file only the opening, which shows its format. That leaves room for the fields after it."""
+    return value[:QUOTED_OF_A_FILE] if is_file(value) else _CONTENT.sub(rb"\1...", value, count=1)
+
+
+def _from_json(content: str, fields: MessageFields) -> DocumentMessage:
     members = _decode_object(content)
     id = _read(members, "id", fields.id_field)
     id = None if id in (None, "") else str(id)
-    if (text := _read(members, "text", fields.text_field, id)) is None:
-        raise Rejection(Reason.INVALID_FIELD, f"The message has no field '{fields.text_field}'.", id)
+    text = _read(members, "text", fields.text_field, id)
     task, meta = _read(members, "task", fields.task_field, id), _find(members, fields.meta_field)
     given = DocumentMessage(text, id, task, {} if meta is None else meta.copy())
+    if text is None:  # or else these may be the sender's own
+        given.content, given.uri = (_read(members, name, name, id) for name in ("content", "uri"))
+        if given.content is given.uri is None:
+            detail = f"The message has no field '{fields.text_field}', 'content' or 'uri'."
+            raise Rejection(Reason.INVALID_FIELD, detail, id)
+    if "items" in members:  # a tagged message gives its layout once, in the task's own stage
+        with suppress(Rejection, msgspec.ValidationError):
+            if text and bytes(_find(members, "stages.0.end") or b"") == b"%d" % len(text):
+                given.layout = _read(members, "layout", f"stages.0.{NAMES['layout']}") or ()
     if not members.keys().isdisjoint(NAMES.values()):
-        given.layout = _read(members, "layout", NAMES["layout"], id) or ()
+        given.layout = _read(members, "layout", NAMES["layout"], id) or given.layout
         given.corrected = _read(members, "corrected", NAMES["corrected"], id)
-    try:
-        return jsonl.as_document(given)
-    except InputError as error:
-        raise Rejection(Reason.INVALID_FIELD, f"{error}.", id) from None
+    return given
 
 
 def _read(members: _Members, field: str, path: str, id: str | None = None) -> Any:

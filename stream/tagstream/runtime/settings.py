@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError, OutageError
+from tagstream.runtime.uris import AllowedUris
 
 RETRAIN_EVERY = 60.0
 REVIEW_RATE = 30
@@ -91,10 +92,11 @@ class Process:
 
 @dataclass(frozen=True)
 class MessageFields:
-    """Where a message keeps each part of a document, as dotted paths, and how long its text may be."""
+    """Where a message keeps each part of a document, as dotted paths, and what it may ask for."""
 
     text_field: str = "text"
     id_field: str = "id"
     task_field: str = "task"
     meta_field: str = "meta"
     max_text_length: int = MAX_TEXT_LENGTH
+    uris: AllowedUris = field(default_factory=AllowedUris)

@@ -11,17 +11,20 @@ from typing import Any
 import msgspec
 
 from tagengine import Document, Example, Model, Pipeline
+from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError, ModelError
 from tagengine.core.results import Result
 from tagengine.features.labelled import check_labels
 from tagengine.formats import WRITERS, jsonl
-from tagstream.runtime.messages import Reason, Rejection, read_document
+from tagstream.runtime.messages import Reason, Rejection, Upload, Value, read_document
 from tagstream.runtime.settings import MessageFields
 
 MAX_WORK = 10**9
 """Characters times the square of the task's labels, which bounds the time and memory to decode a document."""
 MAX_SPANS = 250_000
 """More would not fit the `tagged` topic, and writing them out takes much memory."""
+MAX_BATCH_CHARACTERS = 2 * MAX_TEXT_LENGTH
+"""All results are held at once, and a few bytes can name a long file."""
 
 _KNOWN_GOOD = "A plain line, with 1 number."
 
@@ -47,20 +50,27 @@ def choose_default_task(models: Mapping[str, Model[Any]], asked: str | None) -> 
 
 
 def tag_messages(
-    values: Sequence[bytes | None],
+    values: Sequence[Value],
     models: Mapping[str, Model[Any]],
     default_task: str,
     fields: MessageFields,
     formats: Sequence[str] = (),
 ) -> list[Outcome]:
-    """One outcome for each value, in order. No value makes this raise, but a broken model does."""
+    """One outcome for each value, in order. No value makes this raise; a broken model or an outage does."""
     outcomes: dict[int, Outcome] = {}
     by_task: defaultdict[str, dict[int, Document]] = defaultdict(dict)
+    characters = 0
     for position, value in enumerate(values):
         try:
+            if characters >= MAX_BATCH_CHARACTERS:
+                detail = f"Its batch has {MAX_BATCH_CHARACTERS:,} characters of text already. Send it again."
+                raise Rejection(
+                    Reason.BATCH_TOO_LARGE, detail, value.id if isinstance(value, Upload) else None
+                )
             document = read_document(value, fields)
             _check(document, models, task := document.task or default_task)
             by_task[task][position] = document
+            characters += len(document.text)
         except Rejection as rejection:
             # A fresh one, since a raised one keeps the whole input alive through its traceback.
             outcomes[position] = Rejection(rejection.reason, str(rejection), rejection.id)

@@ -7,6 +7,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import msgspec
 from aiohttp import web
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 def application(service: Service, tokens: Sequence[access.Token], default_task: str) -> web.Application:
     pools = {pool: ThreadPoolExecutor(count, pool) for pool, count in THREADS.items()}
-    in_flight = Counter[ThreadPool]()
+    in_flight, receiver = Counter[ThreadPool](), bodies.Receiver()
 
     def route(endpoint: Endpoint) -> web.RouteDef:
         async def handle(request: web.Request) -> web.Response:
@@ -41,9 +42,9 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
                 raise HttpError(503, "busy", f"{MAX_IN_FLIGHT} requests are waiting already.")
             in_flight[endpoint.pool] += 1
             try:
-                body = await bodies.receive(request) if endpoint.method == "POST" else b""
-                call = Call(service, request, caller, body, request.query.get("task") or default_task)
-                return await asyncio.wrap_future(pools[endpoint.pool].submit(_answer, endpoint, call))
+                async with receiver.body(request) if endpoint.method == "POST" else nullcontext(b"") as body:
+                    call = Call(service, request, caller, body, request.query.get("task") or default_task)
+                    return await asyncio.wrap_future(pools[endpoint.pool].submit(_answer, endpoint, call))
             finally:
                 in_flight[endpoint.pool] -= 1
 
@@ -53,7 +54,7 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
         for pool in pools.values():
             pool.shutdown(wait=False, cancel_futures=True)
 
-    app = web.Application(middlewares=[timed, _explain_failures], client_max_size=bodies.MAX_BODY_BYTES)
+    app = web.Application(middlewares=[timed, _explain_failures])
     app.add_routes(map(route, ENDPOINTS))
     app.add_routes(pages.routes(tokens))
     app.on_response_prepare.append(_add_headers)

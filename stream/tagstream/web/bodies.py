@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import io
 import re
 from codecs import BOM_UTF8
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 import msgspec
@@ -18,24 +21,69 @@ from tagstream.web.errors import HttpError
 
 MAX_BODY_BYTES = MAX_MESSAGE_BYTES
 MAX_BATCH = 10_000
+SMALL_BODY_BYTES = 2**18
+MAX_HELD_BYTES = MAX_BODY_BYTES * 4 // 3
+"""Of all larger bodies together, from their arrival until their replies are made."""
 UPLOAD_SECONDS = 60
+SLOWEST_UPLOAD = 2**18
+"""Each so many bytes that arrive earn a second more."""
+FILE_TYPES = ("application/pdf", "application/vnd.openxmlformats-officedocument.wordprocessingml.document")
 
 _JSON_OPENING = re.compile(rb'\s*(\{|\[\s*["{\]])')  # "[1] Smith, J." is a reference
 
 
-async def receive(request: web.Request) -> bytes:
-    too_large = HttpError(413, "body_too_large", f"A request may have {MAX_BODY_BYTES:,} bytes.")
-    if (request.content_length or 0) > MAX_BODY_BYTES:
-        raise too_large
+class Receiver:
+    """A large body waits its turn unread, so that many at once take no more memory than a few."""
+
+    def __init__(self) -> None:
+        self._held = 0
+        self._turn, self._freed = asyncio.Lock(), asyncio.Event()
+
+    @asynccontextmanager
+    async def body(self, request: web.Request) -> AsyncIterator[bytes]:
+        if (request.content_length or 0) > MAX_BODY_BYTES:
+            raise _too_large()
+        content, reserved = io.BytesIO(), 0
+        try:
+            if not await _read(request, content, SMALL_BODY_BYTES):
+                size = None if "Content-Encoding" in request.headers else request.content_length
+                reserved = await self._reserve(size or MAX_BODY_BYTES)
+                if not await _read(request, content, MAX_BODY_BYTES):
+                    raise _too_large()
+            yield content.getvalue().removeprefix(BOM_UTF8)
+        finally:
+            self._held -= reserved
+            self._freed.set()
+
+    async def _reserve(self, size: int) -> int:
+        async with self._turn:
+            while self._held + size > MAX_HELD_BYTES:
+                self._freed.clear()
+                await self._freed.wait()
+            self._held += size
+        return size
+
+
+async def _read(request: web.Request, content: io.BytesIO, most: int) -> bool:
+    """Whether the body ended within so many bytes."""
+    began = asyncio.get_running_loop().time()
     try:
-        async with asyncio.timeout(UPLOAD_SECONDS):
-            return (await request.read()).removeprefix(BOM_UTF8)
-    except web.HTTPRequestEntityTooLarge:
-        raise too_large from None
+        async with asyncio.timeout(UPLOAD_SECONDS) as timeout:
+            while chunk := await request.content.readany():
+                content.write(chunk)
+                if content.tell() > most:
+                    return False
+                timeout.reschedule(began + UPLOAD_SECONDS + content.tell() / SLOWEST_UPLOAD)
     except TimeoutError:
-        raise HttpError(408, "timeout", f"The body must arrive within {UPLOAD_SECONDS} s.") from None
+        detail = f"The body must arrive within {UPLOAD_SECONDS} s, and 1 s for each {SLOWEST_UPLOAD:,} bytes."
+        raise HttpError(408, "timeout", detail) from None
     except (web.RequestPayloadError, ConnectionError):
         raise HttpError(400, "invalid_body", "The body is cut short or wrongly encoded.") from None
+    return True
+
+
+def _too_large() -> HttpError:
+    return HttpError(413, "body_too_large", f"A request may have {MAX_BODY_BYTES:,} bytes.")
 
 
 def is_json(body: bytes, content_type: str) -> bool:
@@ -64,6 +112,8 @@ def messages(body: bytes) -> tuple[list[bytes], bool]:
 
 def _check_structure(body: bytes) -> None:
     """Measures depth and length before any object is built."""
+    if nesting.has_too_many_parts(body):
+        raise HttpError(413, "body_too_large", nesting.TOO_MANY_PARTS)
     marks, depths = nesting.structure(body)
     if depths.max(initial=0) > MAX_DEPTH:
         raise HttpError(400, "invalid_json", nesting.TOO_DEEP)

@@ -48,3 +48,4 @@ class Endpoint:
     pool: ThreadPool = "store"
     """Each pool has threads of its own, so that a stuck store holds up neither tagging nor the probes."""
     query: tuple[str, ...] = ()
+    takes_files: bool = False

@@ -10,6 +10,8 @@ _STATUS = {
     Reason.INVALID_UTF8: 400,
     Reason.INVALID_JSON: 400,
     Reason.DOCUMENT_TOO_LARGE: 413,
+    Reason.BATCH_TOO_LARGE: 413,
+    Reason.URI_NOT_ALLOWED: 403,
     Reason.TAGGING_FAILED: 500,
 }
 

@@ -11,8 +11,17 @@ import msgspec
 
 from tagengine.core.results import Values
 from tagengine.values import KINDS
+from tagstream.web.bodies import FILE_TYPES
 from tagstream.web.endpoint import Endpoint
 from tagstream.web.errors import Rejected
+
+_FILE = {"type": "string", "format": "binary"}
+_UPLOAD = {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}}
+_FILE_BODIES = {
+    "text/plain": {"schema": {"type": "string"}},
+    **{media_type: {"schema": _FILE} for media_type in FILE_TYPES},
+    "multipart/form-data": {"schema": _UPLOAD},
+}
 
 
 def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
@@ -32,6 +41,7 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
         places = dict.fromkeys(re.findall(r"{(\w+)}", endpoint.path), "path")
         places |= dict.fromkeys(endpoint.query, "query")
         also: dict[str, Any] = {"application/xml": {}} if "format" in places else {}
+        files = _FILE_BODIES if endpoint.takes_files else {}
         return {
             "operationId": endpoint.answer.__name__,
             "summary": endpoint.answer.__doc__,
@@ -40,7 +50,7 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
                 {"name": name, "in": place, "required": place == "path", "schema": {"type": "string"}}
                 for name, place in places.items()
             ],
-            **({"requestBody": {"content": content(endpoint.takes)}} if endpoint.takes else {}),
+            **({"requestBody": {"content": content(endpoint.takes) | files}} if endpoint.takes else {}),
             "responses": {
                 "200": {"description": "Done.", "content": content(endpoint.gives) | also},
                 "default": {"description": "Refused or failed.", "content": content(Rejected)},

@@ -18,7 +18,7 @@ from tagstream.learning.state import LearningState
 from tagstream.learning.store import Store, now
 from tagstream.learning.trainer import Trainer
 from tagstream.monitoring import metrics
-from tagstream.runtime.settings import STORE_FAILURES
+from tagstream.runtime.settings import STORE_FAILURES, MessageFields
 from tagstream.tagging import counting
 from tagstream.tagging.batch import Outcome, Tagged
 from tagstream.tagging.traffic import OwnTraffic, Traffic
@@ -38,6 +38,7 @@ class Service:
         self.trainer: Trainer | None = None
         self.traffic = OwnTraffic()
         self.cluster_traffic: Traffic | None = None
+        self.fields = MessageFields()
         self.stopping = threading.Event()
         self._sampler, self._sampled, self._time = sampler, dict[str, Item](), 0
         self._memory, self._saving, self._refreshing = threading.Lock(), threading.Lock(), threading.Lock()

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import msgspec
 import orjson
 from aiohttp import web
@@ -11,12 +14,12 @@ from tagengine.core.explanation import Explanation
 from tagengine.core.results import Result
 from tagengine.formats import WRITERS
 from tagengine.formats.messages import DocumentMessage, TaggedMessage
+from tagengine.formats.reading.files import is_file
 from tagengine.formats.writing.output import Writer
 from tagstream.monitoring import metrics
-from tagstream.runtime.messages import read_document
-from tagstream.runtime.settings import MessageFields
+from tagstream.runtime.messages import Upload, Value, read_document
 from tagstream.tagging.batch import Outcome, Tagged, tag_messages
-from tagstream.web import bodies, replies
+from tagstream.web import bodies, forms, replies
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import HttpError, Rejected
 
@@ -30,7 +33,7 @@ class Explained(msgspec.Struct):
 
 
 def tag(call: Call) -> web.Response:
-    """Tag a document or an array of them. A text/plain body is one document's text."""
+    """Tag a document or an array of them. The body may also be text, a PDF or DOCX file, or an upload."""
     format = replies.chosen(call.request, ["json", *WRITERS])
     values, is_batch = _documents(call)
     outcomes = outcomes_of(call, values, call.default_task)
@@ -43,9 +46,9 @@ def tag(call: Call) -> web.Response:
     return replies.in_shape(items, is_batch, format)
 
 
-def outcomes_of(call: Call, values: list[bytes], task: str) -> list[Outcome]:
+def outcomes_of(call: Call, values: Sequence[Value], task: str) -> list[Outcome]:
     with metrics.BATCH_DURATION.time(), call.service.traffic.tagging(len(values)):
-        outcomes = tag_messages(values, call.service.live.models, task, MessageFields())
+        outcomes = tag_messages(values, call.service.live.models, task, call.service.fields)
     call.service.note(outcomes)
     return outcomes
 
@@ -63,23 +66,30 @@ def explain(call: Call) -> Explained:
     values, is_batch = _documents(call)
     if is_batch:
         raise HttpError(422, "invalid_field", "Send one document, not an array.")
-    document = read_document(values[0], MessageFields(max_text_length=MAX_EXPLAINED_LENGTH))
+    document = read_document(values[0], replace(call.service.fields, max_text_length=MAX_EXPLAINED_LENGTH))
     models = call.service.live.models
     if not (model := models.get(document.task or call.default_task)):
         raise HttpError(422, "unknown_task", f"The tasks are: {', '.join(models)}.", document.id)
     return Explained(model.task.name, model.version, model.explain(document))
 
 
-def _documents(call: Call) -> tuple[list[bytes], bool]:
-    if bodies.is_json(call.body, call.request.content_type):
+def _documents(call: Call) -> tuple[Sequence[Value], bool]:
+    content_type, id = call.request.content_type, call.request.query.get("id") or None
+    if content_type.startswith("multipart/"):
+        parts = forms.parts(call.body, call.request.headers["Content-Type"])
+        if not parts or any(part.filename is None for part in parts):
+            detail = "Each part must be a file: curl -F file=@FILE. Give the task and format in the query."
+            raise HttpError(415, "invalid_body", detail)
+        if len(parts) == 1:
+            return [Upload(parts[0].content, id or parts[0].filename or None)], False
+        return [Upload(part.content, part.filename or None) for part in parts], True
+    if is_file(call.body) or content_type in bodies.FILE_TYPES:
+        return [Upload(call.body, id)], False
+    if bodies.is_json(call.body, content_type):
         values, is_batch = bodies.messages(call.body)
         return [value if value.startswith(b"{") else b'{"text":%b}' % value for value in values], is_batch
-    if call.request.content_type.startswith("multipart/"):
-        raise HttpError(
-            415, "invalid_body", "Send the text or JSON as the body itself: curl --data-binary @FILE."
-        )
     try:
-        return [orjson.dumps({"text": call.body.decode(call.request.charset or "utf-8")})], False
+        return [orjson.dumps({"id": id, "text": call.body.decode(call.request.charset or "utf-8")})], False
     except (ValueError, LookupError, orjson.JSONEncodeError):
         raise HttpError(400, "invalid_utf8", "The text is not in UTF-8, or in the charset named.") from None
 
@@ -103,7 +113,17 @@ ENDPOINTS = (
         DocumentMessage | list[DocumentMessage | str],
         (TaggedMessage, Rejected),
         pool="tagging",
-        query=("task", "format"),
+        query=("task", "format", "id"),
+        takes_files=True,
     ),
-    Endpoint("POST", "/v1/explain", explain, DocumentMessage, Explained, pool="explaining", query=("task",)),
+    Endpoint(
+        "POST",
+        "/v1/explain",
+        explain,
+        DocumentMessage,
+        Explained,
+        pool="explaining",
+        query=("task",),
+        takes_files=True,
+    ),
 )

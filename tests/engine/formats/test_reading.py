@@ -76,7 +76,7 @@ def test_documents_keep_their_id_task_and_meta(saved):
             for order in ("", "le", "be")
         ),
         (read_documents, '{"text": "a"}\n\n{"text": "b\n', "line 3: broken JSON"),
-        (read_documents, '{"body": "a"}', "line 1: .*missing required field `text`"),
+        (read_documents, '{"body": "a"}', 'line 1: a document needs "text"'),
         (read_documents, '[{"text": "a"},\n3]', "line 2: expected a JSON object"),
         (
             read_documents,

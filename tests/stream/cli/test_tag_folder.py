@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from tests.stream import papers
 
 import tagengine
 from tagengine.features.decision_list import ALL
@@ -121,3 +122,17 @@ def test_live_models_serve_every_stage_unless_a_file_is_given():
     assert stage_model("--data-dir data --stage other.model") == {other.version}
     assert live.version in run("tag names a.txt --format jsonl --data-dir data").stdout
     assert "does not exist" in run("tag citations a.txt --live", status=1).stderr
+
+
+def test_papers_go_to_a_folder_or_in_order_to_standard_output():
+    make("a.pdf", "d.pdf", content=papers.pdf())
+    make("b.docx", content=papers.docx())
+    make("c.pdf", content=papers.DAMAGED)
+    line = "tag manuscript a.pdf b.docx c.pdf d.pdf --format jsonl"
+    assert "c.pdf: the PDF is damaged" in run(f"{line} --out out --jobs 1", status=1).stderr
+    assert listing("out") == ["a.jsonl", "b.jsonl", "d.jsonl"]
+    stopped = run(line, status=1)
+    assert "c.pdf: the PDF is damaged" in stopped.stderr
+    assert stopped.stdout == Path("out/a.jsonl").read_text() + Path("out/b.jsonl").read_text()
+    make("m.jsonl", content=json.dumps(papers.message(papers.pdf(), "a.pdf")))
+    assert run("tag manuscript m.jsonl --format jsonl").stdout == Path("out/a.jsonl").read_text()

@@ -11,7 +11,7 @@ from tagengine import Example, Span, Task
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.task import MAX_LABELS
 from tagengine.features.decision_list import ALL
-from tagstream.runtime.messages import MAX_MESSAGE_BYTES
+from tagstream.runtime.messages import MAX_RECORD_BYTES
 from tagstream.tagging.batch import MAX_WORK
 
 SYMBOLS = "".join(chr(0x2200 + number) for number in range(MAX_LABELS))
@@ -37,7 +37,7 @@ def test_a_backlog_of_the_largest_documents(site, tmp_path, report):
     # Each with the reason for which it must be rejected, if any.
     kinds = [
         (None, {"text": filled("and so on ")}),
-        (None, {"text": "Oslo", "meta": "x" * (MAX_MESSAGE_BYTES - 1000)}),
+        (None, {"text": "Oslo", "meta": "x" * (MAX_RECORD_BYTES - 1000)}),
         (None, {"task": many, "text": filled(SYMBOLS, LONGEST_AT_MOST_LABELS)}),
         ("document_too_large", {"task": many, "text": filled(SYMBOLS, LONGEST_AT_MOST_LABELS + 1)}),
         ("document_too_large", {"text": filled(prose, MAX_TEXT_LENGTH + 1)}),

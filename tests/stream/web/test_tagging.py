@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagstream.web import bodies
 from tagstream.web.app import application
 from tagstream.web.errors import HttpError
@@ -71,13 +72,14 @@ def test_bad_requests_name_their_cause(client):
         (b"\xff", {}, (400, "invalid_utf8")),
         (b'{"text": "\xff"}', {}, (400, "invalid_utf8")),
         (b"x", {"Content_Type": "text/plain; charset=none"}, (400, "invalid_utf8")),
-        (b"x", {"Content_Type": "multipart/form-data; boundary=x"}, (415, "invalid_body")),
+        (b"x", {"Content_Type": "multipart/form-data; boundary=x"}, (400, "invalid_body")),
         (b'{"meta":' + b"[" * 10**6, {}, (400, "invalid_json")),
+        (b'{"meta":[%b]}' % (b"[]," * 2**22), {}, (413, "body_too_large")),
         (["x"] * (bodies.MAX_BATCH + 1), {}, (413, "batch_too_large")),
-        (b"x" * 1_000_001, {}, (413, "document_too_large")),
+        (b"x" * (MAX_TEXT_LENGTH + 1), {}, (413, "document_too_large")),
         (b"", {"Content_Length": str(10**12)}, (413, "body_too_large")),
         (iter([too_much]), {}, (413, "body_too_large")),
-        (gzip.compress(too_much), {"Content_Encoding": "gzip"}, (413, "body_too_large")),
+        (gzip.compress(too_much, 1), {"Content_Encoding": "gzip"}, (413, "body_too_large")),
     ]:
         assert client.send("/v1/tag", body, **headers).refusal == refusal
     assert client.send("/v1/tag").headers["Allow"] == "POST"

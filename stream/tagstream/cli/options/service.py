@@ -21,6 +21,7 @@ from tagstream.runtime.settings import (
     Process,
     Security,
 )
+from tagstream.runtime.uris import AllowedUris
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -150,6 +151,16 @@ process_options = bundle(
     shutdown_timeout_option,
 )
 
+allow_uri_option = option(
+    "--allow-uri",
+    "uris",
+    metavar="FOLDER|PREFIX",
+    multiple=True,
+    callback=lambda _context, _parameter, prefixes: AllowedUris(prefixes),
+    help="Open a document's uri if it lies in this folder, or under this s3:// or https:// prefix. "
+    "May be repeated.",
+)
+
 field_options = bundle(
     "fields",
     functools.partial(_take, MessageFields),
@@ -165,4 +176,5 @@ field_options = bundle(
         default=MAX_TEXT_LENGTH,
         help="Reject a text with more characters.",
     ),
+    allow_uri_option,
 )
