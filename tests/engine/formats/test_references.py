@@ -24,6 +24,7 @@ from tests.engine.formats.test_writing import (  # noqa: F401
     tree,
 )
 
+from tagengine import Task
 from tagengine.core.documents import Document, Span
 from tagengine.core.results import Item, Result
 from tagengine.domains.scholarly.formats import bibliography, jats_reading
@@ -78,11 +79,25 @@ def test_mixed_citations_keep_their_text_and_read_back():
 
 
 def test_a_manuscripts_numbers_are_labels():
-    item = tagged(ARTICLE)
-    whole = Result(
-        Document(f"References\n7. {item.document.text}"), MANUSCRIPT, "model", [], items=[Item(14, item)]
-    )
-    assert tree("jats", whole).xpath("//ref/label/text()") == ["7."]
+    whole = manuscript([item := tagged(ARTICLE)])
+    spans = [Span(0, 6, "marker", "[Ng20]"), Span(7, 7 + len(item.document.text), "reference")]
+    listed = Result(Document(f"[Ng20] {item.document.text}"), Task("list", root="reference-list"), "", spans)
+    zones = Result(whole.document, MANUSCRIPT, "", [], [Item(11, listed)])
+    whole.stages, whole.items = [Item(0, zones)], [Item(18, item)]
+    assert tree("jats", whole).xpath("//ref/label/text()") == ["[Ng20]"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("article no. <pages>17</pages>", ["elocation-id"]),
+        ("p. <pages>17</pages>", ["fpage"]),
+        ("<pages>5-7</pages>, <pages>206-214</pages>", ["fpage", "lpage", "page-range"]),
+    ],
+)
+def test_a_reference_has_one_first_page_or_article_number(markup, expected):
+    citation = tree("jats", tagged(f"<journal>Mud</journal>, {markup}.")).find(".//mixed-citation")
+    assert sorted(each.tag for each in citation.iterchildren("*")) == [*expected, "source"]
 
 
 def test_element_citations_hold_values():

@@ -25,15 +25,16 @@ class Mark(NamedTuple):
 def marked(text: str, marks: Iterable[Mark], start: int = 0, end: int | None = None) -> str:
     """`text[start:end]` with the tags of `marks`, which nest properly and come in order, outer first."""
     parts: list[str] = []
+    escaped = str if escape(own := text[start:end]) == own else escape
     unclosed: list[Mark] = []
 
     def advance(position: int) -> None:
         nonlocal start
         while unclosed and unclosed[-1].end <= position:
             mark = unclosed.pop()
-            parts.append(f"{escape(text[start : mark.end])}</{mark.tag}>")
+            parts.append(f"{escaped(text[start : mark.end])}</{mark.tag}>")
             start = mark.end
-        parts.append(escape(text[start:position]))
+        parts.append(escaped(text[start:position]))
         start = position
 
     for mark in marks:

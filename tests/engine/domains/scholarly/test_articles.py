@@ -25,12 +25,13 @@ WRAPPED = (
 def paper(id="papers/1.pdf", doi="10.1000/1"):
     places = [
         tagged(
-            "<marker>1</marker> <institution>Univer-\nsity of Oslo</institution>,\n"
-            "<country>Norway</country>; and",
+            "(<marker>1</marker>) <institution>Univer-\nsity of Oslo</institution>,\n"
+            "<country>Norway</country>.; and",
             "affiliation",
             "oslo",
         ),
         tagged(", Somewhere;", "affiliation", "2"),
+        tagged("<institution>The Editor's College</institution>", "affiliation", "editor"),
     ]
     result = manuscript([*places, tagged(WRAPPED, id="ng")], id)
     result.values = Manuscript(
@@ -43,6 +44,8 @@ def paper(id="papers/1.pdf", doi="10.1000/1"):
         abstract="First.\nSecond.",
         keywords=["mud", "salt"],
         doi=doi,
+        affiliations=["oslo", "2"],
+        back=["No conflicts."],
         body=["One.", "Two."],
     )
     return result
@@ -62,6 +65,7 @@ def test_one_manuscript_is_a_plain_article(format):
     assert group.findtext("collab") == "The Mud Group"
     assert texts(meta.xpath("abstract/p | kwd-group/kwd")) == ["First.", "Second.", "mud", "salt"]
     assert texts(article.findall("body/p")) == ["One.", "Two."]
+    assert texts(article.findall("back/notes/p")) == ["No conflicts."]
     assert article.xpath("back/ref-list/ref//article-title/text()") == ["Sediment in self-made fields"]
 
 
@@ -83,7 +87,7 @@ def test_several_manuscripts_stream_as_sub_articles():
 
 def test_items_are_on_one_line_without_separators():
     article = tree("jats", paper())
-    assert texts(article.iter("aff")) == ["1 University of Oslo, Norway", "Somewhere"]
+    assert texts(article.iter("aff")) == ["1University of Oslo, Norway", "Somewhere"]
     assert texts(article.find(".//aff").iterchildren("*")) == ["1", "University of Oslo", "Norway"]
     assert texts(article.iter("mixed-citation")) == [
         "Ng AB, Li C. Sediment in self-made fields. Estuaries 2020;12:1203–9. "
@@ -121,6 +125,7 @@ def test_one_manuscript_is_one_tei_in_grobids_shape():
         "//t:profileDesc/t:textClass/t:keywords/t:term/text()": ["mud", "salt"],
         "//t:profileDesc/t:abstract/t:div/t:p/text()": ["First.", "Second."],
         "t:text/t:body/t:div/t:p/text()": ["One.", "Two."],
+        "t:text/t:back/t:div[@type='annex']/t:div/t:p/text()": ["No conflicts."],
         "t:text/t:back/t:div[@type='references']/t:listBibl/t:biblStruct/@xml:id": ["ng"],
     }.items():
         assert root.xpath(path, namespaces=TEI) == expected

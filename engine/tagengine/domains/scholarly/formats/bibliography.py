@@ -10,9 +10,11 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tagengine.core.results import Result
+from tagengine.domains.scholarly.formats.mending import mended_item
 from tagengine.domains.scholarly.values import fields, identifiers, references
 from tagengine.domains.scholarly.values.affiliations import Affiliation, stretches
 from tagengine.domains.scholarly.values.citations import Citation
+from tagengine.domains.scholarly.values.manuscripts import Manuscript
 from tagengine.formats.source import Source
 from tagengine.values import interpreted
 from tagengine.values.text import mended
@@ -83,12 +85,20 @@ def parts(result: Result, kind: str) -> list[Result]:
     return [part for part in result.parts if part.task.kind == kind]
 
 
+def own_affiliations(manuscript: Result) -> list[Result]:
+    """Those of its authors, mended. A pipeline with no header does not say which they are, so all count."""
+    own = set(interpreted(manuscript, Manuscript).affiliations)
+    return [mended_item(part) for part in parts(manuscript, "affiliation") if part.id in own or not own]
+
+
 def trimmed_stretches(item: Result) -> Iterator[tuple[int, int, Affiliation]]:
     """The affiliations of a manuscript's item, without what parted them. One with no fields is kept too."""
     text = item.document.text
     for start, end, known in list(stretches(item)) or [(0, len(text), Affiliation(start=len(text), end=0))]:
         start = end - len(text[start:end].lstrip(_SEPARATORS + ".)]"))
         kept = text[start:end].rstrip(_SEPARATORS).removesuffix(" and").rstrip(_SEPARATORS)
+        if known.country and "." not in known.country and kept.endswith(f"{known.country}."):
+            kept = kept[:-1]
         yield min(start, known.start), max(start + len(kept), known.end), known
 
 

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from tagengine.core.documents import Span, flatten
 from tagengine.core.results import Result
@@ -14,17 +15,18 @@ from tagengine.domains.scholarly.formats.bibliography import (
     ET_AL,
     Work,
     only,
-    parts,
+    own_affiliations,
     trimmed_stretches,
     works,
 )
 from tagengine.domains.scholarly.formats.mending import mended_item
 from tagengine.domains.scholarly.values import citations, fields, identifiers, names
-from tagengine.domains.scholarly.values.affiliations import Affiliation, Affiliations, stretches
+from tagengine.domains.scholarly.values.affiliations import Affiliations, stretches
 from tagengine.formats.inline import FORBIDDEN
-from tagengine.formats.writing.marks import Element, Mark, element, marked
+from tagengine.formats.writing.marks import Element, Mark, element, leaf, marked
 from tagengine.formats.writing.output import Frame, Ids
 from tagengine.values import interpreted, places
+from tagengine.values.text import mended
 
 Cite = Callable[[Work, bool], str]
 """Writes one reference, given whether its text began with the number that is now its `label`."""
@@ -97,22 +99,20 @@ _PAGES = re.compile(r"(\w*+)(?<=\d)(?:\s*+[-‐‑‒–—−]++\s*+(\w++))?")
 _E_LOCATOR = re.compile(r"e\d.*|[A-Za-z]{2}.*|0.*|\d{6,}")
 _LABEL = r"(\[\d{1,4}\]|\(\d{1,3}\)|\d{1,3}[.)]?(?!\d))"
 _OPENS_WITH_LABEL = re.compile(rf"[ \t]*+{_LABEL}(?:[ \t]++|(?<!\d))(?=.)")
-_ENDS_IN_LABEL = re.compile(rf"(?m)^[ \t]*+{_LABEL}(?:[ \t]*+|(?<=\])\s++)\Z")
+_AROUND_LABEL = re.compile(r"\A[(\[]?(<label>[^<]*+</label>)[ .,:)\]]*+")
+_CUED_NUMBER = re.compile(r"(?i)\b(?:art(?:icle|\.)|paper)\s(?:(?:no|nr|number|id)\b[.:]?\s?)?\Z")
 
 
 def records(result: Result, ids: Ids, cite: Cite | None = None) -> Iterable[str]:
     cite = cite or _mixed_citation
     if result.items is None:
         if result.task.kind == "citation":
-            return [_ref(result, "", ids, cite) + "\n"]
-        return [f"{aff}\n" for _, aff in _affs(result, ids, stretches(result))]
-    id, text = ids.xml(result.id), result.document.text
-    affs = {
-        part.id: dict(_affs(part, ids, trimmed_stretches(part)))
-        for part in map(mended_item, parts(result, "affiliation"))
-    }
+            return [_ref(result, None, ids, cite) + "\n"]
+        return [f"{aff}\n" for _, aff in _affs(result, ids, is_item=False)]
+    id, markers = ids.xml(result.id), _markers(result)
+    affs = {part.id: dict(_affs(part, ids, is_item=True)) for part in own_affiliations(result)}
     refs = [
-        _ref(mended_item(part), text[max(0, start - 20) : start], ids, cite)
+        _ref(mended_item(part), markers.get(start), ids, cite)
         for start, part in result.items
         if part.task.kind == "citation"
     ]
@@ -158,15 +158,24 @@ def doubt(result: Result) -> str | None:
     return f" tagstream: check the {field} (confidence {weakest.confidence:.2f}) "
 
 
-def _ref(result: Result, before: str, ids: Ids, cite: Cite) -> str:
-    """In a manuscript, the number stands in the text `before` the item."""
-    text, (first, *more), label = result.document.text, works(result), ""
-    opening = _OPENS_WITH_LABEL.match(text, 0, result.spans[0].start + 1) if result.spans else None
+def _markers(manuscript: Result) -> dict[int, str]:
+    """The number or key that stands before each reference, by where the reference begins."""
+    return {
+        start + after.start: mended(span.text)
+        for start, stage in manuscript.walk()
+        if stage.task.kind == "reference-list"
+        for span, after in pairwise(stage.spans)
+        if span.label == "marker" and any(map(str.isdigit, span.text))
+    }
+
+
+def _ref(result: Result, marker: str | None, ids: Ids, cite: Cite) -> str:
+    text, (first, *more), label = result.document.text, works(result), leaf("label", marker)
+    room = result.spans[0].start + 1 if result.spans and not marker else 0
+    opening = _OPENS_WITH_LABEL.match(text, 0, room)
     if opening:
         label = element("label", opening[1]) + text[opening.end(1) : opening.end()]
         first = first._replace(start=opening.end())
-    elif number := _ENDS_IN_LABEL.search(before):
-        label = element("label", number[1])
     content = [label, cite(first, bool(opening)), *(cite(work, False) for work in more)]
     return element("ref", "".join(content), {"id": ids.xml(result.id)})
 
@@ -189,12 +198,15 @@ def _citation_tagging(work: Work) -> tuple[list[Span], list[Mark]]:
     if work.known.type not in ("article", "preprint"):
         elements["journal"] = ("source", {"content-type": "journal"})
     spans = [span for span in _with_identifiers(work) if span.label in elements]
-    marks, has_year = list[Mark](), False
+    marks, has_year, first_page = list[Mark](), False, work.known.first_page
     for span in spans:
         mark = Mark(span.start, span.end, *elements[span.label])
         if span.label == "accessed" and span.text:
             mark = mark._replace(attributes={**mark.attributes, "iso-8601-date": span.text})
-        finer = [mark] if span.label == "date" and has_year else _refined(work.result, mark, set())
+        is_other = span.label == "date" and has_year
+        if span.label == "pages" and first_page:  # a meeting's days may have been taken for pages too
+            is_other = first_page not in work.result.document.text[span.start : span.end]
+        finer = [mark] if is_other else _refined(work.result, mark, set())
         has_year |= finer[-1].tag == "year"
         marks += finer
     return spans, marks
@@ -223,16 +235,17 @@ def _affiliation_marks(result: Result) -> list[Mark]:
     return [finer for mark in usual for finer in _refined(result, mark, countries)]
 
 
-def _affs(
-    result: Result, ids: Ids, found: Iterable[tuple[int, int, Affiliation]]
-) -> Iterator[tuple[str, str]]:
-    """Each `aff`, after its id."""
+def _affs(result: Result, ids: Ids, is_item: bool) -> Iterator[tuple[str, str]]:
+    """Each `aff`, after its id. Only a manuscript's item loses its separators."""
     text = _writable(result.document.text)
-    for start, end, known in found:
+    for start, end, known in trimmed_stretches(result) if is_item else stretches(result):
         one = replace(only(result, known.start, known.end), values=Affiliations(affiliations=[known]))
         inside, id = _affiliation_marks(one), ids.xml(result.id)
         seal = jats_seal.seal(text, jats_seal.affiliation_fields(inside), bool(doubt(one)))
-        yield id, flagged("aff", marked(text, inside, start, end) + seal, {"id": id}, one)
+        content = marked(text, inside, start, end)
+        if is_item:
+            content = _AROUND_LABEL.sub(r"\1", content)
+        yield id, flagged("aff", content + seal, {"id": id}, one)
 
 
 def _writable(text: str) -> str:
@@ -255,7 +268,10 @@ def _refined(result: Result, mark: Mark, countries: set[str | None]) -> list[Mar
         inner = Mark(start + year.start(), start + year.end(), "year", {"iso-8601-date": year[1]})
         return [inner] if year[0] == field else [mark, inner]
     number = tag == "page-range" and citations.ARTICLE_NUMBER.fullmatch(field)
-    if number and (number["cue"] or is_e_locator(number["number"])) and not field.startswith("pp"):
+    is_cued = number and (
+        number["cue"] or _CUED_NUMBER.search(result.document.text, max(0, start - 20), start)
+    )
+    if number and (is_cued or is_e_locator(number["number"])) and not field.startswith("pp"):
         return [Mark(start + number.start("number"), start + number.end("number"), "elocation-id")]
     if tag == "page-range" and (pages := _PAGES.fullmatch(field)):
         first = Mark(start, start + pages.end(1), "fpage")

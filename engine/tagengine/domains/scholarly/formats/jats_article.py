@@ -50,7 +50,7 @@ def record(result: Result, id: str, affs: Mapping[str, Mapping[str, str]], refs:
     content = [
         lines("front-stub", front),
         lines("body", (leaf("p", each) for each in known.body)),
-        lines("back", [lines("ref-list", refs)]),
+        lines("back", [lines("notes", (leaf("p", each) for each in known.back)), lines("ref-list", refs)]),
     ]
     return lines("sub-article", content, {"id": id}) + "\n"
 

@@ -22,7 +22,6 @@ from tagengine.domains.scholarly.formats.jats_edits import (
     is_tagged,
     seal_of,
 )
-from tagengine.domains.scholarly.splitter.cues import MAX_ITEM_LENGTH
 from tagengine.domains.scholarly.values.citations import Citation
 from tagengine.formats.reading import markup, safe_xml
 from tagengine.formats.source import Source
@@ -30,7 +29,7 @@ from tagengine.pipeline import steps
 from tagengine.pipeline.stages import Pipeline
 from tagengine.values import interpreted
 
-_MAX_SOURCE_LENGTH = 20 * MAX_ITEM_LENGTH
+_MAX_SOURCE_LENGTH = 100_000
 """Of one item with its markup; room for a thousand authors."""
 
 

@@ -25,7 +25,7 @@ def mended_item(item: Result) -> Result:
     old = item.document.text
     if (plain := mended(old)) == old:
         return item
-    links, pieces = list(_links(item)), list[str]()
+    links, pieces = sorted(_links(item), reverse=True), list[str]()
     olds, news, in_plain = [0], [0], 0
     for match in _UNEVEN.finditer(old):
         start, end = match.span()
@@ -33,7 +33,9 @@ def mended_item(item: Result) -> Result:
         in_plain += len(kept)
         new = expanded(match[1]) if match[1] else _ANY_GAP.match(plain, in_plain)[0]  # type: ignore[index]
         in_plain += len(new)
-        if any(left < start and end < right for left, right in links):
+        while links and links[-1][1] <= end:
+            links.pop()
+        if links and links[-1][0] < start:
             new = expanded("".join(match[0].split()))
         pieces += kept, new
         olds += start, end
@@ -67,9 +69,10 @@ def _moved(result: Result, offset: int, whole: str, move: Callable[[int], int]) 
         start, end = move(offset + span.start), move(offset + span.end)
         if start < end:
             spans.append(Span(start - origin, end - origin, span.label, whole[start:end], span.confidence))
-    stages = [
-        Item(move(offset + start) - origin, _moved(stage, offset + start, whole, move))
-        for start, stage in result.stages
-    ]
+    stages = []
+    for start, stage in result.stages:
+        begins = move(offset + start)
+        is_same = whole.startswith(stage.document.text, begins)
+        stages.append(Item(begins - origin, stage if is_same else _moved(stage, offset + start, whole, move)))
     document = Document(whole[origin : move(offset + len(result.document.text))], result.id)
     return replace(result, document=document, spans=spans, stages=stages, values=None)

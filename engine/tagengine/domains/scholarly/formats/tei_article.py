@@ -8,7 +8,13 @@ from importlib.metadata import version
 
 from tagengine.core.results import Result
 from tagengine.domains.scholarly.formats import tei
-from tagengine.domains.scholarly.formats.bibliography import Work, parts, trimmed_stretches, works
+from tagengine.domains.scholarly.formats.bibliography import (
+    Work,
+    own_affiliations,
+    parts,
+    trimmed_stretches,
+    works,
+)
 from tagengine.domains.scholarly.formats.mending import mended_item
 from tagengine.domains.scholarly.values.manuscripts import Author, Manuscript
 from tagengine.formats.inline import escape
@@ -65,9 +71,11 @@ def header(result: Result, style: tei.Style, md5: str | None = None, when: str |
 
 
 def text(result: Result, style: tei.Style) -> str:
-    body = element("body", _division(interpreted(result, Manuscript).body, style))
+    known = interpreted(result, Manuscript)
+    body = element("body", _division(known.body, style))
+    annex = lines("div", [_division(known.back, style)], {"type": "annex"})
     listed = element("listBibl", "".join(["\n", *(tei.bibl_struct(work, style) for work in cited(result))]))
-    return lines("text", [body, element("back", element("div", listed, {"type": "references"}))])
+    return lines("text", [body, element("back", annex + element("div", listed, {"type": "references"}))])
 
 
 def cited(result: Result) -> Iterator[Work]:
@@ -82,7 +90,7 @@ def _authors(result: Result, known: Manuscript, style: tei.Style) -> list[str]:
     """Each has their affiliations in full. Those of nobody stand in a last `author` with no name."""
     places = {
         part.id: "".join(tei.affiliations(part, trimmed_stretches(part), style))
-        for part in map(mended_item, parts(result, "affiliation"))
+        for part in own_affiliations(result)
     }
     taken = {id for author in known.authors for id in author.affiliations}
     return [
