@@ -60,15 +60,17 @@ class _Reader:
         yield from self._note_lines("endnote")
 
     def _runs(self, paragraph: etree._Element) -> Iterator[Run]:
-        style = value(paragraph, "pPr/pStyle")
+        style, marking = value(paragraph, "pPr/pStyle"), None
         for text, element, run in _pieces(paragraph):
             if text:
-                yield text, self._styles.look(run, style)
+                look = self._styles.look(run, style)
+                yield text, replace(look, raised=True) if run is marking else look
             elif notes := self._notes.get(kind := etree.QName(element).localname.removesuffix("Reference")):
                 # A mark of the writer's own choice is ordinary text, here and in the note.
                 mark = "" if attribute(element, "customMarkFollows") in ON else _raised(notes.next_mark())
                 if (note := notes.unread.pop(attribute(element, "id"), None)) is not None:
                     self._cited[kind].append((mark, note))
+                marking = run
                 yield mark, replace(self._styles.look(run, style), raised=True)
 
     def _note_lines(self, kind: str) -> Iterator[list[Run]]:

@@ -43,7 +43,7 @@ def _is_spaced(before: Array, run: Array, codes: Array, size: float) -> bool:
     gap = max(run["left"] - before["right"], before["left"] - run["right"]) / size
     # PDFium takes the small gap between a word and its marker for a space.
     hinted = run["spaced"] and (run["raised"] <= before["raised"] or last < ord("A"))
-    return bool(gap > (0.03 if hinted else SPACE)) and not _is_drop_capital(before, run)
+    return bool(gap > (0.03 if hinted else SPACE)) and not (last < 0x2000 and _is_drop_capital(before, run))
 
 
 @kernel
@@ -70,11 +70,11 @@ def _first_drawn(runs: Array, codes: Array) -> Array:
 @kernel
 def _is_drop_capital(capital: Array, run: Array) -> bool:
     return bool(
-        capital["end"] - capital["start"] <= 2
+        capital["end"] - capital["start"] == 1
         and capital["number"] < 0
         and capital["size"] > 1.9 * run["size"]
         and -0.5 < (run["left"] - capital["right"]) / run["size"] < 1.2
-        and 0.3 * capital["size"] < capital["base"] - run["base"] < 0.8 * capital["size"]
+        and -0.1 * run["size"] < capital["base"] - run["base"] < 0.8 * capital["size"]
     )
 
 
@@ -95,7 +95,8 @@ def _follow(runs: Array) -> None:
         reach = (
             min(0.6 * large, small) if gap < (large if small > 0.9 * large else 3 * large) else 0.3 * small
         )
-        if index and run["angle"] == other["angle"] and abs(run["base"] - other["base"]) < reach:
+        level = run["angle"] == other["angle"] and abs(run["base"] - other["base"]) < reach
+        if index and level and not (_is_drop_capital(run, other) or _is_drop_capital(other, run)):
             run["line"] = other["line"]
             if _weight(run) > _weight(other):
                 main = index
@@ -187,8 +188,8 @@ def _join_strays(runs: Array, lines: Array) -> bool:
             is_label = stray["length"] <= 5 and stray["right"] < line["left"] and off < 1
             near = off < 0.55 * line["size"] and gap < (3 if is_label else 0.5)
             strays, others = runs[stray["first"] : stray["last"]], runs[line["first"] : line["last"]]
-            if _is_drop_capital(strays[0], others[0]):
-                off = -off  # the highest line beside it
+            if len(strays) == 1 and _is_drop_capital(strays[0], others[0]):
+                off = -1 - off  # the highest line beside it
             elif not near or stray["size"] > 1.9 * line["size"] or _collide(strays, others):
                 continue
             if off < least:

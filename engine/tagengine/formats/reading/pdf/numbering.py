@@ -12,45 +12,54 @@ import numpy as np
 
 from tagengine.core.compiled import Array
 
-_MAX_INTRUDERS = 0.03
-"""The share of the text's rows that may reach into the strip, as wide tables and running headers do."""
+_MAX_INTRUDERS = 4
+"""On a page, the lines that may reach into the strip, as running headers do."""
 _MAX_STRIPS = 50
+_PAGE = 1e5
+"""Added to a coordinate for each page, so that one sorted array serves for all."""
+_FIELDS = ("left", "right", "base", "size", "number", "angle", "start", "end")
 
 
 def line_numbers(pages: Sequence[Array]) -> list[Array]:
     """For each page's runs, which of them are line numbers."""
     counts = [len(runs) for runs in pages]
     left, right, base, size, number, angle, start, end = (
-        np.concatenate([runs[name] for runs in pages])
-        for name in ("left", "right", "base", "size", "number", "angle", "start", "end")
+        np.concatenate([runs[name] for runs in pages]) for name in _FIELDS
     )
     page = np.repeat(np.arange(len(pages)), counts)
-    height = page * 1e5 + base
-    found = np.zeros(len(page), bool)
+    offset = page * _PAGE
+    height = offset + base
     numeric, words = (number >= 0) & (angle == 0), (number < 0) & (angle == 0) & (end - start > 3)
-    # Left-hand and right-hand pages may have different margins.
-    for side in (page % 2 == 0, page % 2 == 1):
-        text = np.flatnonzero(words & side)
-        rows = np.unique(height[text].round())
-        lefts, rights = np.sort(left[text]), np.sort(right[text])
-        own = np.flatnonzero(numeric & side)
-        intruders = np.searchsorted(lefts, right[own]) - np.searchsorted(rights, left[own])
-        own = own[intruders <= _MAX_INTRUDERS * len(rows)]
-        own = own[np.argsort(left[own])]
-        strips = np.split(own, np.flatnonzero(left[own][1:] > np.maximum.accumulate(right[own])[:-1]) + 1)
-        for strip in sorted(strips, key=len, reverse=True)[:_MAX_STRIPS]:
-            strip = strip[np.argsort(height[strip])]
-            if len(strip) >= 3 and _counts_lines(number[strip], height[strip], size[strip], rows):
-                found[strip] = True
+    rows = np.unique(height[words].round())
+    intruders = np.searchsorted(np.sort((offset + left)[words]), (offset + right)[numeric])
+    intruders -= np.searchsorted(np.sort((offset + right)[words]), (offset + left)[numeric])
+    clear = np.flatnonzero(numeric)[intruders <= _MAX_INTRUDERS]
+    strips = [each[np.argsort(height[each])] for each in _strips(clear, left, right)]
+    strips = [each for each in strips if _counts_lines(number[each], height[each], size[each], rows)]
+    # Pages with no numbers, such as a cover or a wide table, may cross the strip, but they are the fewer.
+    unnumbered = words & ~np.isin(page, [each for strip in strips for each in page[strip]])
+    found = np.zeros(len(page), bool)
+    for strip in strips:
+        first, last, own_size = left[strip].min(), right[strip].max(), np.median(size[strip])
+        crossing = np.count_nonzero(unnumbered & (left < last) & (right > first))
+        begins_there = words & (abs(left - first) < 0.2) & (base > 55) & (base < base[strip].max())
+        if crossing <= len(strip) * np.median(np.diff(number[strip])) / 2 and not begins_there.any():
+            found |= numeric & (left >= first) & (right <= last) & (abs(size - own_size) < 0.1)
     return np.split(found, np.cumsum(counts)[:-1])
 
 
+def _strips(runs: Array, left: Array, right: Array) -> list[Array]:
+    runs = runs[np.argsort(left[runs])]
+    strips = np.split(runs, np.flatnonzero(left[runs][1:] > np.maximum.accumulate(right[runs])[:-1]) + 1)
+    return sorted((each for each in strips if len(each) > 2), key=len)[-_MAX_STRIPS:]
+
+
 def _counts_lines(numbers: Array, heights: Array, sizes: Array, rows: Array) -> bool:
-    on_one_page = np.diff(heights) < 5e4
+    on_one_page = np.diff(heights) < _PAGE / 2
     steps = np.diff(numbers)[on_one_page]
     between = np.diff(np.searchsorted(rows, heights - sizes / 2))[on_one_page]
-    if len(steps) < 2 or (step := np.median(steps)) not in (1, 2, 5, 10):
+    if len(steps) < 2 or numbers.min() > 999 or (step := np.median(steps)) not in (1, 2, 5, 10):
         return False
-    # Every fifth line has its number: the marks on a chart's axis have no text between them.
+    # The marks on a chart's axis have no text between them.
     counted = (steps == step) & (between <= (1 if step == 1 else 2 * step + 1)) & (between >= step // 2)
     return bool(counted.mean() >= 0.7)

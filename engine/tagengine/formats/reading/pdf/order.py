@@ -14,6 +14,8 @@ _HEAD, _BODY, _FOOT, _TURNED = range(4)
 _MARGIN = 0.11
 """The share of a page's height in which running headers and footers stand."""
 _MAX_BLOCKS = 1000
+_LINE_HEIGHT, _COLUMN_WIDTH = 11, 150
+"""In points: the tallest line of a body's text, and the narrowest column."""
 
 
 @kernel
@@ -105,9 +107,25 @@ def _sorted(boxes: Array, in_rows: bool) -> Array:
     for one in range(len(boxes)):
         for other in range(len(boxes)):
             waiting[other] += _precedes(boxes[one], boxes[other], in_rows)
+    # Some programs draw row by row, or in no useful order. Then each line of prose is a block.
+    lone = (boxes[:, _BOTTOM] - boxes[:, _TOP] < _LINE_HEIGHT) & (
+        boxes[:, _RIGHT] - boxes[:, _LEFT] > _COLUMN_WIDTH
+    )
+    scrambled, chosen = lone.sum() > max(0.7 * len(boxes), 10), -1
     for place in range(len(boxes)):
-        order[place] = chosen = waiting.argmin()
+        below = _below(boxes, chosen, waiting) if place and scrambled else -1
+        order[place] = chosen = below if below >= 0 else waiting.argmin()
         waiting[chosen] = 3 * _MAX_BLOCKS
         for other in range(len(boxes)):
             waiting[other] -= _precedes(boxes[chosen], boxes[other], in_rows)
     return order
+
+
+@kernel
+def _below(boxes: Array, block: int, waiting: Array) -> int:
+    box = boxes[block]
+    for index, other in enumerate(boxes):
+        close = 0 < other[_TOP] - box[_BOTTOM] < 3 * _LINE_HEIGHT and abs(other[_LEFT] - box[_LEFT]) < 25
+        if close and waiting[index] == 0:
+            return index
+    return -1

@@ -61,7 +61,9 @@ def runs_of(glyphs: Array) -> tuple[Array, Array]:
             run["style"], run["angle"], run["spaced"] = glyph["style"], glyph["angle"], glyph["spaced"]
             run["left"], run["right"] = glyph["left"], glyph["right"]
             run["base"], run["size"] = glyph["base"], size
-        elif glyph["spaced"] and (gap > 0.03 or (before["code"] == ord("f") and glyph["style"] & ITALIC)):
+        elif glyph["spaced"] and (
+            gap > 0.03 or glyph["angle"] % 90 or (before["code"] == ord("f") and glyph["style"] & ITALIC)
+        ):
             codes[length], run["number"] = 32, -1
             length += 1
         codes[length] = code
