@@ -149,6 +149,12 @@ def test_line_numbers_are_dropped_despite_a_cover_and_mirrored_margins():
     assert lines(column(RIGHT[:5], 20), odd, even) == RIGHT[:5] + LEFT * 2
 
 
+def test_each_column_may_have_its_line_numbers():
+    numbers = [str(number) for number in range(1, 25)]
+    left, right = column(numbers[:12], 30) + column(LEFT, 60), column(numbers[12:], 560, 105)
+    assert lines(left + right + column(RIGHT, 310, 105)) == LEFT + RIGHT
+
+
 @pytest.mark.parametrize("wrapped", [False, True])
 def test_the_numbers_of_a_list_are_kept(wrapped):
     entries, expected = [], []
