@@ -9,6 +9,7 @@ import tagengine
 from tagengine import InputError
 from tagengine.core.layout import Stretch
 from tagengine.formats import read_documents
+from tagengine.formats.reading import isolation
 from tagengine.formats.reading.docx import package
 
 W = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -137,3 +138,11 @@ def test_any_damage_gives_text_or_a_cause():
         damaged[chance.randrange(4, len(content))] = chance.randrange(256)
         with contextlib.suppress(InputError):
             assert "Berg" in tagengine.read(damaged).text
+
+
+def test_a_large_file_is_read_within_limits(monkeypatch):
+    content = word_file(f"<p><r><t>Berg</t></r></p>{'<p/>' * 20_000}{' ' * 1_000_000}")
+    assert tagengine.read(content).text == "Berg" + "\n" * 20_000
+    monkeypatch.setattr(isolation, "MAX_SECONDS", 0.01)
+    with pytest.raises(InputError, match="seconds to read"):
+        tagengine.read(content)

@@ -14,7 +14,7 @@ from tests.pdfs import by_hand, column, pdf, picture, text
 
 import tagengine
 from tagengine import InputError, OutageError
-from tagengine.formats.reading import files
+from tagengine.formats.reading import files, isolation
 from tagengine.formats.reading import pdf as reader
 from tagstream.runtime.pool import Pool
 
@@ -29,7 +29,7 @@ NO_TABLE = b"/Subtype/Type0/Encoding/Identity-H/DescendantFonts[<</Subtype/CIDFo
 
 @pytest.fixture
 def fresh(monkeypatch):
-    monkeypatch.setattr(reader, "_parsers", reader._Parsers())
+    monkeypatch.setattr(isolation, "_parsers", isolation._Parsers())
 
 
 def packed(content):
@@ -81,13 +81,13 @@ def test_size_is_bounded(monkeypatch):
 
 def test_time_is_bounded(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(InputError, match=r"more than 0\.01 seconds"):
-        patch.setattr(reader, "MAX_SECONDS", 0.01)
+        patch.setattr(isolation, "MAX_SECONDS", 0.01)
         tagengine.read(packed(b"0 0 m 9 9 l S\n" * 1_000_000))
     assert tagengine.read(GOOD).text == "Good"
 
 
 def test_memory_is_bounded(fresh, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_MEMORY", 300 << 20)
+    monkeypatch.setattr(isolation, "MAX_MEMORY", 300 << 20)
     with pytest.raises(InputError, match="needs over 300 MiB"):
         tagengine.read(packed(b"0 0 m 9 9 l S\n" * 3_000_000))
     assert tagengine.read(GOOD).text == "Good"

@@ -9,9 +9,9 @@ from lxml import etree
 from msgspec.structs import replace
 
 from tagengine.core.documents import Document
-from tagengine.core.layout import Run, joined
-from tagengine.formats.reading import symbols
-from tagengine.formats.reading.docx.package import attribute, parts, value
+from tagengine.core.layout import Layout, Run, joined
+from tagengine.formats.reading import isolation, symbols
+from tagengine.formats.reading.docx.package import attribute, is_small, parts, value
 from tagengine.formats.reading.docx.styles import ON, Lists, Notes, Styles
 from tagengine.formats.source import within_limit
 
@@ -23,14 +23,28 @@ _RAISED = str.maketrans("0123456789abcdefghijklmn", "⁰¹²³⁴⁵⁶⁷⁸⁹
 
 
 def read(content: bytes) -> Document:
+    return _parsed(_whole, content)[0]
+
+
+def paragraphs(content: bytes) -> list[Document]:
+    return _parsed(_paragraphs, content)
+
+
+def _parsed(parser: isolation.Parser, content: bytes) -> list[Document]:
+    if is_small(content):  # it can do no harm, and is read sooner than a child would start
+        return [Document(text, layout=layout) for text, layout in parser(content)]
+    return isolation.parsed(parser, content)
+
+
+def _whole(content: bytes) -> list[tuple[str, Layout]]:
     lines = _Reader(content).lines(numbers=True)
     text, layout = joined([run for runs in lines for run in (("\n", None), *runs)][1:])
-    return Document(within_limit(text), layout=layout)
+    return [(within_limit(text), layout)]
 
 
-def paragraphs(content: bytes) -> Iterator[Document]:
+def _paragraphs(content: bytes) -> list[tuple[str, Layout]]:
     lines = map(joined, _Reader(content).lines(numbers=False))
-    return (Document(within_limit(text), layout=layout) for text, layout in lines if text.strip())
+    return [(within_limit(text), layout) for text, layout in lines if text.strip()]
 
 
 class _Reader:

@@ -7,6 +7,7 @@ import lzma
 import posixpath
 import zipfile
 import zlib
+from contextlib import suppress
 from urllib.parse import unquote
 
 from lxml import etree
@@ -16,6 +17,7 @@ from tagengine.formats.inline import PARSER_OPTIONS
 
 MAX_PART_BYTES = 50_000_000
 
+_SMALL = 1_000_000
 _KINDS = ("numbering", "styles", "settings", "footnotes", "endnotes")
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -27,6 +29,13 @@ _DAMAGE = (
     ValueError,
     etree.XMLSyntaxError,
 )
+
+
+def is_small(content: bytes) -> bool:
+    with suppress(*_DAMAGE):
+        if len(content) <= _SMALL:
+            return sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist()) <= _SMALL
+    return len(content) <= _SMALL
 
 
 def parts(content: bytes) -> dict[str, etree._Element]:

@@ -114,7 +114,7 @@ def _sorted(boxes: Array, in_rows: bool) -> Array:
     scrambled, chosen = lone.sum() > max(0.7 * len(boxes), 10), -1
     for place in range(len(boxes)):
         below = _below(boxes, chosen, waiting) if place and scrambled else -1
-        order[place] = chosen = below if below >= 0 else waiting.argmin()
+        order[place] = chosen = below if below >= 0 else int(waiting.argmin())
         waiting[chosen] = 3 * _MAX_BLOCKS
         for other in range(len(boxes)):
             waiting[other] -= _precedes(boxes[chosen], boxes[other], in_rows)
