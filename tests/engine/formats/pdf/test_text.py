@@ -204,6 +204,11 @@ def test_a_task_of_lines_or_paragraphs_gets_wrapped_lines_together(tmp_path, spl
     assert all(each.layout[-1].end == len(each.text) for each in documents)
 
 
+def test_a_wide_header_does_not_make_the_lines_below_it_look_short(tmp_path):
+    (tmp_path / "list").write_bytes(pdf([text(f"{FULL} margin", y=40, size=12), *column(LEFT)]))
+    assert [each.text for each in read_documents([tmp_path / "list"], "paragraphs")][1:] == ["\n".join(LEFT)]
+
+
 def letters(words):
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", words).lower())
 

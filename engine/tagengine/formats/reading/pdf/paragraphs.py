@@ -69,8 +69,8 @@ def _goes_on(lines: list[_Line], first: int, index: int, entries: bool) -> bool:
 
 def _is_full(line: _Line, following: _Line, near: list[_Line]) -> bool:
     """Whether the next word would not have fitted."""
-    column = [each.right for each in near if abs(each.left - line.left) < 0.08]
-    # Where no line is long, the longest does not show the margin.
-    margin = max(*column, line.left + 0.3)
+    column = sorted(each.right for each in near if abs(each.left - line.left) < 0.08)
+    # A header or caption may be wider than the column. Where no line is long, none shows the margin.
+    margin = max(column[-1 - len(column) // 8], line.left + 0.3)
     letter = (line.right - line.left) / len(line.text)
     return line.right + letter * (len(following.text.split(" ")[0]) + 4) > margin
