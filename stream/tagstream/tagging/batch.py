@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,8 +27,11 @@ MAX_SPANS = 250_000
 """More would not fit the `tagged` topic, and writing them out takes much memory."""
 MAX_BATCH_CHARACTERS = 2 * MAX_TEXT_LENGTH
 """All results are held at once, and a few bytes can name a long file."""
+LONG_BATCH_CHARACTERS = 10**6
+"""Threads take turns with longer batches, which need much memory."""
 
 _KNOWN_GOOD = "A plain line, with 1 number."
+_long_batch = threading.Lock()
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +80,8 @@ def tag_messages(
             # A fresh one, since a raised one keeps the whole input alive through its traceback.
             outcomes[position] = Rejection(rejection.reason, str(rejection), rejection.id)
     for task, documents in by_task.items():
-        tagged = _tag(list(documents.values()), pipeline_of(task, models), formats)
+        with _long_batch if characters > LONG_BATCH_CHARACTERS else nullcontext():
+            tagged = _tag(list(documents.values()), pipeline_of(task, models), formats)
         outcomes.update(zip(documents, tagged, strict=True))
     return [outcomes[position] for position in range(len(values))]
 
