@@ -14,6 +14,8 @@ class Served(msgspec.Struct):
     labels: tuple[str, ...]
     formats: list[str]
     samples: list[str]
+    own_labels: tuple[str, ...]
+    """Of its own stage, which is what is reviewed. They differ from `labels` where the task has items."""
 
 
 def served(call: Call) -> dict[str, Served]:
@@ -24,6 +26,7 @@ def served(call: Call) -> dict[str, Served]:
             pipeline_of(name, models).labels,
             [format for format, writer in WRITERS.items() if writer.suits(model.task)],
             bundled.samples(name),
+            model.task.labels,
         )
         for name, model in models.items()
     }

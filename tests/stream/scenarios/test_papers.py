@@ -58,6 +58,10 @@ def test_each_stage_of_a_paper_is_corrected_and_then_forgotten(system):
     claimed = {task: ask("/v1/review/claim", {"task": task})["item"] for task in STAGES}
     listed = {each["task"]: each for each in first["stages"]}
     assert claimed["manuscript"]["text_layout"] == listed["manuscript"]["text_layout"]
+    offered = json.loads(system.console.request("/v1/tasks"))
+    assert all(
+        span["label"] in offered[task]["own_labels"] for task in STAGES for span in claimed[task]["spans"]
+    )
 
     for task in reversed(STAGES):
         # An entry of `stages` has its layout, and a claimed item gets it back from the queue.

@@ -1,6 +1,7 @@
 """PDF and DOCX over HTTP."""
 
 import base64
+import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from tests.stream.web.harness import Client
 
 import tagengine
 from tagstream.embedded.store import SqliteStore
+from tagstream.learning.feedback import read_corrections
 from tagstream.runtime.uris import AllowedUris
 from tagstream.tagging import batch
 from tagstream.web import bodies, tagging
@@ -62,6 +64,9 @@ def test_a_tagged_message_has_its_layout_once_and_keeps_it_when_it_comes_back(cl
     own = tagged["stages"][0]
     assert "text_layout" not in tagged and own["text_layout"] and "text" not in own["spans"][0]
     assert client(TAG, tagged) == tagged
+    tasks = tagengine.load("manuscript").tasks
+    corrections = read_corrections(json.dumps(tagged).encode(), tasks, 1)
+    assert len(corrections) == len(tagged["items"]) and all(each.layout for each in corrections)
     assert client(TAG, {"text": "Oslo", "items": 1, "stages": 2, "content": 3, "uri": 4})["text"] == "Oslo"
 
 

@@ -26,7 +26,7 @@ export function reviewView(session) {
 
   function editorOf(draft) {
     const { task, id, audit, confidence, spans } = draft.item;
-    const labels = [...new Set([...(session.tasks[task]?.labels ?? []), ...spans.map((span) => span.label)])];
+    const labels = [...new Set([...(session.tasks[task]?.own_labels ?? []), ...spans.map((span) => span.label)])];
     const doubt = spans.length ? `Lowest confidence ${percent(confidence)}` : "No fields found";
     return editor(draft, labels,
       [h("h2", capital(task)), audit ? badge("Random audit", "accent") : badge(doubt, "warn"), h("code.id", id)],
