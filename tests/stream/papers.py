@@ -5,24 +5,18 @@ import io
 import zipfile
 from xml.sax.saxutils import escape
 
-from reportlab.pdfgen.canvas import Canvas
+from tests import pdfs
 
 from tagengine.core.bundled import samples
 
 LINES = samples("manuscript")[0].translate(str.maketrans("¹²", "12")).splitlines()
-TITLE = LINES[0]
 DAMAGED = b"%PDF-1.7\n" + bytes(range(256)) * 400
 
 
 def pdf(lines=LINES):
-    canvas = Canvas(file := io.BytesIO(), pagesize=(900, 842), invariant=True)
-    for number, line in enumerate(lines):
-        canvas.setFont("Times-Roman", 10 if number else 18)
-        canvas.drawString(50, 780 - 13 * (number % 55), line)
-        if number % 55 == 54:
-            canvas.showPage()
-    canvas.save()
-    return file.getvalue()
+    title, *rest = lines
+    pages = [pdfs.column(rest[start : start + 60], 40, 60, 11, size=8) for start in range(0, len(rest), 60)]
+    return pdfs.pdf([pdfs.text(title, 40, 40, 16), *pages[0]], *pages[1:])
 
 
 def docx(lines=LINES):

@@ -95,7 +95,7 @@ def write(result: Result) -> bytes:
 
 
 def document(record: dict[str, Any]) -> Document:
-    given = document_message(record)
+    given = unread_document(record)
     if given.text is not None:
         return as_document(given, Document(within_limit(given.text)))
     if given.content is None:
@@ -103,7 +103,7 @@ def document(record: dict[str, Any]) -> Document:
     return as_document(given, file_document(decoded(given.content)))
 
 
-def document_message(record: dict[str, Any]) -> DocumentMessage:
+def unread_document(record: dict[str, Any]) -> DocumentMessage:
     """With any file still unread."""
     if isinstance(record, dict) and record.get("text") is not None:  # then these may be the sender's own
         record = record | {"content": None, "uri": None}

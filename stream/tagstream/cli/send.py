@@ -62,5 +62,5 @@ class _Relayed(source.Source):
 
 
 def _record(record: Any) -> Document | DocumentMessage:
-    message = jsonl.document_message(record)
+    message = jsonl.unread_document(record)
     return message if message.text is None else jsonl.document(record)
