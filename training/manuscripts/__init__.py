@@ -24,7 +24,7 @@ TASKS = ("manuscript", "header", "reference-list")
 _EPOCHS = {"manuscript": 6, "header": 8, "reference-list": 5}
 
 
-def train(task: str, reference: Path, pdfs: Sequence[Paper] | None = None) -> Model[Any]:
+def train(task: str, reference: Path, pdfs: list[Paper] | None = None) -> Model[Any]:
     """From all of the `published` PDFs, unless some are given."""
     every = _examples(task, reference, published(reference) if pdfs is None else pdfs)
     return finished(tagengine.train(every, task, features=ALL, options={"epochs": _EPOCHS[task]}))
@@ -39,17 +39,20 @@ def published(reference: Path) -> list[Paper]:
     ]
 
 
-def _examples(task: str, reference: Path, pdfs: Sequence[Paper]) -> list[Example]:
+def _examples(task: str, reference: Path, pdfs: list[Paper]) -> list[Example]:
     written = drafts.papers(reference)
     if task == "manuscript":
-        return [*corpora.zones(reference), *(paper.zones for paper in (*written[::2], *pdfs, *pdfs))]
+        return [*corpora.zones(reference), *(paper.zones for paper in (*written[::2], *pdfs * 3))]
     zone, real, share, repeats = (
         ("front", corpora.headers, 2, 3) if task == "header" else ("references", corpora.lists, 3, 1)
     )
+    written = [*written[1::share], *(drafts.mixed_lists(reference) if zone == "references" else ())]
     printed = [part for paper in pdfs for part in paper.parts(zone)]
+    drafted = [part for paper in written for part in paper.parts(zone)]
     return [
         *real(reference),
-        *(part for paper in written[1::share] for part in paper.parts(zone)),
+        *drafted,
+        *map(corpora.run_on, drafted[:: 4 if zone == "references" else 30]),
         *printed * repeats,
         *(replace(part, layout=()) for part in printed),
     ]

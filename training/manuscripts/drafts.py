@@ -54,6 +54,17 @@ def _papers(reference: Path) -> Iterator[Paper]:
             yield paper._replace(fields=_one_abstract(paper.fields))
 
 
+def mixed_lists(reference: Path) -> Iterator[Paper]:
+    """References in all styles at once, as authors paste them together. Only the layout divides these."""
+    chance = Random(0)
+    texts = [" ".join(each.text.split()) for each in corpora.read(reference, "citations")] * 2
+    texts = [text for text in chance.sample(texts, len(texts)) if text[0].isalpha()]
+    for at in range(0, len(texts), _REFERENCES):
+        yield typeset(
+            list(lists.written(texts[at : at + chance.choice([4, *[_REFERENCES] * 3])], chance)), chance
+        )
+
+
 def _one_abstract(fields: Sequence[Span]) -> list[Span]:
     found = list[Span]()
     for span in fields:

@@ -195,6 +195,7 @@ def byline(front: Front, signs: list[str], writer: Person, chance: Random) -> It
     )
     has_degrees, comma_first, case = chance.random() < 0.12, chance.random() < 0.2, chance.random()
     has_orcids, abbreviates = chance.random() < 0.15, chance.random() < 0.12
+    icon = chance.choice(["", "", " ID", " iD"])
     form, authors = chance.choice(["{}"] * 18 + ["[{}]", "({})"]), front.authors[:30]
     for number, author in enumerate(authors, 1):
         given = re.sub(r"(?<=\w)\w+", ".", author.given) if abbreviates else author.given
@@ -212,12 +213,12 @@ def byline(front: Front, signs: list[str], writer: Person, chance: Random) -> It
         if marks:
             yield from (Piece(before), Piece(form.format(marks), "marker", raised=True))
         if has_orcids and author.orcid:
-            yield Piece(f" https://orcid.org/{author.orcid}")
+            yield Piece(icon or f" https://orcid.org/{author.orcid}")
         yield Piece(after)
 
 
 def _places(front: Front, signs: list[str], chance: Random) -> Iterator[list[Piece]]:
-    form = chance.choice(["{}", "{}", "{} ", "{} ", "{} ", "{}. ", "{}) ", "({}) "])
+    form = chance.choice(["{}", "{}", "{} ", "{} ", "{} ", "{}. ", "{}) ", "({}) ", "{}\n"])
     stop, separator = chance.choice(["", "", "."]), chance.choice([""] * 6 + ["; ", ", ", " "])
     each = [
         [

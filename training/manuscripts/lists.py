@@ -32,6 +32,8 @@ _MARKERS = (
     "({}) ",
     "{}.",
     "• ",
+    "{}.\n",
+    "[{}]\n",
 )
 # How a name is printed, what joins the last, and the reference.
 _STYLES = (

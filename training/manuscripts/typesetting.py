@@ -88,6 +88,10 @@ class _Typesetter:
             if piece.raised and text[0].isascii() and text[0].isalpha() and piece.label == "authors":
                 text = f" {text}"  # or nobody could tell it from the name
             for word in re.findall(r"\s*\S[^\s/–-]*[/–-]?|\s+", text):
+                if word == "\n":
+                    yield line
+                    line, filled = [], 0
+                    continue
                 may_break = line and (word[0].isspace() or line[-1].text.endswith((" ", "/", "–", "-")))
                 if may_break and word.strip() and filled + len(word) > room:
                     yield line

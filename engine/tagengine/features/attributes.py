@@ -258,6 +258,7 @@ _OF_LINES = {
     },
     "log_length": _number("shape", "line", lambda t: 2 * np.log2(1 + t.ends - t.starts)),
     "width": _number("layout", "line", lines.width, lines.WIDTHS),
+    "wrapping": _number("layout", "line", lines.wrapping, lines.WRAPPINGS),
     "from_densest": _number("layout", "line", lines.from_densest),
     "like_first": _number("mention", "line", _like_first),
     "like_most": _number("mention", "line", partial(_like_most, (0, 1, 2, 3))),

@@ -14,12 +14,14 @@ from tagengine.features.keys import hash_ranges
 from tagengine.features.tokens import LETTER, Kind, Tokens, mask, per_batch
 
 WIDTHS = ("under half", "under 80%", "under 93%", "usual", "wider")
+WRAPPINGS = ("wrapped", "ragged", "ragged, with stops", "long lines")
 ORDERS = ("no order", "out of order", "in order")
 ALIGNMENTS = ("even", "outer", "indented")
 SPACINGS = ("unknown", "even", "close", "wider", "much wider")
 _KINDS = len(Kind) + 1
 _NUMBER = re.compile(r"[^\w\s]? ?([0-9⁰¹²³⁴-⁹]{1,4}+)(?!\d)")  # one that counts lines, pages or references
 _INDENT, _COLUMN = 0.6, 12  # in characters, or hundredths of a page
+_WIDEST_PRINTED = 200
 _SAME_LINE = 0.005
 
 
@@ -84,6 +86,14 @@ def width(lines: Tokens) -> Array:
     total = ordered.cumsum()
     usual = ordered[total.searchsorted((total[lines.firsts] + total[lines.lasts] + 1) // 2)]
     return np.asarray(np.digitize(lengths / np.maximum(usual, 1), (0.5, 0.8, 0.93, 1.15)))
+
+
+def wrapping(lines: Tokens) -> Array:
+    """Whether its text is wrapped or has a line for each paragraph, as an index into WRAPPINGS."""
+    signs = (words(lines).contents[word(lines, -1)] == mask(Kind.DOT), width(lines) == WIDTHS.index("usual"))
+    stopped, full = (np.bincount(lines.owners, each) / np.maximum(lines.sizes - 2, 1) for each in signs)
+    is_long = np.maximum.reduceat(lines.ends - lines.starts, lines.bounds[:-1]) > _WIDEST_PRINTED
+    return np.asarray(np.where(is_long, 3, (full < 0.3) * (1 + (stopped > 0.6)))[lines.owners])
 
 
 def indent(lines: Tokens) -> Array:

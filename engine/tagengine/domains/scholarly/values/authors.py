@@ -45,6 +45,7 @@ def read(text: str, lists: Sequence[Item], affiliations: Sequence[Item], front: 
     """From the results of `names` and `affiliations`, which lie in `text`; `front` is its front matter."""
     mentions = list(_mentions(text, lists))
     authors = [each.author for each in mentions]
+    _complete_families(authors, front)
     if not _link_by_marker(mentions, affiliations):
         _link_by_place(text, authors, affiliations)
     _add_emails(front, mentions)
@@ -71,6 +72,23 @@ def _mentions(text: str, lists: Sequence[Item]) -> Iterator[_Mention]:
         own = next(each for each in reversed(lists) if each.start <= start)
         limit = found[at + 1][1] if at + 1 < len(found) else len(text)
         yield _Mention(Author(**asdict(name)), start, end, text[end : min(limit, own.end)])
+
+
+def _complete_families(authors: Sequence[Author], text: str) -> None:
+    """In "Ana Garcia Cantu", only a citation of the paper ("Garcia Cantu A") shows where the family begins."""
+    for author in authors:
+        words = (author.given or "").split()
+        for count in range(1, len(words)):
+            family = f"{' '.join(words[count:])} {author.family}"
+            inverted = re.escape(family).replace(r"\ ", r"\s") + rf",?\s{re.escape(words[0][0])}(?![a-z])"
+            alone = (
+                re.search(rf"(?<!{re.escape(words[count - 1])}\s){inverted}", text)
+                if len(words[count]) > 2
+                else None
+            )
+            if alone and not words[count].isupper():
+                author.given, author.family = " ".join(words[:count]), family
+                break
 
 
 def _may_be(short: str, given: str) -> bool:
@@ -146,7 +164,7 @@ def _is_spelt(name: str | None, letters: str) -> bool:
 
 
 def _named(text: str, authors: Sequence[Author]) -> list[Author]:
-    """Those whose family name is in the text, in its order. Namesakes are told apart by what stands before."""
+    """Those whose family name is in the text, in its order. Given names tell namesakes apart."""
     plain, found = f" {_plain(text)} ", list[tuple[int, Author]]()
     families = [_plain(each.family or "") for each in authors]
     for author, family in zip(authors, families, strict=True):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from tagengine.core.results import Item, ItemLink, Result, Values
 from tagengine.domains.scholarly.values import authors, identifiers, markers, paragraphs
 from tagengine.domains.scholarly.values.authors import Author
 from tagengine.domains.scholarly.values.citations import Citation
+from tagengine.pipeline.interruptions import around_blanks
 from tagengine.values import interpreted
 from tagengine.values.text import mended
 
@@ -23,9 +25,12 @@ LABELS = frozenset({"front", "body", "references", "margin", "annex", "statement
 _NOTE_MARKS = " *∗⁎†‡§¶☆★⋆"
 _KEYWORD_SEPARATORS = (r"[;；]", r"[·•|⋅∙]", r"[,，、]", r" [-–—/.] ", r"\n")
 _SAME_AUTHORS = re.compile(
-    r"(?:[-—–―_─ ]{2,}+|[⸺⸻]|[—–―-](?=[.,:]| \(?\d{4}| and | &)|(?i:idem|eadem|iidem)\b|(?i:id|ead|ders|dies)\.)"
+    r"(?:[-—–―_─ ]{2,}+|[⸺⸻]|[—–―-](?=[.,:]| \(?\d{4}| and | &)"
+    r"|(?i:idem|eadem|iidem)\b|(?i:id|ead|ders|dies)\.)"
 )
 _WITH_OTHERS = re.compile(r"[\s.,]*(?:and|&|und|et|with|/|;)")
+_AMONG_AUTHORS = ("authors", "affiliation", "email", "identifier")
+_INTERRUPTION = 1500  # characters between two parts of an abstract
 _FIRST_MARGINS = 6  # later ones may be footnotes that cite other works
 
 
@@ -49,11 +54,13 @@ def read(result: Result) -> Manuscript:
     headers = [item for item in result.stages if item.result.task.kind == "header"]
     fields = [span for start, header in headers for span in shifted(header.spans, start)]
     inner = [Item(start + offset, stage) for start, header in headers for offset, stage in header.stages]
-    title = _title([span for span in fields if span.label == "title"], text)
+    title = _title(fields, text)
     institutions = [item for item in inner if item.result.task.kind == "affiliation"]
     lists = [item for item in inner if item.result.task.kind == "names"]
     front = "\n".join(header.document.text for _, header in headers)
-    people = authors.read(text, _main_lists(lists, headers), institutions, front)
+    people = authors.read(
+        text, _main_lists(lists, fields, headers, title[0].start if title else -1), institutions, front
+    )
     abstract, body, back = paragraphs.of(
         result.document,
         _abstract(fields, text),
@@ -61,7 +68,7 @@ def read(result: Result) -> Manuscript:
         [span for span in result.spans if span.label in ("statement", "annex")],
     )
     return Manuscript(
-        title=title,
+        title=mended("\n".join(span.text for span in title)).rstrip(_NOTE_MARKS) or None,
         authors=people,
         affiliations=_affiliations(institutions, people),
         abstract="\n".join(abstract) or None,
@@ -72,24 +79,46 @@ def read(result: Result) -> Manuscript:
     )
 
 
-def _title(spans: Sequence[Span], text: str) -> str | None:
-    """The surest, with any that follow it directly, such as a subtitle."""
-    if not spans:
-        return None
-    first = last = max(range(len(spans)), key=lambda at: spans[at].confidence / (1 + at))
-    while last + 1 < len(spans) and not text[spans[last].end : spans[last + 1].start].strip():
-        last += 1
-    return mended("\n".join(span.text for span in spans[first : last + 1])).rstrip(_NOTE_MARKS)
+def _title(fields: Sequence[Span], text: str) -> list[Span]:
+    """The surest, above all if the authors follow it, with any subtitle. A journal's name can look like one."""
+    runs = list[list[Span]]()
+    for before, span in pairwise([None, *fields]):
+        if span.label == "title":
+            goes_on = before and before.label == "title" and not text[before.end : span.start].strip()
+            runs.append([*runs.pop(), span] if goes_on else [span])
+    signed = {span.start for span, after in pairwise(fields) if after.label == "authors"}
+    return max(runs, key=lambda run: run[0].confidence + (run[-1].start in signed), default=[])
 
 
-def _main_lists(lists: Sequence[Item], headers: Sequence[Item]) -> list[Item]:
-    """Those in the first part of the front matter that has any. Later ones are in notes and biographies."""
-    end = next((header.end for header in headers if lists and lists[0].start < header.end), 0)
-    return [item for item in lists if item.start < end]
+def _main_lists(
+    lists: Sequence[Item], fields: Sequence[Span], headers: Sequence[Item], title: int
+) -> list[Item]:
+    """The first after the title, and those that go on from it. Others are in notes and biographies."""
+    if not (first := next((item for item in lists if item.start > title), lists[0] if lists else None)):
+        return []
+    ends = [span.start for span in fields if span.label not in _AMONG_AUTHORS] + [
+        each.end for each in headers
+    ]
+    end = min(each for each in ends if each > first.start)
+    return [item for item in lists if first.start <= item.start < end]
 
 
 def _abstract(fields: Sequence[Span], text: str) -> list[Span]:
-    return [span for span in fields if span.label == "abstract"]
+    """The first that is long and sure enough. It goes on past whatever interrupts a sentence."""
+    groups = list[list[Span]]()
+    for before, span in pairwise([None, *fields]):
+        if span.label != "abstract":
+            continue
+        last = groups[-1][-1] if groups else None
+        if last and (last is before or not last.text.endswith(".")) and span.start - last.end < _INTERRUPTION:
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    weights = [
+        min(sum(len(s.text) for s in group), 600) * (2 + group[0].confidence) * 0.7**at
+        for at, group in enumerate(groups)
+    ]
+    return list(around_blanks(groups[weights.index(max(weights))], text)) if groups else []
 
 
 def _affiliations(items: Sequence[Item], people: Sequence[Author]) -> list[str]:
@@ -104,7 +133,7 @@ def _affiliations(items: Sequence[Item], people: Sequence[Author]) -> list[str]:
 
 
 def _keywords(spans: Sequence[Span]) -> list[str]:
-    text = spans[0].text if spans else ""
+    text = max(spans, key=lambda span: span.confidence).text if spans else ""
     separator = next((each for each in _KEYWORD_SEPARATORS if re.search(each, text)), "$")
     return [word for each in re.split(separator, text) if (word := mended(each).strip(" .,"))]
 
@@ -119,7 +148,7 @@ def _doi(fields: Sequence[Span], margins: Sequence[Span]) -> str | None:
 def link(result: Result) -> list[ItemLink]:
     """A reference that opens with a dash or "idem" has the authors of the one before, and is given them."""
     links, cited = [], [item for _, item in result.inner() if item.task.kind == "citation"]
-    for before, item in zip(cited, cited[1:], strict=False):
+    for before, item in pairwise(cited):
         if sign := _SAME_AUTHORS.match(text := item.document.text):
             earlier, own = interpreted(before, Citation), interpreted(item, Citation)
             others = own.authors if _WITH_OTHERS.match(text, sign.end()) else []
