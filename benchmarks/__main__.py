@@ -18,7 +18,7 @@ SECTIONS = (
     "loop",
     "reviewers",
     "growth",
-    "splitting",
+    "manuscripts",
     "types",
     "faults",
 )

@@ -9,8 +9,6 @@ from contextlib import suppress
 from functools import partial
 from xml.sax.saxutils import escape
 
-from tagengine.domains.scholarly.splitter.parts import split
-
 import tagengine
 from tagengine import DecisionList, Document, InputError, Span, Task
 from tagengine.core import bundled as tasks
@@ -50,9 +48,17 @@ def parts() -> Iterator[tuple[str, Part]]:
             for pattern in (*task.patterns.values(), *task.compounds.values()):
                 yield "The bundled tasks' patterns", re.compile(pattern.regex).findall
         yield "Values and writers", partial(_write, tasks.find(name))
-    for frame in ("{0}", "References\n\n{0}\nNg A. 2001.\n{0}", "A title\n1 University of {0}\n\nAbstract\n"):
-        yield "Splitting manuscripts", lambda text, frame=frame: split(frame.format(text))
-    yield "Splitting manuscripts", partial(_tag_in_place, tagengine.load("manuscript"))
+    manuscript = tagengine.load("manuscript")
+    for frame in (
+        "{0}",
+        "References\n\n{0}\nNg A. 2001.\n{0}",
+        "A title\nAnn Ng{0}\n1 University of {0}\n\nAbstract\n",
+    ):
+        yield (
+            "Manuscripts",
+            lambda text, frame=frame: WRITERS["jats"].document(manuscript.results([frame.format(text)])),
+        )
+    yield "Manuscripts", partial(_tag_in_place, manuscript)
     for name in (None, "text", "sgml", "conll", "csv", "jsonl"):
         yield "Readers", partial(_read, name)
     for name, frame in _TAGGED.items():

@@ -14,10 +14,11 @@ from pathlib import Path
 import orjson
 
 from benchmarks.pages import corpus, reference
-from benchmarks.splitting import AFTER, BEFORE
 from tagengine.formats import read_documents
 
 REFERENCES = 50
+BEFORE = "A study of lists\n\n1. Introduction\n\nWe show that this is so [1], as in 2019.\n\nReferences\n\n"
+AFTER = "\n\nFigure legends\n\nFigure 1. Counts from 2010 to 2020 (Smith, 2021).\n"
 TAGSTREAM = (sys.executable, "-m", "tagstream")
 # As installed, with its bytecode kept.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}

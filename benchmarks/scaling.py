@@ -51,7 +51,7 @@ def learn(model: Model, feedback: Sequence[bytes]) -> None:
 
 def real() -> Iterator[tuple[str, int, Callable[[int], Job], int]]:
     """What grows, its smaller size, the job for a size, and the rounds to take."""
-    citations, postings, splitter = map(tagengine.load, ("citations", "postings", "manuscript"))
+    citations, postings, papers = map(tagengine.load, ("citations", "postings", "manuscript"))
     references = [" ".join(text.split()) for text in texts("citations")]
     examples = corpus("citations", "train")
 
@@ -68,7 +68,7 @@ def real() -> Iterator[tuple[str, int, Callable[[int], Job], int]]:
     yield (
         "References in a manuscript",
         300,
-        lambda n: partial(tag, splitter, [manuscript(references[:300] * (n // 300)).encode()]),
+        lambda n: partial(tag, papers, [manuscript(references[:300] * (n // 300)).encode()]),
         3,
     )
     yield "Corrections, accepted singly and learned", 300, lambda n: partial(learn, citations, feedback(n)), 2

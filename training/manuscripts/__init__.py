@@ -21,7 +21,7 @@ from tagengine import Example, Model
 from tagengine.features.decision_list import ALL
 
 TASKS = ("manuscript", "header", "reference-list")
-_EPOCHS = {"manuscript": 6, "header": 8, "reference-list": 5}
+_EPOCHS = {"manuscript": 6, "header": 8, "reference-list": 6}
 
 
 def train(task: str, reference: Path, pdfs: list[Paper] | None = None) -> Model[Any]:
@@ -42,7 +42,10 @@ def published(reference: Path) -> list[Paper]:
 def _examples(task: str, reference: Path, pdfs: list[Paper]) -> list[Example]:
     written = drafts.papers(reference)
     if task == "manuscript":
-        return [*corpora.zones(reference), *(paper.zones for paper in (*written[::2], *pdfs * 3))]
+        return [
+            *corpora.zones(reference),
+            *(paper.zones for paper in (*written[::2], *list(drafts.mixed_lists(reference))[::3], *pdfs * 3)),
+        ]
     zone, real, share, repeats = (
         ("front", corpora.headers, 2, 3) if task == "header" else ("references", corpora.lists, 3, 1)
     )

@@ -14,7 +14,7 @@ from training.markup import filled
 
 _HEADINGS = (
     *["References"] * 14, "Bibliography", "Bibliography", "Literature cited", "Works Cited", "Reference list",
-    "References and Notes", "7. References", "References:", "Literatur", "Literaturverzeichnis", "Références",
+    "References and Notes", "References:", "Literatur", "Literaturverzeichnis", "Références",
     "Bibliographie", "Referencias", "Bibliografía", "Referências", "Bibliografia", "参考文献", "Список литературы",
     "", "", "",
 )  # fmt: skip
@@ -28,6 +28,8 @@ _MARKERS = (
     "[{}] ",
     "[{}]\t",
     "{} ",
+    "{} ",
+    "{}\t",
     "{}) ",
     "({}) ",
     "{}.",
@@ -97,16 +99,20 @@ def _styled(citation: etree._Element, name: str, last: str, template: str, has_d
 
 def written(cited: Sequence[str], chance: Random) -> Iterator[Paragraph]:
     if heading := chance.choice(_HEADINGS):
+        heading = (
+            chance.choice([*[""] * 12, "## ", f"{chance.randint(4, 9)}. ", f"{chance.randint(4, 9)} "])
+            + heading
+        )
         yield Paragraph(
             "references", [Piece(heading.upper() if chance.random() < 0.25 else heading)], "heading"
         )
     marker, first = chance.choice(_MARKERS), 1 if heading or chance.random() < 0.5 else chance.randint(2, 120)
-    dash = chance.choice(["———", "——", "—", "---", "______"]) * (chance.random() < 0.15)
+    dash = chance.choice(["———", "——", "—", "---", "______", "⸻", "Idem", "Ders"]) * (chance.random() < 0.15)
     if "{" not in marker and chance.random() < 0.85:
         cited = sorted(cited, key=lambda each: re.sub(r"^(?:\w\.[ -]?)+", "", each).casefold())
     for number, text in enumerate(cited, first):
         if dash and number > first and chance.random() < 0.2:
-            text = re.sub(r"^\D{5,120}?(?=[.,]? \(?\d{4}|, “)", dash, text)
+            text = re.sub(r"^\D{5,120}?(?=[.,] \(?\d{4}| \(\d{4}|, “)", dash, text)
         sign = marker.format(number)
         yield Paragraph(
             "references",

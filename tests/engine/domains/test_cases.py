@@ -49,9 +49,9 @@ def test_every_case_gives_its_spans_and_values(reference, task):
     assert cases and not wrong, wrong
 
 
-def test_every_citation_and_affiliation_case_gives_its_values(reference, tmp_path):
+def test_every_scholarly_case_gives_its_values(reference, tmp_path):
     lines = (reference / "cases/values.jsonl").read_text().splitlines()
-    cases = [line for line in lines if json.loads(line)["task"] in ("citations", "affiliations")]
+    cases = [line for line in lines if json.loads(line)["task"] != "postings"]
     (tmp_path / "cases.jsonl").write_text("\n".join(cases))
     checker = [sys.executable, reference / "yardstick/check_cases.py", f"{sys.executable} -m tagstream"]
     report = subprocess.run([*checker, tmp_path / "cases.jsonl"], capture_output=True, text=True, check=False)

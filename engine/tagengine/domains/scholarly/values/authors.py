@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile
+from operator import not_
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -117,18 +119,22 @@ def _link_by_marker(mentions: Sequence[_Mention], affiliations: Sequence[Item]) 
 
 def _link_by_place(text: str, authors: Sequence[Author], affiliations: Sequence[Item]) -> None:
     """An affiliation belongs to those who are named just before it, or else before the last one."""
-    named, reached = list[Author](), 0
-    distinct = {_plain(item.result.document.text): item.result.id for item in reversed(affiliations)}
+    ids = {_plain(item.result.document.text): item.result.id for item in reversed(affiliations)}
+    owners, reached = list[Sequence[Author]](), 0
     for item in affiliations:
-        before, id = (
-            text[max(reached, item.start - _BLOCK) : item.start],
-            distinct[_plain(item.result.document.text)],
+        before, reached = _EMAIL.sub("", text[max(reached, item.start - _BLOCK) : item.start]), item.end
+        lines = (_named(line, authors) for line in reversed(before.splitlines()) if line.strip())
+        named = [each for line in takewhile(bool, dropwhile(not_, lines)) for each in line]
+        owners.append(
+            authors if len(ids) == 1 else named or (owners[-1] if owners and len(before) < _REACH else [])
         )
-        named = _named(_EMAIL.sub("", before), authors) or (named if len(before) < _REACH else [])
-        for author in authors if len(distinct) == 1 else named:
-            if id not in author.affiliations:
-                author.affiliations = [*author.affiliations, id]
-        reached = item.end
+    if len(ids) > 1 and len(authors) > 1 and all(each is owners[0] for each in owners):
+        return  # all of the names, then all of the places
+    for item, named_ones in zip(affiliations, owners, strict=True):
+        for author in named_ones:
+            author.affiliations = list(
+                dict.fromkeys([*author.affiliations, ids[_plain(item.result.document.text)]])
+            )
 
 
 def _add_emails(front: str, mentions: Sequence[_Mention]) -> None:
