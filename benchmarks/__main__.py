@@ -19,6 +19,7 @@ SECTIONS = (
     "reviewers",
     "growth",
     "manuscripts",
+    "pdfs",
     "types",
     "faults",
 )

@@ -40,22 +40,22 @@ def published(reference: Path) -> list[Paper]:
 
 
 def _examples(task: str, reference: Path, pdfs: list[Paper]) -> list[Example]:
-    written = drafts.papers(reference)
-    if task == "manuscript":
-        return [
-            *corpora.zones(reference),
-            *(paper.zones for paper in (*written[::2], *list(drafts.mixed_lists(reference))[::3], *pdfs * 3)),
-        ]
-    zone, real, share, repeats = (
-        ("front", corpora.headers, 2, 3) if task == "header" else ("references", corpora.lists, 3, 1)
+    whole, lists, blocks = (
+        drafts.papers(reference),
+        list(drafts.mixed_lists(reference)),
+        drafts.author_blocks(reference),
     )
-    written = [*written[1::share], *(drafts.mixed_lists(reference) if zone == "references" else ())]
-    printed = [part for paper in pdfs for part in paper.parts(zone)]
-    drafted = [part for paper in written for part in paper.parts(zone)]
-    return [
-        *real(reference),
-        *drafted,
-        *map(corpora.run_on, drafted[:: 4 if zone == "references" else 30]),
-        *printed * repeats,
-        *(replace(part, layout=()) for part in printed),
-    ]
+    if task == "manuscript":
+        papers = (*whole[::2], *lists[::3], *blocks, *pdfs * 3)
+        return [*corpora.zones(reference), *(paper.zones for paper in papers)]
+    if task == "header":
+        drafted, printed = _parts("front", [*whole[1::2], *blocks]), _parts("front", pdfs)
+        examples = [*corpora.headers(reference), *drafted, *map(corpora.run_on, drafted[::30]), *printed * 3]
+    else:
+        drafted, printed = _parts("references", [*whole[1::3], *lists]), _parts("references", pdfs)
+        examples = [*corpora.lists(reference), *drafted, *map(corpora.run_on, drafted[::3]), *printed]
+    return examples + [replace(part, layout=()) for part in printed]
+
+
+def _parts(zone: str, papers: list[Paper]) -> list[Example]:
+    return [part for paper in papers for part in paper.parts(zone)]

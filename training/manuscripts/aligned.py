@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from training.manuscripts.papers import Paper, lines_of, merged
 from tagengine import Document, Example, Model, Span
 from tagengine.core.documents import flatten
 from tagengine.core.layout import sliced
+from tagengine.domains.scholarly import blanking
 from tagengine.domains.scholarly.values import markers
 
 LIST_LABELS = frozenset({"reference", "marker"})
@@ -29,9 +31,7 @@ _MARKER = re.compile(r"(\[\d+\]|\(\d+\)|\d{1,3}\.?(?!\d)|[⁰¹²³⁴-⁹]+)\s*
 _BEFORE_AFFILIATION = re.compile(
     rf"(?:(?<![\w-])[\[(]?(?:\d\d?|[a-z])[\]).]?|\[?[{markers.RAISED}]+\]?|[†‡§¶])\s?\Z"
 )
-_AFTER_NAME = re.compile(
-    rf"(?:[ ,]*(?:[\d{markers.RAISED}*∗†‡§¶#✉\[\]]|\b(?:MD|PhD|MPH|MSc|[a-z])\b|https://orcid\S+))*"
-)
+_AFTER_NAME = re.compile(rf"(?:[ ,]*(?:[\d{markers.RAISED}*∗†‡§¶#✉\[\]]|\b(?:MD|PhD|MPH|MSc|[a-z])\b))*")
 _LINKS = re.compile(r"(?i)https?:|doi|\[?(?:crossref|pubmed)|pmid|[\W\d]*$|\S+$")
 
 
@@ -51,6 +51,7 @@ def files(reference: Path) -> dict[Path, etree._Element]:
 
 
 def paper(document: Document, article: etree._Element, zones: Model[Any]) -> Paper:
+    document = replace(document, text=blanking.legible(document))
     page = _Pages(document)
     guessed = zones.tag([document.text])[0]
     labels = [next((s.label for s in guessed if s.start <= start < s.end), "body") for start, _ in page.lines]

@@ -18,6 +18,7 @@ from tagengine.domains.scholarly.values import paragraphs
 
 _BODY_PARAGRAPHS = 25
 _REFERENCES = 35
+_BLOCKS = 200
 _ENDINGS = ("Figure legends", "Figure captions", "Tables", "FIGURE LEGENDS", "Tables and figures", "", "")
 _ANNEXES = (
     "Appendix",
@@ -50,8 +51,21 @@ def _papers(reference: Path) -> Iterator[Paper]:
         if front.title and front.authors and front.affiliations and cited:
             cited = cited[: chance.choice([3, 10, *[_REFERENCES] * 4])]
             rest = _rest(chance.choice(real), list(lists.written(cited, chance)), chance)
-            paper = typeset([*fronts.written(front, chance), *rest], chance)
+            ending = fronts.details(front, chance) if chance.random() < 0.2 else ()
+            paper = typeset([*fronts.written(front, chance), *rest, *ending], chance)
             yield paper._replace(fields=_one_abstract(paper.fields))
+
+
+def author_blocks(reference: Path) -> Iterator[Paper]:
+    """A few affiliations, sent without their paper."""
+    chance = Random(0)
+    texts = [" ".join(each.text.split()) for each in corpora.read(reference, "affiliations")]
+    for _ in range(_BLOCKS):
+        own = (
+            Paragraph("front", [Piece(text, "affiliation")])
+            for text in chance.sample(texts, chance.randint(1, 3))
+        )
+        yield typeset(list(own), chance)
 
 
 def mixed_lists(reference: Path) -> Iterator[Paper]:

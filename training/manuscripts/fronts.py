@@ -19,6 +19,13 @@ _NOTES = (
     "†These authors contributed equally to this work.", "# Equal contribution", "Tel: +44 20 7946 {number}",
     "Conflict of interest: none declared.", "Phone: 555-{number}; Fax: 555-0100",
 )  # fmt: skip
+_DETAILS = (
+    "Author details",
+    "AUTHOR INFORMATION",
+    "Authors and Affiliations",
+    "Author affiliations",
+    "Affiliations",
+)
 _KINDS = ("Title page", "TITLE PAGE", "Original Article", "Research Article", "ARTICLE", "Review", "Preprint")
 _LETTERS = (
     "Corresponding author: ",
@@ -199,8 +206,11 @@ def byline(front: Front, signs: list[str], writer: Person, chance: Random) -> It
     form, authors = chance.choice(["{}"] * 18 + ["[{}]", "({})"]), front.authors[:30]
     for number, author in enumerate(authors, 1):
         given = re.sub(r"(?<=\w)\w+", ".", author.given) if abbreviates else author.given
-        yield from (Piece(given.upper() if case < 0.06 else given, "given"), Piece(" "))
-        yield Piece(author.family.upper() if case < 0.09 else author.family, "family")
+        given = (
+            re.sub(r"(?<=\w)\w+|\W", "", given) if case > 0.96 else given.upper() if case < 0.06 else given
+        )
+        family = Piece(author.family.upper() if case < 0.09 else author.family, "family")
+        yield from (Piece(given, "given"), Piece(" "), family)[:: -1 if case > 0.96 else 1]
         if has_degrees:
             yield from (Piece(chance.choice([", ", ", ", " "])), Piece(chance.choice(_DEGREES), "role"))
         after = "" if number == len(authors) else last if last and number == len(authors) - 1 else separator
@@ -215,6 +225,26 @@ def byline(front: Front, signs: list[str], writer: Person, chance: Random) -> It
         if has_orcids and author.orcid:
             yield Piece(icon or f" https://orcid.org/{author.orcid}")
         yield Piece(after)
+
+
+def details(front: Front, chance: Random) -> Iterator[Paragraph]:
+    """The affiliations again, as some journals print them at the end."""
+    yield Paragraph("front", [Piece(chance.choice(_DETAILS))], "heading")
+    if chance.random() < 0.6:
+        yield from (
+            Paragraph("front", each, "note")
+            for each in _places(front, chance.choice([*SIGNS, [""] * 9]), chance)
+        )
+        return
+    between = chance.choice([" − ", " − ", " – ", ", ", " is with the ", " is at ", ": "])
+    for author in front.authors[:8]:
+        if author.places:
+            pieces = [
+                Piece(f"{author.given} {author.family}{between}"),
+                Piece(front.affiliations[author.places[0]], "affiliation"),
+            ]
+            ending = [Piece("; "), Piece(f"orcid.org/{author.orcid}", "identifier")] * bool(author.orcid)
+            yield Paragraph("front", pieces + ending, "note")
 
 
 def _places(front: Front, signs: list[str], chance: Random) -> Iterator[list[Piece]]:

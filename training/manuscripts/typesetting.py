@@ -85,7 +85,7 @@ class _Typesetter:
         filled = 0
         for piece in paragraph.pieces:
             text = piece.text.translate(RAISED) if piece.raised and self.raises else piece.text
-            if piece.raised and text[0].isascii() and text[0].isalpha() and piece.label == "authors":
+            if piece.raised and re.match("[a-z]", text) and piece.label == "authors":
                 text = f" {text}"  # or nobody could tell it from the name
             for word in re.findall(r"\s*\S[^\s/–-]*[/–-]?|\s+", text):
                 if word == "\n":

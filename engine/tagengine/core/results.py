@@ -43,6 +43,8 @@ class Result:
     links: Sequence[ItemLink] = ()
     values: Values | None = None
     """Filled in by `tagengine.values.interpreted`."""
+    given: Document | None = None
+    """The document as it came, if its kind blanked some of `document`."""
 
     @property
     def id(self) -> str:

@@ -50,6 +50,8 @@ def load_model(model: Named) -> Model[Any]:
         )
     name, _, method = str(model).partition(":")
     if isinstance(model, str) and name in bundled.folders():
+        if not any(bundled.folders()[name].glob("*.model")):  # its method needs no training
+            return train([], name)
         if method == "rules":
             return train([], name, method)
         if not (model := bundled.model_path(name, method or "chain")).is_file():

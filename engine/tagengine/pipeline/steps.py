@@ -25,14 +25,15 @@ def run(documents: Sequence[Document], task: str, models: Models, version: str) 
     model = models[task]
     if model.task.html:
         documents = [html.visible(document) for document in documents]
-    legible = values.kind_of(model.task).legible
-    results = _tag(
-        [replace(each, text=legible(each.text)) for each in documents] if legible else documents, model
-    )
+    if legible := values.kind_of(model.task).legible:
+        results = _tag([replace(each, text=legible(each)) for each in documents], model)
+        results = [replace(result, given=each) for result, each in zip(results, documents, strict=True)]
+    else:
+        results = _tag(documents, model)
     _descend(results, models)
-    if not (results and results[0].task.stages):
-        return results
-    return [_assemble(*pair, version) for pair in zip(documents, results, strict=True)]
+    return (
+        [_assemble(result, version) for result in results] if results and results[0].task.stages else results
+    )
 
 
 def tag_parts(parts: Sequence[tuple[str, Document]], models: Models) -> list[Result]:
@@ -105,7 +106,7 @@ def _divided(item: Item, ranges: Iterable[Range]) -> Iterator[Item]:
         yield Item(item.start + start, part)
 
 
-def _assemble(document: Document, result: Result, version: str) -> Result:
+def _assemble(result: Result, version: str) -> Result:
     """Names the stages, links them, and gathers the items if the task lists any."""
     inner = result.inner()
     seen: dict[str, int] = {}
@@ -117,7 +118,8 @@ def _assemble(document: Document, result: Result, version: str) -> Result:
         return result
     items = [item for item in inner if item.result.task.name in listed]
     spans = [span for start, item in items for span in shifted(item.spans, start)]
-    if result.task.interruptions or document is not result.document:
+    document = result.given or result.document
+    if result.task.interruptions or result.given:
         spans = list(interruptions.around_blanks(spans, document.text))
     return Result(document, result.task, version, spans, [Item(0, result)], items, result.links)
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
-from tagengine.core.documents import Range
+from tagengine.core.documents import Document, Range
 from tagengine.core.domains import Registry
 from tagengine.core.results import ItemLink, Result, Values
 from tagengine.core.task import Task
@@ -28,7 +28,7 @@ class Kind:
     labels: frozenset[str] = frozenset()
     """Those that `read` accounts for."""
     link: Callable[[Result], Sequence[ItemLink]] | None = None
-    legible: Callable[[str], str] | None = None
+    legible: Callable[[Document], str] | None = None
     """For a task with `items`: the text as its models are to see it, with some characters made spaces."""
     divide: Callable[[Result], Iterable[Range]] | None = None
     """As a stage: where each document lies, if the spans show that the text held several."""

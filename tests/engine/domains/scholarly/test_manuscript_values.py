@@ -5,7 +5,8 @@ from tests.examples import marked
 
 import tagengine
 from tagengine import Document, Span, values
-from tagengine.domains.scholarly import line_numbers
+from tagengine.core.layout import Stretch
+from tagengine.domains.scholarly import blanking
 from tagengine.domains.scholarly.values import markers
 
 OSLO, LIMA, PUNE = (
@@ -38,6 +39,7 @@ def by_author(header, key):
         f"[authors|Anna Berg¹⁻², and Chidi Okafor²]\n[affiliation|¹{OSLO}]; [affiliation|²{LIMA}]",
         f"[authors|Anna Bergᵃᵇ & Chidi Okaforᵇ,*]\n[affiliation|ᵃ {OSLO}]\n[affiliation|ᵇ {LIMA}]",
         f"[authors|Anna Berg, MD,†‡ Chidi Okafor, PhD‡]\n[affiliation|†{OSLO}]\n[affiliation|‡{LIMA}]",
+        f"[authors|¹,²Anna Berg, ²Chidi Okafor]\n[affiliation|¹{OSLO}]\n[affiliation|²{LIMA}]",
         f"[authors|Anna Berg 12, Chidi Okafor 2]\n[affiliation|1\n{OSLO}]\n[affiliation|2\n{LIMA}]",
         f"[authors|Anna Berg]\n[affiliation|{OSLO}]\n[affiliation|{LIMA}]\n[authors|Chidi Okafor]\n[affiliation|{LIMA}]",
         f"[authors|Anna Berg, Chidi Okafor]\n[abstract|We ask.]\nA. Berg\n[affiliation|{OSLO}]\n"
@@ -84,6 +86,18 @@ def test_addresses(note, wanted):
         tuple(by_author(f"[authors|Anna Berg, Chidi Okafor*]\n[abstract|We ask.]\n{note}", "email").values())
         == wanted
     )
+
+
+def test_an_icon_is_read_but_not_shown_to_the_models():
+    link = "https://orcid.org/0000-0002-1825-0097"
+    text = f"Sleep after night work\nAnna Berg¹ {link} ,², Chidi Okafor²\n¹{OSLO}\n²{LIMA}"
+    icon = Stretch(text.index(link), text.index(link) + len(link), role="link")
+    [result] = tagengine.load("manuscript").results([Document(text, layout=[icon])])
+    found = [
+        (each["family"], each.get("orcid"), len(each["affiliations"]))
+        for each in values.of(result)["authors"]
+    ]
+    assert found == [("Berg", "0000-0002-1825-0097", 2), ("Okafor", None, 1)]
 
 
 @pytest.mark.parametrize(
@@ -154,4 +168,4 @@ def test_markers_are_read_only_if_an_affiliation_has_them():
 
 def test_the_numbers_of_a_list_are_not_line_numbers():
     text = "".join(f"{number} Berg A. Tides. Mar Biol 2001; {number}:1-9.\n" for number in range(1, 40))
-    assert line_numbers.blanked(text) == text
+    assert blanking.legible(Document(text)) == text

@@ -1,6 +1,6 @@
 """The values of references, names, affiliations and manuscripts."""
 
-from tagengine.domains.scholarly import line_numbers
+from tagengine.domains.scholarly import blanking
 from tagengine.domains.scholarly.values import affiliations, citations, manuscripts, names
 from tagengine.values import Kind
 
@@ -24,6 +24,6 @@ KINDS = {
         manuscripts.read,
         manuscripts.LABELS,
         link=manuscripts.link,
-        legible=line_numbers.blanked,
+        legible=blanking.legible,
     ),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 from operator import not_
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from msgspec.structs import asdict
 
-from tagengine.core.results import Item
+from tagengine.core.results import Item, Result
 from tagengine.domains.scholarly.values import markers, names
 from tagengine.domains.scholarly.values.names import Name
 
@@ -19,6 +19,7 @@ _ORCID = re.compile(r"0000-\s?000\d-\s?\d{4}-\s?\d{3}[\dX]|0009-\s?00\d\d-\s?\d{
 _EMAIL = re.compile(
     r"(?:[{(]([\w.+,;|\s-]{1,300})[})]|(?<![\w.+'-])([\w.+'-]{1,64}))\s?@\s?((?:[\w-]++\.\n?)++[^\W\d_]{2,})"
 )
+_LEADING = re.compile(f"[{markers.RAISED}][{markers.RAISED},]*$")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CORRESPONDING = frozenset("*✉")
 _REACH = 80
@@ -37,29 +38,25 @@ class Author(Name):
 
 class _Mention(NamedTuple):
     author: Author
-    start: int
     end: int
     signs: str
     """What stands between this name and the next."""
 
 
-def read(text: str, lists: Sequence[Item], affiliations: Sequence[Item], front: str) -> list[Author]:
-    """From the results of `names` and `affiliations`, which lie in `text`; `front` is its front matter."""
-    mentions = list(_mentions(text, lists))
+def read(paper: Result, lists: Sequence[Item], affiliations: Sequence[Item], front: str) -> list[Author]:
+    """From the results of `names` and `affiliations` in a paper, and the text of its front matter."""
+    text = paper.document.text
+    mentions = _mentions(text, lists)
     authors = [each.author for each in mentions]
     _complete_families(authors, front)
     if not _link_by_marker(mentions, affiliations):
         _link_by_place(text, authors, affiliations)
     _add_emails(front, mentions)
-    for found in _ORCID.finditer(text):
-        before = _ORCID.split(text[max(0, found.start() - _REACH) : found.start()])[-1]
-        own = [each.author for each in mentions if each.end <= found.start() < each.end + len(each.signs)]
-        for author in own or _named(before, authors)[-1:]:
-            author.orcid = author.orcid or "".join(found[0].split())
+    _add_orcids((paper.given or paper.document).text, mentions)
     return authors
 
 
-def _mentions(text: str, lists: Sequence[Item]) -> Iterator[_Mention]:
+def _mentions(text: str, lists: Sequence[Item]) -> list[_Mention]:
     """Each author once: a later list, as in a correspondence line, may name them again."""
     found, seen = list[tuple[Name, int, int]](), set[tuple[str, str]]()
     for offset, result in lists:
@@ -70,10 +67,16 @@ def _mentions(text: str, lists: Sequence[Item]) -> Iterator[_Mention]:
                 spans = [span for span in (person.family, person.given, person.suffix) if span]
                 found.append((name, offset + min(s.start for s in spans), offset + max(s.end for s in spans)))
                 seen.add(key)
-    for at, (name, start, end) in enumerate(found):
-        own = next(each for each in reversed(lists) if each.start <= start)
-        limit = found[at + 1][1] if at + 1 < len(found) else len(text)
-        yield _Mention(Author(**asdict(name)), start, end, text[end : min(limit, own.end)])
+    own = [next(each for each in reversed(lists) if each.start <= start) for _, start, _ in found]
+    signs = [
+        text[end : min(found[at + 1][1] if at + 1 < len(found) else len(text), own[at].end)]
+        for at, (_, _, end) in enumerate(found)
+    ]
+    if found and (leading := _LEADING.search(text, max(found[0][1] - 8, 0), found[0][1])):
+        signs = [leading[0], *signs[:-1]]  # some journals print them before the names
+    return [
+        _Mention(Author(**asdict(name)), end, each) for (name, _, end), each in zip(found, signs, strict=True)
+    ]
 
 
 def _complete_families(authors: Sequence[Author], text: str) -> None:
@@ -111,7 +114,7 @@ def _link_by_marker(mentions: Sequence[_Mention], affiliations: Sequence[Item]) 
             marked[latest].append(item.result.id)
         else:
             latest = None
-    for author, _, _, signs in mentions:
+    for author, _, signs in mentions:
         author.affiliations = [id for marker in markers.listed(signs, marked) for id in marked[marker]]
     linked = sum(bool(each.author.affiliations) for each in mentions)
     return 2 * linked >= len(mentions) and (len(marked) > 1 or linked == len(mentions))
@@ -135,6 +138,15 @@ def _link_by_place(text: str, authors: Sequence[Author], affiliations: Sequence[
             author.affiliations = list(
                 dict.fromkeys([*author.affiliations, ids[_plain(item.result.document.text)]])
             )
+
+
+def _add_orcids(text: str, mentions: Sequence[_Mention]) -> None:
+    """Each belongs to the name before it, in the list of authors or in one of its own."""
+    for found in _ORCID.finditer(text):
+        before = _ORCID.split(text[max(0, found.start() - _REACH) : found.start()])[-1]
+        listed = [each.author for each in mentions if each.end <= found.start() < each.end + len(each.signs)]
+        for author in (listed or _named(before, [each.author for each in mentions]))[-1:]:
+            author.orcid = author.orcid or "".join(found[0].split())
 
 
 def _add_emails(front: str, mentions: Sequence[_Mention]) -> None:

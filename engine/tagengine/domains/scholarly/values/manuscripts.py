@@ -59,7 +59,7 @@ def read(result: Result) -> Manuscript:
     lists = [item for item in inner if item.result.task.kind == "names"]
     front = "\n".join(header.document.text for _, header in headers)
     people = authors.read(
-        text, _main_lists(lists, fields, headers, title[0].start if title else -1), institutions, front
+        result, _main_lists(lists, fields, headers, title[0].start if title else -1), institutions, front
     )
     abstract, body, back = paragraphs.of(
         result.document,

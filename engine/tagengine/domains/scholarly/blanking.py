@@ -1,19 +1,35 @@
-"""The line numbers of a submitted manuscript in plain text. A PDF's reader leaves them out by itself."""
+"""What a manuscript's models are not shown. It becomes spaces, so that offsets hold."""
 
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import chain, pairwise
+
+from tagengine.core.documents import Document, Range
 
 _OPENING = re.compile(r"(?m)^[ \t\f]*+(\d{1,5}+)(?:[ \t]++(?=(\S))|[ \t\r]*+$)")
 _CLOSING = re.compile(r"(?m)[ \t](\d{1,5}+)()[ \t\r]*+$")
 _FEWEST = 12
 
 
-def blanked(text: str) -> str:
-    """With spaces for the numbers, if they count most of the lines and are not those of a list's items."""
+def legible(document: Document) -> str:
+    """Without line numbers, or the addresses that a PDF's reader put in place of icons."""
+    text = re.sub(r"\r(?!\n)", "\n", document.text)
+    links = [(each.start, each.end) for each in document.layout if each.role == "link"]
+    return _blanked(text, links or _line_numbers(text))
+
+
+def _blanked(text: str, ranges: Sequence[Range]) -> str:
+    pieces = [text[start:end] for start, end in pairwise([0, *chain(*ranges), len(text)])]
+    pieces[1::2] = [" " * len(piece) for piece in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _line_numbers(text: str) -> list[Range]:
+    """If they count most of the lines, and are not those of a list's items."""
     if (count := text.count("\n")) < _FEWEST:
-        return text
+        return []
     for pattern in (_OPENING, _CLOSING):
         found = list(pattern.finditer(text))
         steps = [int(b[1]) - int(a[1]) for a, b in pairwise(found)]
@@ -23,11 +39,8 @@ def blanked(text: str) -> str:
         # Items begin with capitals. Lines of prose do not, and some numbered lines are empty.
         is_prose = 8 * sum(not (each[2] or "").isupper() for each in counting) > len(counting)
         if is_prose and 2 * len(counting) > sum(map(bool, map(str.strip, text.splitlines()))):
-            cuts = [0, *(edge for each in counting for edge in each.span(1)), len(text)]
-            pieces = [text[start:end] for start, end in pairwise(cuts)]
-            pieces[1::2] = [" " * len(number) for number in pieces[1::2]]
-            return "".join(pieces)
-    return text
+            return [each.span(1) for each in counting]
+    return []
 
 
 def _counting(found: list[re.Match[str]]) -> list[re.Match[str]]:
