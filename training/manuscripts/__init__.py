@@ -6,7 +6,6 @@ model-labelled: real front matter, prose and references, laid out as authors lay
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path

@@ -9,9 +9,9 @@ from random import Random
 
 from training.citations import publishers
 from training.manuscripts import fronts
-from training.manuscripts.typesetting import RAISED
 
 from tagengine import Example, Span
+from tagengine.core.layout import superscript
 
 _ROUNDS = 3
 
@@ -24,7 +24,7 @@ def examples(reference: Path) -> Iterator[Example]:
         signs, raises = chance.choice(fronts.SIGNS), chance.random() < 0.65
         text, spans = "", []
         for piece in fronts.byline(front._replace(authors=authors), signs, chance.choice(authors), chance):
-            shown = piece.text.translate(RAISED) if piece.raised and raises else piece.text
+            shown = superscript(piece.text) if piece.raised and raises else piece.text
             text += " " * bool(piece.raised and re.match("[a-z]", shown) and not text.endswith(" "))
             if piece.label:  # as in GROBID's corpus, a last full stop lies outside
                 spans.append(Span(len(text), len(text) + len(shown.removesuffix(".")), piece.label))

@@ -11,11 +11,10 @@ from pathlib import Path
 from random import Random
 
 from training.manuscripts.papers import Paper, edited, excerpt, lines_of, merged
-from training.manuscripts.typesetting import RAISED
 
 from tagengine import Example, Span
 from tagengine.core.documents import flatten
-from tagengine.core.layout import Stretch
+from tagengine.core.layout import Stretch, superscript
 from tagengine.formats import read_examples
 
 _NUMBER = re.compile(r"(?m)^(\[(\d{1,3})\]|\((\d{1,3})\)|(\d{1,3})\.(?!\d))\s*")
@@ -148,7 +147,7 @@ def _with_raised_markers(header: Example) -> Example:
     for span in header.spans:
         pattern = _MARKERS.get(span.label)
         found = pattern.finditer(header.text, span.start, span.end) if pattern else ()
-        edits += ((*each.span(), each[0].strip().translate(RAISED)) for each in found)
+        edits += ((*each.span(), superscript(each[0].strip())) for each in found)
     return edited(header, edits)
 
 

@@ -18,8 +18,18 @@ from tagengine.domains.scholarly.values import paragraphs
 
 _BODY_PARAGRAPHS = 25
 _REFERENCES = 35
-_BLOCKS = 200
-_ENDINGS = ("Figure legends", "Figure captions", "Tables", "FIGURE LEGENDS", "Tables and figures", "", "")
+_BLOCKS = 400
+_ENDINGS = (
+    "Figure legends",
+    "Figure captions",
+    "Tables",
+    "FIGURE LEGENDS",
+    "Tables and figures",
+    "",
+    "",
+    "",
+    "",
+)
 _ANNEXES = (
     "Appendix",
     "Appendix A",
@@ -75,7 +85,7 @@ def mixed_lists(reference: Path) -> Iterator[Paper]:
     texts = [text for text in chance.sample(texts, len(texts)) if text[0].isalpha()]
     for at in range(0, len(texts), _REFERENCES):
         yield typeset(
-            list(lists.written(texts[at : at + chance.choice([4, *[_REFERENCES] * 3])], chance)), chance
+            list(lists.written(texts[at : at + chance.choice([2, 4, *[_REFERENCES] * 3])], chance)), chance
         )
 
 
@@ -111,7 +121,9 @@ def _rest(prose: dict[str, list[str]], cited: list[Paragraph], chance: Random) -
     for block in [thanks, cited][:: -1 if chance.random() < 0.2 else 1]:
         yield from block
     if chance.random() < 0.5:
-        captions = [text for text in body if _CAPTION.match(text)][:4]
+        captions = [text for text in body if _CAPTION.match(text)][: chance.randint(1, 4)]
+        if chance.random() < 0.4:
+            captions = [re.sub(r"(?<=[a-z]{3}\.) .*", "", text) for text in captions]
         yield from written("annex", [chance.choice(_ENDINGS), *captions] if captions else [])
         if chance.random() < 0.5:
             yield from written("annex", list(_table(body, chance)))

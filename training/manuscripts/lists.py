@@ -14,40 +14,32 @@ from training.markup import filled
 
 _HEADINGS = (
     *["References"] * 14, "Bibliography", "Bibliography", "Literature cited", "Works Cited", "Reference list",
-    "References and Notes", "References:", "Literatur", "Literaturverzeichnis", "Références",
-    "Bibliographie", "Referencias", "Bibliografía", "Referências", "Bibliografia", "参考文献", "Список литературы",
-    "", "", "",
+    "References and Notes", "References:", "Literatur", "Literaturverzeichnis", "Références", "Bibliographie",
+    "Referencias", "Bibliografía", "Referências", "Bibliografia", "参考文献", "Список литературы",
 )  # fmt: skip
 _MARKERS = (
-    *[""] * 9,
-    "{}. ",
-    "{}. ",
-    "{}. ",
-    "{}.\t",
-    "[{}] ",
-    "[{}] ",
-    "[{}]\t",
-    "{} ",
-    "{} ",
-    "{}\t",
-    "{}) ",
-    "({}) ",
-    "{}.",
-    "• ",
-    "{}.\n",
-    "[{}]\n",
-)
+    *[""] * 9, "{}. ", "{}. ", "{}. ", "{}.\t", "[{}] ", "[{}] ", "[{}]\t", "{} ", "{} ", "{}\t", "{}) ",
+    "({}) ", "{}.", "• ", "{}.\n", "[{}]\n",
+)  # fmt: skip
 # How a name is printed, what joins the last, and the reference.
 _STYLES = (
-    ("{family} {bare}", ", ", "{names}. {title}. ⟨{source}. ⟩⟨{publisher}; ⟩{year}⟨;{volume}⟩⟨({issue})⟩⟨:{pages}⟩.⟨ doi:{doi}⟩"),
-    ("{family} {bare}", ", ", "{names} ({year}) {title}. {source}⟨ {volume}⟩⟨:{pages}⟩⟨. {publisher}⟩⟨. https://doi.org/{doi}⟩"),
-    ("{family}, {dotted}", ", & ", "{names} ({year}). {title}. {source}⟨, {volume}⟩⟨({issue})⟩⟨, {pages}⟩.⟨ {publisher}.⟩⟨ https://doi.org/{doi}⟩"),
-    ("{family}, {dotted}", " and ", "{names}, {year}. {title}. {source}⟨ {volume}⟩⟨, {pages}⟩.⟨ {publisher}.⟩"),
+    ("{family} {bare}", ", ",
+     "{names}. {title}. ⟨{source}. ⟩⟨{publisher}; ⟩{year}⟨;{volume}⟩⟨({issue})⟩⟨:{pages}⟩.⟨ doi:{doi}⟩"),
+    ("{family} {bare}", ", ",
+     "{names} ({year}) {title}. {source}⟨ {volume}⟩⟨:{pages}⟩⟨. {publisher}⟩⟨. https://doi.org/{doi}⟩"),
+    ("{family}, {dotted}", ", & ",
+     "{names} ({year}). {title}. {source}⟨, {volume}⟩⟨({issue})⟩⟨, {pages}⟩.⟨ {publisher}.⟩"
+     "⟨ https://doi.org/{doi}⟩"),
+    ("{family}, {dotted}", " and ",
+     "{names}, {year}. {title}. {source}⟨ {volume}⟩⟨, {pages}⟩.⟨ {publisher}.⟩"),
     ("{family}, {dotted}", " & ", "{names} {title}. {source}⟨ {volume}⟩⟨, {pages}⟩ ({year})."),
-    ("{family}, {given}", ", and ", "{names}. {year}. “{title}.” {source}⟨ {volume}⟩⟨ ({issue})⟩⟨: {pages}⟩.⟨ {publisher}.⟩"),
-    ("{given} {family}", ", and ", "{names}. {year}. {title}.⟨ In {source}⟩⟨, pages {pages}⟩.⟨ {publisher}.⟩"),
+    ("{family}, {given}", ", and ",
+     "{names}. {year}. “{title}.” {source}⟨ {volume}⟩⟨ ({issue})⟩⟨: {pages}⟩.⟨ {publisher}.⟩"),
+    ("{given} {family}", ", and ",
+     "{names}. {year}. {title}.⟨ In {source}⟩⟨, pages {pages}⟩.⟨ {publisher}.⟩"),
     ("{given} {family}", ", and ", "{names}. {title}. {source}⟨, {volume}⟩⟨:{pages}⟩, {year}."),
-    ("{dotted} {family}", ", and ", "{names}, “{title},” {source}⟨, vol. {volume}⟩⟨, no. {issue}⟩⟨, pp. {pages}⟩, {year}."),
+    ("{dotted} {family}", ", and ",
+     "{names}, “{title},” {source}⟨, vol. {volume}⟩⟨, no. {issue}⟩⟨, pp. {pages}⟩, {year}."),
     ("{dotted} {family}", " and ", "{names}, {source}⟨ {volume}⟩⟨, {page}⟩ ({year})."),
     ("{family} {dotted}", ", ", "{names}, {year}, {source}⟨, {volume}⟩⟨, {page}⟩"),
 )  # fmt: skip
@@ -98,7 +90,7 @@ def _styled(citation: etree._Element, name: str, last: str, template: str, has_d
 
 
 def written(cited: Sequence[str], chance: Random) -> Iterator[Paragraph]:
-    if heading := chance.choice(_HEADINGS):
+    if heading := chance.choice(_HEADINGS) * (chance.random() < 0.7):
         heading = (
             chance.choice([*[""] * 12, "## ", f"{chance.randint(4, 9)}. ", f"{chance.randint(4, 9)} "])
             + heading

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from training.manuscripts.papers import Paper, merged
 
 from tagengine import Example, Span
-from tagengine.core.layout import Stretch
+from tagengine.core.layout import Stretch, superscript
 
-RAISED = str.maketrans("0123456789abcdefghijklmn", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿ")
 _ROLES = {
     "title": ("Title", "Normal", "heading 1", "Article Title"),
     "heading": ("heading 1", "heading 1", "heading 2", "Normal"),
@@ -84,7 +83,7 @@ class _Typesetter:
         line, room = list[Piece](), self.width / (self.title_scale if paragraph.kind == "title" else 1)
         filled = 0
         for piece in paragraph.pieces:
-            text = piece.text.translate(RAISED) if piece.raised and self.raises else piece.text
+            text = superscript(piece.text) if piece.raised and self.raises else piece.text
             if piece.raised and re.match("[a-z]", text) and piece.label == "authors":
                 text = f" {text}"  # or nobody could tell it from the name
             for word in re.findall(r"\s*\S[^\s/–-]*[/–-]?|\s+", text):

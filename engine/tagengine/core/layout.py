@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 
 import msgspec
 from msgspec.structs import replace
+
+_SUPERSCRIPTS = str.maketrans(
+    "0123456789+-−abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
+)
 
 
 class Stretch(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -43,6 +48,11 @@ def moved(layout: Layout, move: Callable[[int], int]) -> Layout:
     """With each offset mapped. A stretch that becomes empty is left out."""
     bounds = ((each, move(each.start), move(each.end)) for each in layout)
     return [replace(each, start=start, end=end) for each, start, end in bounds if start < end]
+
+
+def superscript(raised: str) -> str:
+    """Raised text in characters that show it, so that "Smithᵃ" and "10⁵" survive. A word stays as it is."""
+    return raised if re.search("[a-z]{2}", raised) else raised.translate(_SUPERSCRIPTS)
 
 
 Run = tuple[str, Stretch | None]

@@ -41,7 +41,8 @@ def by_author(header, key):
         f"[authors|Anna Berg, MD,†‡ Chidi Okafor, PhD‡]\n[affiliation|†{OSLO}]\n[affiliation|‡{LIMA}]",
         f"[authors|¹,²Anna Berg, ²Chidi Okafor]\n[affiliation|¹{OSLO}]\n[affiliation|²{LIMA}]",
         f"[authors|Anna Berg 12, Chidi Okafor 2]\n[affiliation|1\n{OSLO}]\n[affiliation|2\n{LIMA}]",
-        f"[authors|Anna Berg]\n[affiliation|{OSLO}]\n[affiliation|{LIMA}]\n[authors|Chidi Okafor]\n[affiliation|{LIMA}]",
+        f"[authors|Anna Berg]\n[affiliation|{OSLO}]\n[affiliation|{LIMA}]\n"
+        f"[authors|Chidi Okafor]\n[affiliation|{LIMA}]",
         f"[authors|Anna Berg, Chidi Okafor]\n[abstract|We ask.]\nA. Berg\n[affiliation|{OSLO}]\n"
         f"A. Berg · C. Okafor\n[affiliation|{LIMA}]",
     ],
@@ -64,8 +65,9 @@ def test_without_a_sign_of_which_is_whose_nobody_is_linked():
 
 def test_an_editors_affiliation_and_a_repeated_name_are_not_the_authors():
     found = read(
-        f"[title|Sleep]\n[authors|Anna Berg1, Chidi Okafor2]\n[affiliation|1 {OSLO}]\n[affiliation|2 {LIMA}]\n"
-        f"Write to [authors|C. Okafor]\nEditor: [editors|Ravi Rao], [affiliation|{PUNE}]"
+        f"[title|Sleep]\n[authors|Anna Berg1, Chidi Okafor2]\n[affiliation|1 {OSLO}]\n"
+        f"[affiliation|2 {LIMA}]\nWrite to [authors|C. Okafor]\n"
+        f"Editor: [editors|Ravi Rao], [affiliation|{PUNE}]"
     )
     assert [each["family"] for each in found["authors"]] == ["Berg", "Okafor"]
     assert found["affiliations"] == ["Norway", "Peru"]
@@ -118,9 +120,9 @@ def test_the_papers_own_citation_shows_where_a_family_name_begins():
 
 def test_the_other_fields():
     found = read(
-        "[title|Journal of Rest]\n[identifier|doi:10.1000/rest.7]\n[title|Sleep after night\nwork*]\n[authors|Anna Berg]\n"
-        "Abstract\n[abstract|We ask how nurses re-\ncover, and]\n[copyright|© 2020]\n[abstract|we find out.]\n"
-        "Keywords: [keywords|sleep; shift work, nights; mem-\nory.]"
+        "[title|Journal of Rest]\n[identifier|doi:10.1000/rest.7]\n[title|Sleep after night\nwork*]\n"
+        "[authors|Anna Berg]\nAbstract\n[abstract|We ask how nurses re-\ncover, and]\n[copyright|© 2020]\n"
+        "[abstract|we find out.]\nKeywords: [keywords|sleep; shift work, nights; mem-\nory.]"
     )
     assert (found["title"], found["doi"]) == ("Sleep after night work", "10.1000/rest.7")
     assert found["abstract"] == "We ask how nurses recover, and we find out."
@@ -149,14 +151,15 @@ def test_paragraphs_go_on_past_a_running_header():
 @pytest.mark.parametrize("sign", ["———.", "---.", "______.", "—.", "⸻.", "Idem.", "Ders."])
 def test_a_sign_for_the_same_authors(sign):
     text = (
-        f"References\n\nQuill, Ada. 1990. Rivers. Oslo: North Press.\n\n{sign} 1994. Lakes. Oslo: North Press.\n\n"
+        f"References\n\nQuill, Ada. 1990. Rivers. Oslo: North Press.\n\n"
+        f"{sign} 1994. Lakes. Oslo: North Press.\n\n"
         f"{sign} 1996. Seas. Oslo: North Press.\n\nRao, Ravi. 2001. Hills. Pune: East Press."
     )
     [result] = tagengine.load("manuscript").results([text])
     assert [[name["family"] for name in values.of(each)["authors"]] for each in result.parts] == [
         ["Quill"]
     ] * 3 + [["Rao"]]
-    assert [(link.source, link.target) for link in result.links][0] == (
+    assert (result.links[0].source, result.links[0].target) == (
         result.parts[1].id,
         result.parts[0].id,
     )

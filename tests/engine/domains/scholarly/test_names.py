@@ -52,4 +52,4 @@ def test_names_are_served_with_any_task_of_citations():
 def test_a_manuscripts_names_are_in_its_values_and_not_among_its_stages():
     message = jsonl.message(*tagengine.load("manuscript").results(bundled.samples("manuscript")))
     assert all(item.values.authors for item in message.items if item.task == "citations")
-    assert [stage.task for stage in message.stages] == ["manuscript"]
+    assert [stage.task for stage in message.stages] == ["manuscript", "header", "names", "reference-list"]

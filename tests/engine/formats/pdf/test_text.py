@@ -28,12 +28,12 @@ def looks(document, name):
 def test_the_layout_has_a_stretch_for_each_look_of_each_line():
     title = text("Sleep", 60, 80, size=1, scale=20, font="Times-Bold")
     document = tagengine.read(pdf([title, text("Li^1,2^, Berg^*^")], [text("^a^Oslo", font="Times-Italic")]))
-    assert document.text == "Sleep\nLi1,2, Berg*\naOslo"
+    assert document.text == "Sleep\nLi¹,², Berg*\nᵃOslo"
     right = round((60 + width("Sleep", 20, "Times-Bold")) / 600, 2)
     assert document.layout[0] == Stretch(
         0, 5, 1, pytest.approx((0.1, 0.08, right, 0.105), abs=0.005), 20, True
     )
-    assert looks(document, "raised") == ["1,2", "*", "a"]
+    assert looks(document, "raised") == ["¹,²", "*", "ᵃ"]
     assert looks(document, "italic") == ["a", "Oslo"]
     assert [each.page for each in document.layout] == [1, 1, 1, 1, 1, 2, 2]
 
@@ -109,7 +109,7 @@ def test_a_page_that_is_shown_turned(angle):
         ([text("REFERENCES AND NOTES", charSpace=3)], "REFERENCES AND NOTES"),
         ([text("T", y=112, size=28), *column(["he sun", "rose"], 90)], "The sun\nrose"),
         ([*column(["he sun", "rose"], 90), text("T", y=112, size=28)], "The sun\nrose"),
-        ([*column(["Berg", "Oslo"]), text("1", 72 + width("Berg"), 96, 7)], "Berg1\nOslo"),
+        ([*column(["Berg", "Oslo"]), text("1", 72 + width("Berg"), 96, 7)], "Berg¹\nOslo"),
         ([text("Shown"), text("Off the page", 700)], "Shown"),
     ],
 )

@@ -80,7 +80,7 @@ def _mentions(text: str, lists: Sequence[Item]) -> list[_Mention]:
 
 
 def _complete_families(authors: Sequence[Author], text: str) -> None:
-    """In "Ana Garcia Cantu", only a citation of the paper ("Garcia Cantu A") shows where the family begins."""
+    """Where the family name begins in "Ana Garcia Lund", if the paper cites itself as "Garcia Lund A"."""
     for author in authors:
         words = (author.given or "").split()
         for count in range(1, len(words)):
@@ -126,8 +126,7 @@ def _link_by_place(text: str, authors: Sequence[Author], affiliations: Sequence[
     owners, reached = list[Sequence[Author]](), 0
     for item in affiliations:
         before, reached = _EMAIL.sub("", text[max(reached, item.start - _BLOCK) : item.start]), item.end
-        lines = (_named(line, authors) for line in reversed(before.splitlines()) if line.strip())
-        named = [each for line in takewhile(bool, dropwhile(not_, lines)) for each in line]
+        named = _named_last(before, authors)
         owners.append(
             authors if len(ids) == 1 else named or (owners[-1] if owners and len(before) < _REACH else [])
         )
@@ -145,7 +144,7 @@ def _add_orcids(text: str, mentions: Sequence[_Mention]) -> None:
     for found in _ORCID.finditer(text):
         before = _ORCID.split(text[max(0, found.start() - _REACH) : found.start()])[-1]
         listed = [each.author for each in mentions if each.end <= found.start() < each.end + len(each.signs)]
-        for author in (listed or _named(before, [each.author for each in mentions]))[-1:]:
+        for author in (listed or _named_last(before, [each.author for each in mentions]))[-1:]:
             author.orcid = author.orcid or "".join(found[0].split())
 
 
@@ -179,6 +178,12 @@ def _add_emails(front: str, mentions: Sequence[_Mention]) -> None:
 
 def _is_spelt(name: str | None, letters: str) -> bool:
     return len(own := _plain(name or "").replace(" ", "")) > 2 and own in letters
+
+
+def _named_last(text: str, authors: Sequence[Author]) -> list[Author]:
+    """Those in the last lines that name any."""
+    lines = (_named(line, authors) for line in reversed(text.splitlines()) if line.strip())
+    return [each for line in reversed([*takewhile(bool, dropwhile(not_, lines))]) for each in line]
 
 
 def _named(text: str, authors: Sequence[Author]) -> list[Author]:

@@ -31,6 +31,7 @@ _SAME_AUTHORS = re.compile(
 _WITH_OTHERS = re.compile(r"[\s.,]*(?:and|&|und|et|with|/|;)")
 _AMONG_AUTHORS = ("authors", "affiliation", "email", "identifier")
 _INTERRUPTION = 1500  # characters between two parts of an abstract
+_NOTHING = Span(0, 0, "")
 _FIRST_MARGINS = 6  # later ones may be footnotes that cite other works
 
 
@@ -80,11 +81,11 @@ def read(result: Result) -> Manuscript:
 
 
 def _title(fields: Sequence[Span], text: str) -> list[Span]:
-    """The surest, above all if the authors follow it, with any subtitle. A journal's name can look like one."""
+    """The surest, above all if the authors follow it, with any subtitle. A banner can look like one."""
     runs = list[list[Span]]()
-    for before, span in pairwise([None, *fields]):
+    for before, span in pairwise([_NOTHING, *fields]):
         if span.label == "title":
-            goes_on = before and before.label == "title" and not text[before.end : span.start].strip()
+            goes_on = before.label == "title" and not text[before.end : span.start].strip()
             runs.append([*runs.pop(), span] if goes_on else [span])
     signed = {span.start for span, after in pairwise(fields) if after.label == "authors"}
     return max(runs, key=lambda run: run[0].confidence + (run[-1].start in signed), default=[])
@@ -106,7 +107,7 @@ def _main_lists(
 def _abstract(fields: Sequence[Span], text: str) -> list[Span]:
     """The first that is long and sure enough. It goes on past whatever interrupts a sentence."""
     groups = list[list[Span]]()
-    for before, span in pairwise([None, *fields]):
+    for before, span in pairwise([_NOTHING, *fields]):
         if span.label != "abstract":
             continue
         last = groups[-1][-1] if groups else None

@@ -9,7 +9,7 @@ from unicodedata import normalize
 RAISED = "⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 _SYMBOLS = "*∗⁎†‡§¶#‖∥⊥♯♦◊♠♣♥∇○△"
 MARKER = re.compile(
-    rf"(?:[\[(^]?(\d{{1,2}}|[a-z])[\]).:]?(?=\s?[^\W\da-z]|\t)|([{RAISED}]{{1,2}}|[{_SYMBOLS}]{{1,3}}))\s*"
+    rf"(?:[\[(^]?(\d{{1,2}}|[a-z])[\]).:]?(?=\s*+[^\W\da-z]|\t)|([{RAISED}]{{1,2}}|[{_SYMBOLS}]{{1,3}}))\s*"
 )
 _SIGN = re.compile(rf"(\d{{1,2}})[-–−](\d{{1,2}})|\d++|\b[a-z]\b|(?<=\d)[a-z]\b|([{_SYMBOLS}])\3*+")
 _RAISED_LETTER = re.compile(f"[{RAISED[6:]}]")

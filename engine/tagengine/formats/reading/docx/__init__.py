@@ -9,7 +9,7 @@ from lxml import etree
 from msgspec.structs import replace
 
 from tagengine.core.documents import Document
-from tagengine.core.layout import Layout, Run, joined
+from tagengine.core.layout import Layout, Run, joined, superscript
 from tagengine.formats.reading import isolation, symbols
 from tagengine.formats.reading.docx.package import attribute, is_small, parts, value
 from tagengine.formats.reading.docx.styles import ON, Lists, Notes, Styles
@@ -19,7 +19,6 @@ OPENING = b"PK\x03\x04"
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNREAD = {"del", "moveFrom", "pPr", "Fallback", "txbxContent", "rt"}
-_RAISED = str.maketrans("0123456789abcdefghijklmn", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿ")
 
 
 def read(content: bytes) -> Document:
@@ -81,7 +80,7 @@ class _Reader:
                 yield text, replace(look, raised=True) if run is marking else look
             elif notes := self._notes.get(kind := etree.QName(element).localname.removesuffix("Reference")):
                 # A mark of the writer's own choice is ordinary text, here and in the note.
-                mark = "" if attribute(element, "customMarkFollows") in ON else _raised(notes.next_mark())
+                mark = "" if attribute(element, "customMarkFollows") in ON else superscript(notes.next_mark())
                 if (note := notes.unread.pop(attribute(element, "id"), None)) is not None:
                     self._cited[kind].append((mark, note))
                 marking = run
@@ -110,7 +109,11 @@ def _pieces(element: etree._Element) -> Iterator[tuple[str, etree._Element, etre
         if name == "t":
             fonts = element.find("{*}rPr/{*}rFonts")
             text = symbols.decoded(child.text or "", None if fonts is None else attribute(fonts, "ascii"))
-            yield _raised(text) if value(element, "rPr/vertAlign") == "superscript" else text, child, element
+            yield (
+                superscript(text) if value(element, "rPr/vertAlign") == "superscript" else text,
+                child,
+                element,
+            )
         elif name == "sym":
             code = re.fullmatch(
                 "(?!000|001|D[89A-F]|FFF[EF])[0-9A-F]{4}", (attribute(child, "char") or "").upper().zfill(4)
@@ -124,7 +127,3 @@ def _pieces(element: etree._Element) -> Iterator[tuple[str, etree._Element, etre
             yield _CHARACTERS.get(name, ""), child, element
         elif name not in _UNREAD and value(child, "rPr/vanish", "true") in (None, "0", "false"):
             yield from _pieces(child)
-
-
-def _raised(text: str) -> str:
-    return text if re.search("[a-z]{2}", text) else text.translate(_RAISED)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from tagengine.core.compiled import Array, kernel
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError
-from tagengine.core.layout import Stretch
+from tagengine.core.layout import Stretch, superscript
 from tagengine.formats.reading.pdf import glyphs, legibility
 from tagengine.formats.reading.pdf.characters import plain
 from tagengine.formats.reading.pdf.lines import lines_of
@@ -54,7 +56,10 @@ def extract(content: bytes) -> tuple[str, list[Stretch]]:
         *(flag.tolist() for flag in (bold, italic, raised > 0)),
         ["link" if each else None for each in link.tolist()],
     )
-    return within_limit(text), list(layout)
+    cuts = [0, *bounds.reshape(-1, 2)[raised > 0].ravel().tolist(), len(text)]
+    pieces = [text[start:end] for start, end in pairwise(cuts)]
+    pieces[1::2] = map(superscript, pieces[1::2])
+    return within_limit("".join(pieces)), list(layout)
 
 
 def _written(runs: Array, codes: Array, width: float, height: float) -> tuple[Array, Array]:
