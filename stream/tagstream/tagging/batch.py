@@ -17,12 +17,15 @@ from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError, ModelError
 from tagengine.core.results import Result
 from tagengine.features.labelled import check_labels
+from tagengine.features.tokens import Tokens
 from tagengine.formats import WRITERS, jsonl
 from tagstream.runtime.messages import Reason, Rejection, Upload, Value, read_document
 from tagstream.runtime.settings import MessageFields
 
 MAX_WORK = 10**9
 """Characters times the square of the task's labels, which bounds the time and memory to decode a document."""
+MAX_TOKENS = 1_500_000
+"""More than the longest thesis has. Each may become a span, which takes far more memory than its text."""
 MAX_SPANS = 250_000
 """More would not fit the `tagged` topic, and writing them out takes much memory."""
 MAX_BATCH_CHARACTERS = 2 * MAX_TEXT_LENGTH
@@ -99,6 +102,9 @@ def _check(document: Document, models: Mapping[str, Model[Any]], task: str) -> N
         raise Rejection(Reason.UNKNOWN_TASK, detail, document.id)
     if len(document.text) > (longest := MAX_WORK // len(model.task.labels) ** 2):
         detail = f"A task with so many labels takes texts of up to {longest:,} characters."
+        raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail, document.id)
+    if len(document.text) > MAX_TOKENS and len(Tokens([document.text], "fine")) > MAX_TOKENS:
+        detail = f"The text has more than {MAX_TOKENS:,} words, numbers and marks."
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail, document.id)
     if document.corrected:
         try:

@@ -12,10 +12,10 @@ from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.task import MAX_LABELS
 from tagengine.features.decision_list import ALL
 from tagstream.runtime.messages import MAX_RECORD_BYTES
-from tagstream.tagging.batch import MAX_WORK
+from tagstream.tagging.batch import MAX_TOKENS, MAX_WORK
 
 SYMBOLS = "".join(chr(0x2200 + number) for number in range(MAX_LABELS))
-MOST_AT_FULL_LENGTH = isqrt(MAX_WORK // MAX_TEXT_LENGTH)
+MOST_AT_FULL_LENGTH = isqrt(MAX_WORK // MAX_TOKENS)
 LONGEST_AT_MOST_LABELS = MAX_WORK // MAX_LABELS**2
 
 
@@ -36,23 +36,27 @@ def test_a_backlog_of_the_largest_documents(site, tmp_path, report):
     many, prose = f"symbols{MAX_LABELS}", "Department of Physics, University of Oslo, Norway; "
     # Each with the reason for which it must be rejected, if any.
     kinds = [
-        (None, {"text": filled("and so on ")}),
+        (None, {"text": filled("and so forth ")}),
         (None, {"text": "Oslo", "meta": "x" * (MAX_RECORD_BYTES - 1000)}),
         (None, {"task": many, "text": filled(SYMBOLS, LONGEST_AT_MOST_LABELS)}),
         ("document_too_large", {"task": many, "text": filled(SYMBOLS, LONGEST_AT_MOST_LABELS + 1)}),
         ("document_too_large", {"text": filled(prose, MAX_TEXT_LENGTH + 1)}),
+        ("document_too_large", {"text": filled(".", MAX_TOKENS + 1)}),
     ]
     if LONG:
         models += ["--model=citations", symbol_model(MOST_AT_FULL_LENGTH, tmp_path)]
         references = "References\n" + "".join(
             f"[{number}] Li A. Nat 2001;1:2.\n" for number in range(1, 40_000)
         )
-        dense = {"task": f"symbols{MOST_AT_FULL_LENGTH}", "text": filled(SYMBOLS[:MOST_AT_FULL_LENGTH])}
+        dense = {
+            "task": f"symbols{MOST_AT_FULL_LENGTH}",
+            "text": filled(SYMBOLS[:MOST_AT_FULL_LENGTH], MAX_TOKENS),
+        }
         kinds += [
             ("output_too_large", dense),
             (..., {"text": filled(prose)}),  # whether these outputs fit depends on the model
-            (..., {"text": filled(".,;(")}),
-            (..., {"task": "manuscript", "text": filled(references)}),
+            (..., {"text": filled(".,;(", MAX_TOKENS)}),
+            (..., {"task": "manuscript", "text": filled(references, 2 * MAX_TOKENS)}),
         ]
     backlog = [kind for kind in kinds for _ in range(4 if LONG else 1)]
     site.run("topics", "--partitions=6")
