@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tagengine
-from tagengine import ModelError, load_model
+from tagengine import ModelError
 from tagengine.core.bundled import samples
 from tagstream.runtime.messages import Reason
 from tagstream.runtime.settings import MessageFields
@@ -57,7 +57,7 @@ def test_a_document_that_breaks_the_model_is_rejected_alone(models):
 
 @pytest.mark.parametrize("task", ["citations", "manuscript"])
 def test_a_model_that_fails_on_everything_is_no_documents_fault(models, task):
-    models = models | {"citations": broken(models["citations"], bool), "manuscript": load_model("manuscript")}
+    models = tagengine.load("manuscript").models | {"citations": broken(models["citations"], bool)}
     with pytest.raises(ModelError, match="of citations raises ZeroDivisionError"):
         tag_messages([samples("manuscript")[0].encode()], models, task, MessageFields())
 
