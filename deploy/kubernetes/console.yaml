@@ -46,7 +46,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: "250m", memory: 512Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 2Gi}
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

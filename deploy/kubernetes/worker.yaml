@@ -44,7 +44,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: "1", memory: 512Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 2Gi}
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

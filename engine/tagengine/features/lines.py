@@ -21,7 +21,7 @@ SPACINGS = ("unknown", "even", "close", "wider", "much wider")
 _KINDS = len(Kind) + 1
 _NUMBER = re.compile(r"[^\w\s]? ?([0-9⁰¹²³⁴-⁹]{1,4}+)(?!\d)")  # one that counts lines, pages or references
 _INDENT, _COLUMN = 0.6, 12  # in characters, or hundredths of a page
-_WIDEST_PRINTED = 200
+_WIDEST_PRINTED = 170
 _SAME_LINE = 0.005
 
 
@@ -92,7 +92,8 @@ def wrapping(lines: Tokens) -> Array:
     """Whether its text is wrapped or has a line for each paragraph, as an index into WRAPPINGS."""
     signs = (words(lines).contents[word(lines, -1)] == mask(Kind.DOT), width(lines) == WIDTHS.index("usual"))
     stopped, full = (np.bincount(lines.owners, each) / np.maximum(lines.sizes - 2, 1) for each in signs)
-    is_long = np.maximum.reduceat(lines.ends - lines.starts, lines.bounds[:-1]) > _WIDEST_PRINTED
+    lengths = lines.ends - lines.starts
+    is_long = 4 * np.bincount(lines.owners, lengths * (lengths > _WIDEST_PRINTED)) > np.bincount(lines.owners, lengths)
     return np.asarray(np.where(is_long, 3, (full < 0.3) * (1 + (stopped > 0.6)))[lines.owners])
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-_BROKEN_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]++)([-‐\u00ad])[ \t]*+\r?\n\s*+([^\W\d_]++)")
-_BROKEN_AT_DASH = re.compile(r"(?<=\S)([-‐–])[ \t]*+\r?\n\s*+")
+_BREAK = re.compile(r"([-‐–\u00ad])(?<=\S.)[ \t]*+\r?\n\s*+(?=([^\W\d_]*+))")
+_LETTERS = re.compile(r"[^\W\d_]*+")
+_LONGEST_WORD = 60
 _PLAIN = {"\u00ad": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 _TYPESET = re.compile(f"[{''.join(_PLAIN)}]")
 _KEEP_THEIR_HYPHEN = frozenset(
@@ -26,7 +27,7 @@ def mended(text: str) -> str:
     if text.isascii() and text.isprintable() and "  " not in text:  # as most are
         return text.strip()
     if "\n" in text:
-        text = _BROKEN_AT_DASH.sub(r"\1", _BROKEN_WORD.sub(_joined, text))
+        text = _BREAK.sub(_hyphen, text)
     return " ".join(expanded(text).split())
 
 
@@ -35,17 +36,19 @@ def expanded(text: str) -> str:
     return text if text.isascii() else _TYPESET.sub(lambda match: _PLAIN[match[0]], text)
 
 
-def _joined(match: re.Match[str]) -> str:
-    before, hyphen, after = match.groups()
+def _hyphen(match: re.Match[str]) -> str:
+    """What is left of one at a line's end."""
+    (hyphen, after), text, at = match.groups(), match.string, match.start()
+    before = _LETTERS.match(text[max(0, at - _LONGEST_WORD) : at][::-1])[0][::-1]  # type: ignore[index]
+    if not (before and after) or hyphen == "–":
+        return hyphen + " " * (hyphen == "\u00ad")
     one_word = (after[0].islower() and not before.isupper()) or (before.isupper() and after.isupper())
-    in_compound = "-" in (
-        match.string[match.start() - 1 : match.start()],
-        match.string[match.end() : match.end() + 1],
-    )
+    start, end = at - len(before), match.end() + len(after)
+    in_compound = "-" in (text[start - 1 : start], text[end : end + 1])
     first, second = before.lower(), after.lower()
     is_compound = (
         first in _KEEP_THEIR_HYPHEN
         or (second in _SECOND_HALVES and first not in _PREFIXES)
         or f"{first}-{second}" in _COMPOUNDS
     )
-    return before + after if one_word and not in_compound and not is_compound else before + hyphen + after
+    return "" if one_word and not in_compound and not is_compound else hyphen

@@ -15,8 +15,8 @@ from tagengine.values.text import expanded, mended
 
 _GAP = r"[-‐–\u00ad\s]"
 _ANY_GAP = re.compile(f"{_GAP}*+")
-# All that `mended` may change: a ligature, or a gap that holds more than dashes and lone spaces.
-_UNEVEN = re.compile(rf"([ﬀ-ﬆ])|(?<!{_GAP})(?={_GAP}*?(?:[^\S ]|  |\u00ad|^ | \Z)){_GAP}++")
+# All that `mended` may change: a ligature, or a gap other than one dash or space. A set is quick to find.
+_UNEVEN = re.compile(rf"[{_GAP[1:-1]}ﬀ-ﬆ](?:(?<=([ﬀ-ﬆ]))|(?:(?<![-‐– ])|(?<=^ )|(?={_GAP}|\Z)){_GAP}*+)")
 _AFTER_LINK = re.compile(r"\s[(\[]?(?:[A-Z][a-z]+|accessed|last|cited)\b(?![./_-]\w)")
 
 

@@ -13,8 +13,6 @@ from tagengine.features import layout, lines
 from tagengine.features.tokens import Tokens
 from tagengine.values.text import mended
 
-_WIDEST_PRINTED = 220
-"""A text whose usual line has more characters has a line for each paragraph."""
 _ENDS_SENTENCE = re.compile(r"[.!?:。][\"'”’)\]⁰¹²³⁴-⁹,–\d]{0,12}$")
 
 
@@ -54,13 +52,12 @@ def _is_heading(paragraph: Sequence[str], is_short: bool) -> bool:
 
 def _signs(printed: Tokens) -> tuple[Array, Array, Array]:
     """Whether each line ends early, whether it may open a paragraph, and whether it surely does."""
-    lengths = np.sort(printed.ends - printed.starts)
-    is_wrapped = lengths[lengths.cumsum().searchsorted(lengths.sum() / 2)] <= _WIDEST_PRINTED
-    is_word = (layout.look("size", printed) > 0) & np.isnan(layout.look("top", printed))
+    is_printed, is_styled = (layout.look(name, printed) >= 0 for name in ("top", "size"))
+    is_whole = ~is_printed & (is_styled | (lines.wrapping(printed) >= lines.WRAPPINGS.index("ragged, with stops")))
     spacing = lines.spacing(printed)
     is_set_off = (lines.alignment(printed) == lines.ALIGNMENTS.index("indented")) | (
         spacing >= lines.SPACINGS.index("wider")
     )
-    is_apart = (spacing == lines.SPACINGS.index("much wider")) | is_word | (not is_wrapped)
+    is_apart = (spacing == lines.SPACINGS.index("much wider")) | is_whole
     own = printed.ends - printed.starts
     return own < 0.85 * np.maximum(np.roll(own, 1), np.roll(own, -1)), is_set_off, is_apart
