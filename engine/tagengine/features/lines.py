@@ -93,7 +93,9 @@ def wrapping(lines: Tokens) -> Array:
     signs = (words(lines).contents[word(lines, -1)] == mask(Kind.DOT), width(lines) == WIDTHS.index("usual"))
     stopped, full = (np.bincount(lines.owners, each) / np.maximum(lines.sizes - 2, 1) for each in signs)
     lengths = lines.ends - lines.starts
-    is_long = 4 * np.bincount(lines.owners, lengths * (lengths > _WIDEST_PRINTED)) > np.bincount(lines.owners, lengths)
+    is_long = 4 * np.bincount(lines.owners, lengths * (lengths > _WIDEST_PRINTED)) > np.bincount(
+        lines.owners, lengths
+    )
     return np.asarray(np.where(is_long, 3, (full < 0.3) * (1 + (stopped > 0.6)))[lines.owners])
 
 

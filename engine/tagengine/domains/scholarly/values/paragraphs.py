@@ -53,7 +53,9 @@ def _is_heading(paragraph: Sequence[str], is_short: bool) -> bool:
 def _signs(printed: Tokens) -> tuple[Array, Array, Array]:
     """Whether each line ends early, whether it may open a paragraph, and whether it surely does."""
     is_printed, is_styled = (layout.look(name, printed) >= 0 for name in ("top", "size"))
-    is_whole = ~is_printed & (is_styled | (lines.wrapping(printed) >= lines.WRAPPINGS.index("ragged, with stops")))
+    is_whole = ~is_printed & (
+        is_styled | (lines.wrapping(printed) >= lines.WRAPPINGS.index("ragged, with stops"))
+    )
     spacing = lines.spacing(printed)
     is_set_off = (lines.alignment(printed) == lines.ALIGNMENTS.index("indented")) | (
         spacing >= lines.SPACINGS.index("wider")
