@@ -1,14 +1,17 @@
-"""ISO 3166 codes of countries, by their names in several languages."""
+"""ISO 3166 codes of countries, by their names in several languages, and where towns and regions lie."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_left
 from functools import cache
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("countries.tsv")
 CITIES = Path(__file__).with_name("cities.tsv")
+TOWNS = Path(__file__).with_name("towns.tsv")
+REGIONS = Path(__file__).with_name("regions.tsv")
 
 SHARED_NAMES = {"georgia": ("GE", "US-GA"), "congo": ("CD", "CG"), "korea": ("KP", "KR")}
 """The countries and states that each name may mean. `CITIES` lists their cities."""
@@ -43,3 +46,25 @@ def country_in_address(name: str, city: str, address: str) -> str | None:
             place = places.pop()
             return None if places or not place or "-" in place else place
     return _USUAL.get(shared)
+
+
+def towns(name: str) -> dict[str, int]:
+    """Thousands of people in each town of this name, by its country or its US state: "CA", "US-WA"."""
+    return {place: int(size) for place, size in (each.split(":") for each in _row(TOWNS, lookup_form(name)))}
+
+
+def regions(name: str) -> list[str]:
+    """The ISO 3166-2 codes that a name, or an abbreviation in capitals, may mean. The likeliest is first."""
+    return _row(REGIONS, name.replace(".", "")) or _row(REGIONS, lookup_form(name))
+
+
+@cache
+def _lines(table: Path) -> list[bytes]:
+    return table.read_bytes().splitlines()
+
+
+def _row(table: Path, key: str) -> list[str]:
+    """The lines are sorted, which spares the start-up time of a dictionary."""
+    lines, start = _lines(table), f"{key}\t".encode(errors="replace")
+    at = bisect_left(lines, start)
+    return lines[at].decode().split()[1:] if at < len(lines) and lines[at].startswith(start) else []

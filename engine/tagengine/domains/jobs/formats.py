@@ -2,42 +2,37 @@
 
 from __future__ import annotations
 
-import re
+import html
 from typing import Any
 
 import orjson
 
 from tagengine.core.results import Result
+from tagengine.domains.jobs.values.address import Address
 from tagengine.domains.jobs.values.pay import Pay
 from tagengine.domains.jobs.values.postings import Posting
 from tagengine.formats.writing.output import ARRAY, Writer
 from tagengine.values import interpreted
 
-_EMPLOYMENT_TYPES = {
-    "FULL_TIME": r"full.?time",
-    "PART_TIME": r"part.?time",
-    "CONTRACTOR": r"^contract|freelance",
-    "TEMPORARY": r"temporary|fixed.term|seasonal",
-    "INTERN": r"intern",
-    "PER_DIEM": r"per diem",
-}
-_REMOTE = re.compile(r"(?:fully )?remote\b", re.I)
-
 
 def write(result: Result) -> bytes:
     found = interpreted(result, Posting)
-    place, years = found.location or "", found.experience_years
-    is_remote = _REMOTE.match(place)
-    address = _thing("PostalAddress", name=place, addressCountry=found.country_code)
+    is_remote, years = found.workplace == "remote", found.experience_years
+    # Google's list has the same names, but none for a permanent job.
+    types = [name.upper() for name in found.employment_types if name != "permanent"]
     posting = _thing(
         "JobPosting",
         identifier=result.id,
         title=found.title,
-        description=result.document.text,
+        description=html.escape(result.document.text, quote=False),  # it is read as HTML
+        datePosted=found.date_posted,
+        validThrough=found.valid_through,
+        jobStartDate=found.start_date,
         hiringOrganization=_thing("Organization", name=found.company),
-        jobLocation=None if is_remote else _thing("Place", address=address),
+        jobLocation=_place(found),
         jobLocationType="TELECOMMUTE" if is_remote else None,
-        employmentType=_employment_type(found.employment_type or ""),
+        applicantLocationRequirements=_thing("Country", name=found.country_code) if is_remote else None,
+        employmentType=types[0] if len(types) == 1 else types,
         baseSalary=_salary(found.salary or Pay()),
         experienceRequirements=_thing(
             "OccupationalExperienceRequirements", monthsOfExperience=years and round(12 * years)
@@ -57,9 +52,20 @@ def _thing(kind: str, **properties: Any) -> dict[str, Any]:
     return {"@type": kind, **known} if known else {}
 
 
-def _employment_type(words: str) -> str:
-    """The name that search engines know, if there is one."""
-    return next((name for name, signs in _EMPLOYMENT_TYPES.items() if re.search(signs, words, re.I)), words)
+def _place(found: Posting) -> dict[str, Any]:
+    """A remote job has one only if it names a town."""
+    address = found.address or Address()
+    if found.workplace == "remote" and not address.town:
+        return {}
+    postal = _thing(
+        "PostalAddress",
+        name=found.location,
+        addressLocality=address.town,
+        addressRegion=address.region,
+        postalCode=address.postcode,
+        addressCountry=address.country,
+    )
+    return _thing("Place", address=postal)
 
 
 def _salary(pay: Pay) -> dict[str, Any]:

@@ -30,7 +30,12 @@ def test_a_whole_posting():
         "hiringOrganization": {"@type": "Organization", "name": "Ost"},
         "jobLocation": {
             "@type": "Place",
-            "address": {"@type": "PostalAddress", "name": "Oslo, Norway", "addressCountry": "NO"},
+            "address": {
+                "@type": "PostalAddress",
+                "name": "Oslo, Norway",
+                "addressLocality": "Oslo",
+                "addressCountry": "NO",
+            },
         },
         "employmentType": "PART_TIME",
         "baseSalary": {
@@ -49,6 +54,26 @@ def test_what_is_unknown_is_left_out():
 
 
 def test_many_postings_are_one_array_that_cannot_close_a_script():
-    document = WRITERS["jsonld"].document([result("a &lt;/script&gt;"), result("b")])
+    document = WRITERS["jsonld"].document([result("<title>a &lt;/script&gt;</title>"), result("b")])
     assert b"<" not in document
-    assert [posting["description"] for posting in json.loads(document)] == ["a </script>", "b"]
+    assert [posting["description"] for posting in json.loads(document)] == ["a &lt;/script&gt;", "b"]
+
+
+def test_a_remote_job_has_what_google_requires():
+    markup = (
+        "<title>Clerk</title> <company>Ost</company> <location>Remote (Canada)</location>\n"
+        "<employment_type>Permanent, full or part time</employment_type>\n"
+        "Posted <date>2 May 2027</date>. Apply by <date>May 30, 2027</date>"
+    )
+    posting = written(markup)
+    assert posting["applicantLocationRequirements"] == {"@type": "Country", "name": "CA"}
+    assert (posting["datePosted"], posting["validThrough"]) == ("2027-05-02", "2027-05-30")
+    assert posting["employmentType"] == ["FULL_TIME", "PART_TIME"]
+    assert posting["jobLocationType"] == "TELECOMMUTE"
+    assert "jobLocation" not in posting
+
+
+def test_a_hybrid_job_is_not_telecommuting():
+    posting = written("<location>Hybrid remote in Austin, TX 78701</location>")
+    assert "jobLocationType" not in posting
+    assert posting["jobLocation"]["address"]["postalCode"] == "78701"

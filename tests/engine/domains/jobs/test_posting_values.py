@@ -26,7 +26,6 @@ def values(markup):
         ("[$80,000] CAD", 80_000, 80_000, "CAD", None),
         ("[US$70k]", 70_000, 70_000, "USD", None),
         ("Hourly rate: [A$40]", 40, 40, "AUD", "hour"),
-        ("[£30,000] annual bonus", 30_000, 30_000, "GBP", None),
         ("[£30,000 + £5,000] car", 30_000, 30_000, "GBP", None),
         ("up to [£400 per day]", None, 400, "GBP", "day"),
         ("[£24,000 paid monthly]", 24_000, 24_000, "GBP", None),
@@ -40,7 +39,7 @@ def values(markup):
         ("[$100k]+equity", 100_000, 100_000, "USD", None),
         ("[40 000 kr]", 40_000, 40_000, None, None),
         ("<location>Sydney, Australia</location> [$90k]", 90_000, 90_000, "AUD", None),
-        ("<location>Toronto, ON</location> [$90k]", 90_000, 90_000, None, None),
+        ("<location>Toronto, ON</location> [$90k]", 90_000, 90_000, "CAD", None),
     ],
 )
 def test_salary(markup, low, high, currency, period):
@@ -53,7 +52,7 @@ def test_salary(markup, low, high, currency, period):
     "pay", ["competitive", "£****", "$90k-$60k", "£1,2,3", "10% bonus", "$0", "9" * 5000]
 )
 def test_unreadable_pay_is_left_out(pay):
-    assert values(f"<salary>{pay}</salary>") == {}
+    assert "salary" not in values(f"<salary>{pay}</salary>")
 
 
 @pytest.mark.parametrize(
@@ -75,26 +74,13 @@ def test_experience(words, years):
     assert values(f"<experience>{words}</experience>").get("experience_years") == years
 
 
-@pytest.mark.parametrize(
-    ("place", "code"),
-    [
-        ("Munich, Germany", "DE"),
-        ("Leeds (UK)", "GB"),
-        ("Fresno, CA", None),
-        ("Macon, Georgia", None),
-        ("Paris", None),
-    ],
-)
-def test_only_a_named_country_gives_a_code(place, code):
-    assert values(f"<location>{place}</location>").get("country_code") == code
-
-
 def test_the_most_confident_span_gives_a_single_value():
     example = inline.read_typed(
         "<title>Boss</title> <title>Head\nCook</title> <skill>C</skill> <skill>C</skill>"
     )
     example.spans[0].confidence = 0.4
-    assert values_of("posting", example) == {"title": "Head Cook", "skills": ["C"]}
+    found = values_of("posting", example)
+    assert (found["title"], found["skills"], found["sources"]) == ("Head Cook", ["C"], {"title": "model"})
 
 
 def test_line_break_hyphens_are_mended():

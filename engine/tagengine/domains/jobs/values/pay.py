@@ -1,66 +1,107 @@
-"""Pay as numbers: a minimum, a maximum, a currency and a period."""
+"""Base pay as numbers. A span only says where to look: it may cut a range short, or mark a bonus."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
+from typing import NamedTuple
 
+from tagengine.core.documents import Span
 from tagengine.core.results import Values
+from tagengine.domains.jobs.values import context, money
 
-_CODES = (
-    "USD|EUR|GBP|CHF|CAD|AUD|NZD|SGD|HKD|INR|JPY|CNY|KRW|SEK|NOK|DKK|PLN|CZK|HUF|RON|ZAR|NGN|KES|AED|SAR|ILS"
-    "|BRL|MXN|PHP|MYR"
-)
-# Signs that stand for several currencies, such as kr and ¥, are left out.
-_SIGNS = {
-    "US$": "USD",
-    "CA$": "CAD",
-    "C$": "CAD",
-    "AU$": "AUD",
-    "A$": "AUD",
-    "NZ$": "NZD",
-    "S$": "SGD",
-    "HK$": "HKD",
-    "MX$": "MXN",
-    "R$": "BRL",
-    "€": "EUR",
-    "EURO": "EUR",
-    "£": "GBP",
-    "₹": "INR",
-    "LPA": "INR",
-    "ZŁ": "PLN",
-    "₦": "NGN",
-    "₪": "ILS",
-    "₱": "PHP",
-    "₩": "KRW",
-}
-_CURRENCY = re.compile(rf"(?<![A-Z])(?:{_CODES})(?![A-Z])|{'|'.join(map(re.escape, _SIGNS))}")
-_SCALES = {"": 1, "k": 10**3, "lpa": 10**5, "lakh": 10**5, "lakhs": 10**5, "m": 10**6, "million": 10**6}
-_AMOUNT = re.compile(
-    rf"(\d++(?:[.,'’]\d++| \d{{3}}(?!\d))*+)(?: ?({'|'.join(filter(None, _SCALES))})(?![a-z]))?", re.I
-)
-_NUMBER = re.compile(
-    r"(?P<whole>\d{1,9}|[1-9]\d{0,2}(?P<mark>[.,'’ ])(?:\d{2,3}(?P=mark)){0,2}\d{3})"
-    r"(?:(?!(?P=mark))[.,](?P<part>\d\d?))?"
-)
-_RANGE = re.compile(r"[-–—−~]|\b(?:to|and|bis)\b", re.I)
-_PER = r"(?:/ ?|\b(?:per|an?|each|pro) )"
-_PLAINLY = r"(?<![\w-])(?<!semi )(?<!bi )(?<!paid )"  # "paid monthly" says when, not for how long
+Amount = re.Match[str]
+
+_REACH = 130
+_MOST_SPANS = 40
+_WIDEST_RANGE = 50  # of its top to its bottom
+_SPACES = str.maketrans("\u00a0\u202f\u2009\t\r", "     ")
+
+_PER = r"(?:/ ?|\b(?:per|an?|each|every|pro|par|im) ?)"
+_PLAINLY = r"(?<![a-z-])(?<!semi )(?<!bi )(?<!paid )"  # "paid monthly" says when, not for how long
+_END = "(?-i:(?![a-z]))"
 _PERIODS = {
-    "hour": rf"{_PER}(?:hour|hr|h|stunde)\b|\bhourly|(?<![a-z])p[./]?h\b",
-    "day": rf"{_PER}(?:day|tag)\b|{_PLAINLY}daily|\bday rate|(?<![a-z])p[./]?d\b",
-    "week": rf"{_PER}(?:week|wk)\b|{_PLAINLY}weekly|(?<![a-z])p[./]?w\b",
-    "month": rf"{_PER}(?:month|mo|monat)\b|{_PLAINLY}monthly|\bpcm\b",
-    "year": rf"{_PER}(?:year|yr|annum|jahr)\b|\bannual(?:ly)?\b|\byearly|(?<![a-z])l?p[./]?a\b",
+    "hour": rf"{_PER}(?:hour|hr|h|stunde|heure|uur){_END}|hourly|(?<![a-z])(?:p[./]?hr?|(?<![a-z] )hr){_END}",
+    "day": rf"{_PER}(?:day|tag|jour){_END}|{_PLAINLY}daily|\bday rate|(?<![a-z])p[./]?d\b",
+    "week": rf"{_PER}(?:week|wk){_END}|{_PLAINLY}weekly|(?<![a-z])p[./]?w\b",
+    "month": rf"{_PER}(?:(?:calendar )?month|mo|mth|monat|mois|maand){_END}|{_PLAINLY}monthly"
+    r"|(?<![a-z])p[./]?c?m\b",
+    "year": rf"{_PER}(?:year|yr|annum|jahr|jaar){_END}|(?:/|par )an\b|(?<!semi-)annual(?:ly"
+    rf"|i[sz]ed)?{_END}|yearly"
+    r"|(?<![a-z])l?p[./]? ?a\b",
 }
-_PERIOD = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items())
-_PERIOD_AFTER = rf" ?(?:gross |brutto )?\(?(?:{_PERIOD})(?! (?:bonus|leave))"
-_PERIOD_BEFORE = rf"(?:{_PERIOD})(?: (?:base|gross|salary|pay|rate|wage|range|is|of))*+[: ]*$"
-_BOUND = re.compile(
-    r"\b(?P<not>not? )?(?:(?P<ceiling>up ?to|max(?:imum|\.)?(?: of)?|under|below|less than)"
-    r"|from|starting at|at least|min(?:imum|\.)?(?: of)?|over|above|more than) \S{0,3} ?$"
+_PERIOD = "(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PERIODS.items()) + ")"
+_PERIOD_AFTER = re.compile(
+    r"\+?(?:[ ,(]{0,2}(?:gross|brutto|bruto?|net|base|basic|salary|pay|ctc|fte|doe|pro[ -]rata"
+    r"|\+ ?super)\b\)?){0,3}"
+    rf"[ (/]{{0,3}}{_PERIOD}(?! (?:bonus|leave))\.?\)?",
+    re.I,
 )
-_NEARBY = 40
+# A period that belongs to something else matches without a group.
+_PERIOD_BEFORE = re.compile(
+    r"(?:(?:hours?|hrs?|days?|shifts?|weeks?|nights?|times|once|twice) ?(?:/ ?|per |an? |each )\w+"
+    r"|\d ?(?:hrs?|pm)\b"
+    rf"|(?-i:HR|PA|PM)\b|[a-z]+ (?:bonus|leave|holiday|review|hours(?! ?/| per| an? )))|{_PERIOD}",
+    re.I,
+)
+# For a period that does not follow the amount: "weekly pay, $18" is no rate for a week.
+_CREDIBLE = {
+    "hour": (0, 5000),
+    "day": (20, 10**5),
+    "week": (100, 10**7),
+    "month": (100, 10**9),
+    "year": (1000, 10**10),
+}
+
+_GRADE = r"(?:band|grade|scale|level|step|point|tier|scp|sp|range [a-z]|(?-i:[A-Z]{1,4}))"
+_GRADED = re.compile(rf"\b(?!ctc|pay|rate|wage|to|from|min|max){_GRADE}s?[ :-]{{0,2}}$|[a-z#]$", re.I)
+_COUNTED = re.compile(
+    r"\+?[ -]?(?:%|(?:hours|hrs|days|weeks|months|years|yrs|shifts?|miles|percent|fte|wte"
+    r"|[ap]\.?m\.?(?<!\d p\.m\.)"
+    r"|(?:hour|day|week|month|year) (?!ctc)\w+|st|nd|rd|th)\b)|:\d\d|/\d|\(k\)",
+    re.I,
+)
+_TO = re.compile(
+    r" *(?:\([^()\n]{1,30}\) *)?,? *(?:[-–—−‐‑~]+(?: ?to)?|to|bis|à|tot|through|(?P<and>and)"
+    r"|(?:\w+ ){0,2}(?:rising|increasing|progressi\w+|up) (?:up )?to)\s*(?:a max\w* of |up to )?"
+    rf"(?:{_GRADE} ?\d{{1,2}}[a-z]?[ :(–-]*)?",
+    re.I,
+)
+_LOWEST = re.compile(
+    r"(?:\b|(?-i:(?=M)))min(?:imum)?\b|\b(?:low(?:est)?|from|start(?:s|ing)?|bottom)\b", re.I
+)
+_HIGHEST = re.compile(r"(?:\b|(?-i:(?=M)))max(?:imum)?\b|\b(?:high(?:est)?|top)\b|\bto:", re.I)
+_MIDDLE = re.compile(r"mid(?:[ -]?point|dle)?\b", re.I)
+_BOUND = re.compile(
+    r"\b(?P<not>not? )?(?:(?P<ceiling>up ?to|max(?:imum|\.)?|under|below|less than|as much as)"
+    r"|from|start(?:ing|s) at|at least|min(?:imum|\.)?|over|above|more than)"
+    r"(?: (?:annual|hourly|base|salary|pay|rate|of|is))*[: ]*$",
+    re.I,
+)
+
+_ON_TARGET = r"ote|o\.t\.e|on[ -]target(?: earnings?)?|total (?:target )?(?:comp\w*|earnings|cash)"
+_EXTRA = (
+    rf"(?:{_ON_TARGET}|bonus(?:es)?|commissions?|sign(?:ing|[ -]?on)|golden hello|relocation"
+    r"|allowances?|tips|overtime"
+    r"|reimburse\w+|differentials?|incentives?|tuition|insurance|referral|equity|weighting"
+    r"|supplement|budgets?"
+    r"|revenues?|turnover|funding|raised|arr|quota|deal size|vouchers?|discounts?|costs?|fees?|assistance)\b"
+)
+_CUES = re.compile(
+    rf"(?:plus|\+|excl\w*\.?|incl\w*\.?|and|&|with|before) {_EXTRA}(?=\)|:| is| ranges?)"  # names no amount
+    rf"|\b(?P<extra>{_EXTRA}(?: (?:pay|rate|salary|range))*)"
+    r"|(?P<base>salary|salaire|gehalt|(?:\b|(?-i:(?=[A-Z])))(?:pay(?:s|ing)?|wages?|rates?|base"
+    r"|basic|ctc|compensation"
+    r"|remuneration|package|stipend|earn)\b)",
+    re.I,
+)
+_EXTRA_AFTER = re.compile(
+    r"\+? \(?(?:(?!(?:plus|with|and|or|base|basic|salary|inc\w*|exc\w*|before|doe)\b)[a-z-]+ ){0,2}"
+    rf"(?:(?P<target>{_ON_TARGET})\b|{_EXTRA})(?!:| ?(?:of |up to |is |[-–] )?[$£€₹]| (?:available"
+    r"|eligible))",
+    re.I,
+)
 
 
 class Pay(Values):
@@ -70,49 +111,153 @@ class Pay(Values):
     period: str | None = None
 
 
-def read(text: str, start: int, end: int, dollar: str | None = "USD") -> Pay | None:
-    """The pay at these offsets, or nothing. `dollar` is what a bare $ means here."""
-    pay = " ".join(text[start:end].split())
-    before, after = text[max(start - _NEARBY, 0) : start], text[end : end + _NEARBY]
-    amounts = list(_AMOUNT.finditer(pay))[:2]
-    if len(amounts) == 2 and not _RANGE.search(pay, amounts[0].end(), amounts[1].start()):
-        amounts.pop()
-    numbers = [number for amount in amounts if (number := _number(amount[1]))]
-    if not amounts or len(numbers) < len(amounts) or pay[amounts[-1].end() :].lstrip().startswith("%"):
+class Offer(NamedTuple):
+    """Pay whose currency may still depend on the place."""
+
+    low: Decimal | None
+    high: Decimal | None
+    currencies: tuple[str, ...]
+    period: str | None
+    is_called_pay: bool
+
+    def in_countries(self, countries: Collection[str]) -> Pay:
+        currency = money.currency(self.currencies, countries)
+        return Pay(min=_plain(self.low), max=_plain(self.high), currency=currency, period=self.period)
+
+
+def best(text: str, spans: Iterable[Span]) -> Offer | None:
+    """Of equally good offers, the first."""
+    scored = [
+        (
+            span.confidence
+            + (offer.is_called_pay + bool(offer.low and offer.high and offer.low < offer.high)) / 2,
+            offer,
+        )
+        for span in list(spans)[:_MOST_SPANS]
+        for offer in _offers(text, span.start, min(span.end, span.start + _REACH))
+    ]
+    top = max((score for score, _ in scored), default=0)
+    return next((offer for score, offer in scored if score > top - 0.15), None)
+
+
+def stated(words: str) -> Offer | None:
+    text = f"Pay: {words}"
+    return best(text, [Span(0, len(text), "salary")])
+
+
+def _offers(text: str, start: int, end: int) -> Iterator[Offer]:
+    offset = max(start - _REACH, 0)
+    text = text[offset : end + _REACH].translate(_SPACES)
+    amounts = [each for each in money.AMOUNT.finditer(text) if _may_be_money(each)]
+    floor = 0  # what lies before it was about another figure
+    while amounts and amounts[0].start() < end - offset:
+        first = amounts.pop(0)
+        last = _top(first, amounts, floor) or first
+        if last is not first:
+            del amounts[: amounts.index(last) + 1]
+        if last.end() > start - offset and (offer := _offer(first, last, floor)):
+            yield offer
+        if _is_marked(first) or _is_marked(last):
+            floor = _tail(last)
+            floor = extra.end() if (extra := _EXTRA_AFTER.match(text, floor)) else floor
+
+
+def _is_marked(amount: Amount) -> bool:
+    return bool(amount["before"] or amount["after"] or amount["scale"])
+
+
+def _may_be_money(amount: Amount) -> bool:
+    text, start = amount.string, amount.start()
+    if amount["before"] or amount["after"]:
+        return not text.startswith("%", amount.end())
+    if amount["scale"]:
+        return amount["digits"] != "401"
+    is_grade = len(amount["digits"]) < 3 and _GRADED.search(text[max(start - 12, 0) : start])
+    return not (is_grade or _COUNTED.match(text, amount.end()))
+
+
+def _tail(amount: Amount) -> int:
+    """Where it ends, with its period."""
+    period = _PERIOD_AFTER.match(amount.string, amount.end())
+    return period.end() if period else amount.end()
+
+
+def _top(low: Amount, later: list[Amount], floor: int) -> Amount | None:
+    """The other end of a range that starts with this amount."""
+    text, at = low.string, _tail(low)
+    lead = text[max(low.start() - 45, floor) : low.start()]
+    for high in later[:2]:
+        gap = text[at : high.start()]
+        if joined := _TO.fullmatch(gap):
+            extra = _EXTRA_AFTER.match(text, _tail(high))
+            is_other = extra and not extra["target"] and _size(high) < _size(low)
+            is_list = joined["and"] and "between" not in lead.lower() + text[low.start() : at]
+            is_code = (
+                high["before"] and not _is_marked(low) and _size(high) > 10 * _size(low) * money.scale(high)
+            )
+            return None if is_other or is_list or is_code else high
+        if len(gap) < 60 and context.nearest(_CUES, gap) != "extra":
+            if _HIGHEST.search(gap) and (_LOWEST.search(lead) or _LOWEST.search(gap)):
+                return high
+            if _LOWEST.search(gap) and _HIGHEST.search(lead) and _size(high) < _size(low):
+                return high
+        if _MIDDLE.search(gap):
+            at = _tail(high)
+        elif _is_marked(high):
+            break
+    return None
+
+
+def _size(amount: Amount) -> Decimal:
+    return (money.number(amount) or Decimal()) * money.scale(amount)
+
+
+def _offer(first: Amount, last: Amount, floor: int) -> Offer | None:
+    text = first.string
+    lead, heading = context.lead(text, first.start(), floor), context.heading(text, first.start(), floor)
+    is_alone = not re.search(r"[a-z]{4}", lead)
+    cue = context.nearest(_CUES, f"{heading * is_alone}\n{lead}")
+    after = _PERIOD_AFTER.match(text, last.end()) or _PERIOD_AFTER.match(text, first.end())
+    period = "year" if (last["scale"] or "").lower() == "lpa" else after and after.lastgroup
+    extra = _EXTRA_AFTER.match(text, _tail(last))
+    if cue == "extra" or (extra and (extra["target"] or not (cue and period))):
         return None
-    scales = [_SCALES[(amount[2] or "").casefold()] for amount in amounts]
-    if scales[0] == 1 and numbers[0] <= numbers[-1]:  # 140-175k
-        scales[0] = scales[-1]
-    low, high = numbers[0] * scales[0], numbers[-1] * scales[-1]
-    if low > high:
+    currencies = money.meanings(first, last)
+    is_count = re.search(r"(?i)\b(?:hours?|weeks?|days?)(?: (?:per|a) \w+)?[: ]*$", lead) and not re.search(
+        r"(?i)(?:pay|rate|salary|wage) per \w+[: ]*$", lead
+    )
+    if not (currencies or last["scale"]) and (cue != "base" or is_count):
         return None
 
-    found = Pay(min=_plain(low), max=_plain(high))
-    if len(amounts) == 1:
-        lead = (before + pay[: amounts[0].start()]).lower()
-        bound = _BOUND.search(lead)
-        if bound and bool(bound["ceiling"]) != bool(bound["not"]):
-            found.min = None
-        elif bound or re.match(r"\+(?! ?\w)", pay[amounts[0].end() :] + after):
-            found.max = None
-    if named := _CURRENCY.search(pay.upper()) or _CURRENCY.match(after.lstrip(" (")):
-        found.currency = _SIGNS.get(named[0], named[0])
-    elif dollar and re.search(r"(?<![A-Z])\$", pay):
-        found.currency = dollar
-    if period := (
-        re.search(_PERIOD, pay, re.I)
-        or re.match(_PERIOD_AFTER, after, re.I)
-        or re.search(_PERIOD_BEFORE, before, re.I)
+    is_small = period == "hour" and currencies[:1] in (("USD",), ("CAD",), ("AUD",), ("GBP",))
+    low, high = money.number(first, is_small), money.number(last, is_small)
+    if not low or not high:
+        return None
+    # In "140-175k" and "$40-45,000", the bottom shares the top's thousands.
+    shared = money.scale(last) if low <= high else 1
+    shared = 1000 if low < 1000 and low * 1000 <= high < low * 3000 else shared
+    low, high = low * (money.scale(first) if first["scale"] else shared), high * money.scale(last)
+    if low > high and _HIGHEST.search(lead):
+        low, high = high, low
+    if not low <= high <= low * _WIDEST_RANGE or (
+        high >= 10**6 and (last["scale"] or " ")[0] in "mMbB" and not cue
     ):
-        found.period = period.lastgroup
-    return found
+        return None
+
+    if not period:
+        about_pay = context.nearest(_CUES, heading) == "base" or is_alone
+        period = context.nearest(_PERIOD_BEFORE, f"{heading * about_pay}\n{lead}")
+        if period and not _CREDIBLE[period][0] <= low <= _CREDIBLE[period][1]:
+            period = None
+    offer = Offer(low, high, currencies, period, cue == "base")
+    if first is last:
+        bound = _BOUND.search(lead[-50:])
+        if bound and bool(bound["ceiling"]) != bool(bound["not"]):
+            return offer._replace(low=None)
+        if bound or re.match(r"\+(?! ?\w)", text[last.end() : last.end() + 3]):
+            return offer._replace(high=None)
+    return offer
 
 
-def _number(digits: str) -> Decimal | None:
-    """A mark before three digits groups thousands; before one or two, it is the decimal point."""
-    match = _NUMBER.fullmatch(digits)
-    return Decimal(re.sub(r"\D", "", match["whole"]) + f".{match['part'] or 0}") if match else None
-
-
-def _plain(number: Decimal) -> int | float:
-    return int(number) if number == int(number) else float(number)
+def _plain(number: Decimal | None) -> int | float | None:
+    return None if number is None else int(number) if number == int(number) else float(number)

@@ -1,14 +1,14 @@
-"""What an advert says about its job. Where a field has one value, the most confident span gives it."""
+"""What an advert says about its job. What the document states outright wins over the model's spans."""
 
 from __future__ import annotations
 
-import re
+from collections import defaultdict
 from typing import Any
 
 from tagengine.core.documents import Span
 from tagengine.core.results import Result, Values
-from tagengine.domains.jobs.values import pay
-from tagengine.values.places import country_code
+from tagengine.domains.jobs.values import address, dates, experience, pay, sources, terms
+from tagengine.domains.jobs.values.address import Address
 from tagengine.values.text import mended
 
 _SINGLE = ("title", "company", "location", "employment_type")
@@ -20,87 +20,93 @@ _LISTS = {
     "contact": "contacts",
 }
 LABELS = frozenset({*_SINGLE, *_LISTS, "salary", "experience"})
-
-# Where a bare $ is not the US dollar. Without a country, these places leave the currency unread.
-_DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD", "MX": "MXN"}
-_OTHER_DOLLAR_PLACES = re.compile(
-    r"\b(?:ON|BC|QC|AB|MB|SK|NS|NB|NSW|VIC|QLD|ACT|Ontario|Qu[eé]bec|Alberta|British Columbia|Queensland"
-    r"|Toronto|Vancouver|Montr[eé]al|Ottawa|Calgary|Sydney|Melbourne|Brisbane|Perth|Adelaide|Auckland"
-    r"|Wellington)\b"
-)
-
-_WORDS = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-_COUNT = rf"\d\d?(?:\.\d)?|{_WORDS}"
-_DURATION = re.compile(
-    rf"(?<![\w.,-])({_COUNT})(?: \(\w{{1,6}}\+?\))?(?: ?(?:[-–—]|to|or) ?(?:{_COUNT}|more))?"
-    r"(?: ?\+| plus)?[ -]?(year|yr|month)"
-)
-# A ceiling, or the employer's own experience.
-_NOT_ASKED = re.compile(
-    r"(?:\b(?:up to|(?<!no )(?<!not )(?:less|fewer) than|under|not? more than"
-    r"|at most|max(?:imum|\.)?(?: of)?)"
-    r"|(?:\bwe (?:have|bring)|\bwe['’]ve|\bour (?:\w+ ){1,2}(?:has|have|brings?))"
-    r"(?: over| more than| nearly| almost)?) $"
-)
-_LONGEST_CAREER = 40
+_LIKELY = 0.5
+_SOURCED = (*_SINGLE, "salary", "experience_years", "date_posted", "valid_through", "start_date")
 
 
 class Posting(Values):
     title: str | None = None
     company: str | None = None
     location: str | None = None
+    address: Address | None = None
+    workplace: str | None = None
     employment_type: str | None = None
+    employment_types: list[str] = []
     country_code: str | None = None
     salary: pay.Pay | None = None
     experience_years: int | float | None = None
+    date_posted: str | None = None
+    valid_through: str | None = None
+    start_date: str | None = None
     skills: list[str] = []
     qualifications: list[str] = []
     domains: list[str] = []
     dates: list[str] = []
     contacts: list[str] = []
+    sources: dict[str, str] = {}
+    missing_properties: list[str] = []
 
 
 def read(result: Result) -> Posting:
-    text, spans = result.document.text, result.spans
+    text, spans = result.document.text, defaultdict[str, list[Span]](list)
+    for span in result.spans:
+        spans[span.label].append(span)
+    stated = sources.stated(result.document)
+    given = {key: mended(words) for key, (words, _) in stated.items()}
 
     def words(span: Span) -> str:
         return mended(text[span.start : span.end])
 
-    def surest(label: str) -> list[Span]:
-        return sorted((span for span in spans if span.label == label), key=lambda span: -span.confidence)
-
-    named: dict[str, Any] = {label: words(span) for label in _SINGLE for span in surest(label)[:1]}
+    chosen = {label: best for label in _SINGLE if (best := _chosen(spans[label]))}
+    named: dict[str, Any] = {label: words(span) for label, span in chosen.items()}
+    named |= {label: given[label] for label in _SINGLE if label in given}
     for label, name in _LISTS.items():
-        named[name] = list(dict.fromkeys(words(span) for span in spans if span.label == label))
+        named[name] = list(dict.fromkeys(map(words, spans[label])))
     found = Posting(**named)
-    place = found.location or ""
-    country = found.country_code = _country(place)
-    dollar = _DOLLARS.get(country) if country else None if _OTHER_DOLLAR_PLACES.search(place) else "USD"
-    salaries = (pay.read(text, span.start, span.end, dollar) for span in surest("salary"))
-    found.salary = next(filter(None, salaries), None)
-    # An advert states its main requirement first, and lesser ones after it.
-    years = (
-        _years(text[max(span.start - 50, 0) : span.start], words(span))
-        for span in spans
-        if span.label == "experience"
+
+    offer = pay.stated(given["salary"]) if "salary" in given else pay.best(text, spans["salary"])
+    where = given.get("location", "")
+    if not where and (mention := chosen.get("location")):
+        where = mended(address.completed(text, mention.start, mention.end))
+    place, countries = address.read(where, offer.currencies if offer else ())
+    found.address, found.country_code = place if place != Address() else None, place.country
+    found.salary = offer.in_countries(countries) if offer else None
+    found.workplace = terms.workplace(found.location or "", text)
+    likely = (words(span) for span in spans["employment_type"] if span.confidence >= _LIKELY)
+    found.employment_types = terms.employment_types(
+        [given["employment_type"]] if "employment_type" in given else likely
     )
+    # An advert states its main requirement first, and lesser ones after it.
+    years = (experience.years(text, span) for span in spans["experience"])
     found.experience_years = next((each for each in years if each is not None), None)
+    days = dates.by_kind(text, spans["date"], place.country)
+    for key in ("date_posted", "valid_through", "start_date"):
+        setattr(found, key, dates.iso(given[key], place.country) if key in given else days.get(key))
+
+    found.sources = {
+        key: stated[key][1] if key in stated else "model"
+        for key in _SOURCED
+        if getattr(found, key) is not None
+    }
+    found.missing_properties = _missing(found)
     return found
 
 
-def _country(place: str) -> str | None:
-    """Only a country that is named: CA may be California, and Georgia is a state too."""
-    name = re.split(r"[,(/]| [-–] ", place)[-1].strip(" ).")
-    is_ambiguous = name.casefold() in ("georgia", "congo") or (len(name) == 2 and name not in ("UK", "US"))
-    return None if is_ambiguous else country_code(name)
+def _chosen(mentions: list[Span]) -> Span | None:
+    """The mention that gives a single value."""
+    return max(mentions, key=lambda span: span.confidence, default=None)
 
 
-def _years(before: str, experience: str) -> int | float | None:
-    """The least that is asked for."""
-    experience = experience.lower()
-    match = _DURATION.search(experience)
-    if not match or _NOT_ASKED.search(before.lower() + experience[: match.start()]):
-        return None
-    count = _WORDS.split("|").index(match[1]) if match[1].isalpha() else float(match[1])
-    years = round(count / 12, 2) if match[2] == "month" else count
-    return None if years > _LONGEST_CAREER else int(years) if years == int(years) else years
+def _missing(found: Posting) -> list[str]:
+    """The properties of a JobPosting that Google requires, and that the advert does not give."""
+    if found.workplace == "remote":
+        place = "applicantLocationRequirements"
+    else:
+        place = "addressCountry" if found.location else "jobLocation"
+    required = {
+        "title": found.title,
+        "hiringOrganization": found.company,
+        "datePosted": found.date_posted,
+        place: found.country_code,
+    }
+    return [name for name, value in required.items() if not value]
