@@ -1,5 +1,6 @@
 """Each table has a row for a way of writing. [Brackets] mark a span, and {braces} the location."""
 
+import random
 import re
 
 import pytest
@@ -90,6 +91,16 @@ def shown(found, keys, between=" "):
     [$10,000] Sign-On Bonus¶[$41 an hour] => 41 41 USD hour
     Salary (plus bonus): [$70,000] => 70000 70000 USD -
     [$60,000] plus commission => 60000 60000 USD -
+    Paying £41k a year (OTE [£53k]) => 41000 41000 GBP year
+    Insurance Agent - [$50,000 per year] => 50000 50000 USD year
+    The annual salary, excluding bonus and equity, is [$150,000] => 150000 150000 USD year
+    Overtime available, [£14 per hour] => 14 14 GBP hour
+    Point 17 ([£28,770]) to point 22 (£31,364) => 28770 31364 GBP -
+    Lower bound: [$100,000]¶Upper bound: [$120,000] => 100000 120000 USD -
+    Rate: [$17.50]¶Pay type: Hourly => 17.5 17.5 USD hour
+    Budget: [7.5 to 10 L.P.A.] => 750000 1000000 INR year
+    Salary: [Pay Grade 114] => none
+    Salary: [2024/25 rates] => none
     [£30,000] annual bonus => none
     On-target earnings of [$120,000] => none
     Tuition reimbursement [up to $5,250] a year => none
@@ -117,6 +128,10 @@ def test_pay(marked, wanted):
     The ideal candidate has [6 years of experience] => 6
     We are a firm seeking a welder with [4 years of experience] => 4
     A [12 month] contract. Needs 3-[5 years] => 3
+    Ost is proud of its [22 years of experience] => None
+    Ost, with [20 years of experience] in care, needs a nurse => None
+    Age requirement: minimum [21 years] => None
+    We have an opening for a cook with [5 years of experience] => 5
     No accidents in the past [3 years] => None
     Requirements:Degree[2+ years of experience] => 2
 """)
@@ -132,6 +147,7 @@ def test_experience(marked, wanted):
     New York => New York|-|-|US
     Washington, DC => Washington|DC|-|US
     Florida => -|Florida|-|US
+    Northern Colorado => -|Colorado|-|US
     Indiana, PA => Indiana|PA|-|US
     Plano, TX and Reston, VA => Plano|TX|-|US
     Macon, Georgia => Macon|Georgia|-|US
@@ -228,3 +244,12 @@ def test_stated_texts_win_and_are_read_like_spans(monkeypatch):
 """)
 def test_missing_properties(marked, wanted):
     assert values("title", marked)["missing_properties"] == ["hiringOrganization", "datePosted", wanted]
+
+
+def test_any_mixture_of_words_is_read_without_an_error():
+    pieces = "$ £ Rs. 0 5 18.50 1,200 ٣ ² k lakh - to min max / hr years ſix İ OTE ( ) , ¶ May 3/4/27 CA"
+    draw = random.Random(0)
+    for label in ("salary", "experience", "date", "location") * 150:
+        words = [draw.choice(("", " ")).join(draw.choices(pieces.split(), k=5)) for _ in range(3)]
+        pay = values(label, "Pay closes {}[{}x]{}".format(*words)).get("salary", {})
+        assert pay.get("min", 0) <= pay.get("max", float("inf"))

@@ -18,8 +18,12 @@ _POSTCODE = re.compile(
 )
 _POSTCODE_FIRST = re.compile(r"(\d{4,5}) (\D+)")
 _NEXT_PART = re.compile(
-    r"\)?(?:,? ?[,(–-] ?| in | within | (?=[A-Z\d]{2}))(?:the )?([A-Z\d]\w{0,20}(?: [A-Z\d]\w{1,20}){0,2})"
+    r"\)?(?:,? ?[,(–-] ?| (?:with)?in (?!\d)"
+    r"| (?=[A-Z\d]{2}))(?:the )?([A-Z\d]\w{0,20}(?: [A-Z\d]\w{1,20}){0,2})"
     r"(?: only)?(?=[,.;)\r\n]| [(|\d]|$)"
+)
+_SIDE = re.compile(
+    r"(?:(?:North|South|East|West)(?:east|west)?ern|Central|Upstate) (?!Australia|Cape|Territory)(.+)"
 )
 _NO_PLACE = re.compile(
     r"\b(?:(?:fully |100% )?remote(?:ly)?|hybrid|on[ -]?site|in[ -](?:person|office)|work from home"
@@ -75,6 +79,8 @@ def _read(place: str, currencies: tuple[str, ...]) -> tuple[Address, set[str]]:
     for at, part in enumerate(parts):
         if (led := _POSTCODE_FIRST.fullmatch(part)) and places.towns(led[2]):
             address.postcode, parts[at] = led.groups()
+        elif (side := _SIDE.fullmatch(part)) and places.regions(side[1]) and not places.towns(part):
+            parts[at] = side[1]
 
     if parts and (country := _country(parts)):
         meanings = [country]
@@ -109,7 +115,9 @@ def _country(parts: list[str]) -> str | None:
     if len(name) == 2 and len(parts) > 1 and any(each[:2] == name for each in places.regions(parts[-2])):
         return name if len(parts) > 2 or len(parts[-2]) <= 3 else None
     is_state = any(each.startswith(("US", "CA", "AU")) for each in places.regions(name))
-    is_unclear = name.casefold() == "congo" or (len(name) == 2 and not name.isupper())
+    is_unclear = name.casefold() == "congo" or (
+        len(letters := name.replace(".", "")) == 2 and letters not in ("UK", "US") and name != letters.upper()
+    )
     return None if is_state or is_unclear else places.country_code(name)
 
 

@@ -30,7 +30,7 @@ AMOUNT = re.compile(
         | \b(?:[Rr][Ss]\.?|kr\.?|RM|R(?=\ ?\d+[ ,]\d{{3}}|\d{{2,}}k?\b)) ) \ {{0,2}} )?
     (?P<digits> \d++ (?: [.,'’]\d++ | (?<!\d{{4}})(?<!\.\d\d)\ \d{{3}}(?![\d(k]|,\d{{3}}) )*+ )
     (?:/-|[,.]-(?!\ ?\d))?
-    (?: \ ? (?P<scale> (?i:k|lpa|la(?:kh|c|k)s?|crores?|cr|million|billion|bn)
+    (?: \ ? (?P<scale> (?i:k|l\.?p\.?a|la(?:kh|c|k)s?|crores?|cr|million|billion|bn)
         | [LM]M?(?![A-Z-][a-zA-Z]|\d) | m ) (?![a-z]) )?
     (?: \ ? \(? (?P<after> [€$£](?!\ ?\d)
         | (?:{_CODES}|CDN|(?i:euros?|eur|usd|gbp|dollars?|pounds?|rupees?|zł|kč|kr))(?![a-z]) ) \)? )?""",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ Amount = re.Match[str]
 
 _REACH = 130
 _MOST_SPANS = 40
+_AS_GOOD = 0.15  # a smaller difference in confidence decides nothing
 _WIDEST_RANGE = 50  # of its top to its bottom
 _SPACES = str.maketrans("\u00a0\u202f\u2009\t\r", "     ")
 
@@ -45,6 +46,10 @@ _PERIOD_BEFORE = re.compile(
     rf"|(?-i:HR|PA|PM)\b|[a-z]+ (?:bonus|leave|holiday|review|hours(?! ?/| per| an? )))|{_PERIOD}",
     re.I,
 )
+_PERIOD_FIELD = re.compile(
+    r"(?:pay|rate|salary) (?:type|basis|frequency|period): *(?:(?P<hour>hourly)|(?P<year>annual|yearly))",
+    re.I,
+)
 # For a period that does not follow the amount: "weekly pay, $18" is no rate for a week.
 _CREDIBLE = {
     "hour": (0, 5000),
@@ -63,15 +68,17 @@ _COUNTED = re.compile(
     re.I,
 )
 _TO = re.compile(
-    r" *(?:\([^()\n]{1,30}\) *)?,? *(?:[-–—−‐‑~]+(?: ?to)?|to|bis|à|tot|through|(?P<and>and)"
+    r"\)? *(?:\([^()\n]{1,30}\) *|min(?:imum)? )?,? *(?:[-–—−‐‑~]+(?: ?to)?|to|bis|à|tot|through|(?P<and>and)"
     r"|(?:\w+ ){0,2}(?:rising|increasing|progressi\w+|up) (?:up )?to)\s*(?:a max\w* of |up to )?"
     rf"(?:{_GRADE} ?\d{{1,2}}[a-z]?[ :(–-]*)?",
     re.I,
 )
 _LOWEST = re.compile(
-    r"(?:\b|(?-i:(?=M)))min(?:imum)?\b|\b(?:low(?:est)?|from|start(?:s|ing)?|bottom)\b", re.I
+    r"(?:\b|(?-i:(?=M)))min(?:imum)?\b|\b(?:low(?:e(?:r|st))?|floor|from|start(?:s|ing)?|bottom)\b", re.I
 )
-_HIGHEST = re.compile(r"(?:\b|(?-i:(?=M)))max(?:imum)?\b|\b(?:high(?:est)?|top)\b|\bto:", re.I)
+_HIGHEST = re.compile(
+    r"(?:\b|(?-i:(?=M)))max(?:imum)?\b|\b(?:high(?:e(?:r|st))?|upper|ceiling|top)\b|\bto:", re.I
+)
 _MIDDLE = re.compile(r"mid(?:[ -]?point|dle)?\b", re.I)
 _BOUND = re.compile(
     r"\b(?P<not>not? )?(?:(?P<ceiling>up ?to|max(?:imum|\.)?|under|below|less than|as much as)"
@@ -85,12 +92,16 @@ _EXTRA = (
     rf"(?:{_ON_TARGET}|bonus(?:es)?|commissions?|sign(?:ing|[ -]?on)|golden hello|relocation"
     r"|allowances?|tips|overtime"
     r"|reimburse\w+|differentials?|incentives?|tuition|insurance|referral|equity|weighting"
-    r"|supplement|budgets?"
-    r"|revenues?|turnover|funding|raised|arr|quota|deal size|vouchers?|discounts?|costs?|fees?|assistance)\b"
+    r"|supplement|tlr"
+    r"|budgets?(?= of)|revenues?|turnover|funding|raised|arr|quota|deal size|vouchers?|discounts?"
+    r"|costs?|fees?|assistance)\b"
 )
 _CUES = re.compile(
     rf"(?:plus|\+|excl\w*\.?|incl\w*\.?|and|&|with|before) {_EXTRA}(?=\)|:| is| ranges?)"  # names no amount
-    rf"|\b(?P<extra>{_EXTRA}(?: (?:pay|rate|salary|range))*)"
+    # Not "Insurance Agent", or a perk in an earlier clause.
+    rf"|\b(?P<extra>{_EXTRA}(?:[ (]+(?:{_EXTRA}|up|to|of|pay|rate|salary|range|potential"
+    r"|(?!and )(?-i:[a-z\d]+))\b\)?)"
+    r"{0,5}[ :(–-]*$)"
     r"|(?P<base>salary|salaire|gehalt|(?:\b|(?-i:(?=[A-Z])))(?:pay(?:s|ing)?|wages?|rates?|base"
     r"|basic|ctc|compensation"
     r"|remuneration|package|stipend|earn)\b)",
@@ -98,7 +109,8 @@ _CUES = re.compile(
 )
 _EXTRA_AFTER = re.compile(
     r"\+? \(?(?:(?!(?:plus|with|and|or|base|basic|salary|inc\w*|exc\w*|before|doe)\b)[a-z-]+ ){0,2}"
-    rf"(?:(?P<target>{_ON_TARGET})\b|{_EXTRA})(?!:| ?(?:of |up to |is |[-–] )?[$£€₹]| (?:available"
+    rf"(?:(?P<target>{_ON_TARGET})\b|{_EXTRA})(?!(?: bonus)?(?::| ?(?:of |up to |is |[-–] )?[$£€₹])"
+    r"| (?:available"
     r"|eligible))",
     re.I,
 )
@@ -120,24 +132,32 @@ class Offer(NamedTuple):
     period: str | None
     is_called_pay: bool
 
+    @property
+    def merit(self) -> float:
+        """What is added to its span's confidence."""
+        is_range = bool(self.low and self.high and self.low < self.high)
+        return (self.is_called_pay + is_range) / 2
+
     def in_countries(self, countries: Collection[str]) -> Pay:
         currency = money.currency(self.currencies, countries)
         return Pay(min=_plain(self.low), max=_plain(self.high), currency=currency, period=self.period)
 
 
-def best(text: str, spans: Iterable[Span]) -> Offer | None:
+def best(text: str, spans: Sequence[Span]) -> Offer | None:
     """Of equally good offers, the first."""
     scored = [
-        (
-            span.confidence
-            + (offer.is_called_pay + bool(offer.low and offer.high and offer.low < offer.high)) / 2,
-            offer,
-        )
-        for span in list(spans)[:_MOST_SPANS]
-        for offer in _offers(text, span.start, min(span.end, span.start + _REACH))
+        (span.confidence + offer.merit, offer) for span in spans[:_MOST_SPANS] for offer in _at(text, span)
     ]
     top = max((score for score, _ in scored), default=0)
-    return next((offer for score, offer in scored if score > top - 0.15), None)
+    return next((offer for score, offer in scored if score > top - _AS_GOOD), None)
+
+
+def _at(text: str, span: Span) -> list[Offer]:
+    """If the span marks no base pay, that may stand earlier in its sentence."""
+    sentence = span.start - len(context.lead(text, span.start))
+    return list(_offers(text, span.start, min(span.end, span.start + _REACH))) or [
+        offer for offer in _offers(text, sentence, span.start) if offer.is_called_pay and offer.currencies
+    ]
 
 
 def stated(words: str) -> Offer | None:
@@ -218,7 +238,7 @@ def _offer(first: Amount, last: Amount, floor: int) -> Offer | None:
     is_alone = not re.search(r"[a-z]{4}", lead)
     cue = context.nearest(_CUES, f"{heading * is_alone}\n{lead}")
     after = _PERIOD_AFTER.match(text, last.end()) or _PERIOD_AFTER.match(text, first.end())
-    period = "year" if (last["scale"] or "").lower() == "lpa" else after and after.lastgroup
+    period = "year" if (last["scale"] or "").lower().replace(".", "") == "lpa" else after and after.lastgroup
     extra = _EXTRA_AFTER.match(text, _tail(last))
     if cue == "extra" or (extra and (extra["target"] or not (cue and period))):
         return None
@@ -247,8 +267,12 @@ def _offer(first: Amount, last: Amount, floor: int) -> Offer | None:
     if not period:
         about_pay = context.nearest(_CUES, heading) == "base" or is_alone
         period = context.nearest(_PERIOD_BEFORE, f"{heading * about_pay}\n{lead}")
+        if not period and (field := _PERIOD_FIELD.search(text, last.end())):
+            period = field.lastgroup
         if period and not _CREDIBLE[period][0] <= low <= _CREDIBLE[period][1]:
             period = None
+    if not (currencies or period) and (high < 1000 or re.fullmatch(r"20[1-4]\d", first["digits"])):
+        return None  # as likely a grade or a year
     offer = Offer(low, high, currencies, period, cue == "base")
     if first is last:
         bound = _BOUND.search(lead[-50:])
