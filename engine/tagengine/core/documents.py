@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -14,6 +14,7 @@ from tagengine.core.layout import Layout
 MAX_TEXT_LENGTH = 5_000_000
 
 Range = tuple[int, int]
+TextType = Literal["plain", "html"]
 
 
 class Span(msgspec.Struct, gc=False):  # tagging makes many, and a dataclass is slow to make
@@ -33,6 +34,12 @@ class Document:
     layout: Layout = ()
     corrected: Sequence[Span] | None = None
     """Spans to take in place of the model's. Their stages are tagged as usual."""
+    type: TextType | None = None
+    """If it is not stated, a task that reads HTML tells by the text."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """Values that its sender knows already, by their keys."""
+    embedded: Sequence[Any] = ()
+    """The JSON-LD and microdata of the page that it came from."""
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, pairwise
 from operator import attrgetter
 
 import msgspec
@@ -48,6 +49,13 @@ def moved(layout: Layout, move: Callable[[int], int]) -> Layout:
     """With each offset mapped. A stretch that becomes empty is left out."""
     bounds = ((each, move(each.start), move(each.end)) for each in layout)
     return [replace(each, start=start, end=end) for each, start, end in bounds if start < end]
+
+
+def blanked(text: str, ranges: Sequence[tuple[int, int]]) -> str:
+    """With each range as spaces, so that offsets hold."""
+    pieces = [text[start:end] for start, end in pairwise([0, *chain(*ranges), len(text)])]
+    pieces[1::2] = [" " * len(piece) for piece in pieces[1::2]]
+    return "".join(pieces)
 
 
 def superscript(raised: str) -> str:

@@ -44,7 +44,7 @@ class Result:
     values: Values | None = None
     """Filled in by `tagengine.values.interpreted`."""
     given: Document | None = None
-    """The document as it came, if its kind blanked some of `document`."""
+    """The document as it came, if some of `document` is blanked."""
 
     @property
     def id(self) -> str:

@@ -25,6 +25,7 @@ from tagengine.formats.messages import (
     StageSpan,
     TaggedMessage,
 )
+from tagengine.formats.paths import USUAL_PATHS, Paths, find
 from tagengine.formats.reading import files
 from tagengine.formats.source import within_limit
 from tagengine.values import interpreted, kind_of
@@ -94,8 +95,11 @@ def write(result: Result) -> bytes:
     return encode(message(result)) + b"\n"
 
 
-def document(record: dict[str, Any]) -> Document:
-    given = unread_document(record)
+def document(record: dict[str, Any], paths: Paths = USUAL_PATHS) -> Document:
+    return read_document(unread_document(record, paths))
+
+
+def read_document(given: DocumentMessage) -> Document:
     if given.text is not None:
         return as_document(given, Document(within_limit(given.text)))
     if given.content is None:
@@ -103,14 +107,28 @@ def document(record: dict[str, Any]) -> Document:
     return as_document(given, file_document(decoded(given.content)))
 
 
-def unread_document(record: dict[str, Any]) -> DocumentMessage:
+def unread_document(record: dict[str, Any], paths: Paths = USUAL_PATHS) -> DocumentMessage:
     """With any file still unread."""
-    if isinstance(record, dict) and record.get("text") is not None:  # then these may be the sender's own
-        record = record | {"content": None, "uri": None}
+    own = record
+    if isinstance(record, dict):
+        places = {"text": paths.text_field, "id": paths.id_field, "task": paths.task_field}
+        record = own | {name: find(own, path) for name, path in places.items() if path != name}
+        if paths.meta_field != "meta":
+            record["meta"] = {} if (meta := find(own, paths.meta_field)) is None else meta
+        if record.get("text") is not None:  # then these may be the sender's own
+            record |= {"content": None, "uri": None}
     given = convert(record, DocumentMessage)
     if given.text is given.content is given.uri is None:
-        raise InputError('a document needs "text", or a file as "content"')
+        raise InputError(f'a document needs "{paths.text_field}", or a file as "content"')
     check_depth(given.meta)
+    return completed(given, own, paths)
+
+
+def completed(given: DocumentMessage, record: Any, paths: Paths) -> DocumentMessage:
+    """With the type and the values that `paths` state."""
+    given.type = given.type or (paths.type_of(given.uri) if given.uri else paths.text_type)
+    if paths.fields:
+        given.fields = (given.fields or {}) | paths.stated(lambda path: find(record, path))
     return given
 
 
@@ -134,7 +152,9 @@ def as_document(given: DocumentMessage, read: Document) -> Document:
     text, corrected = read.text, given.corrected
     spans = None if corrected is None else flatten(_span(span, text) for span in corrected)
     layout = read.layout or _layout(given.layout, text)
-    return Document(text, _id(given.id), given.task, given.meta, layout, spans)
+    return Document(
+        text, _id(given.id), given.task, given.meta, layout, spans, given.type, given.fields or {}
+    )
 
 
 def example(record: dict[str, Any]) -> Example:

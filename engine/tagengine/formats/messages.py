@@ -7,14 +7,19 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from tagengine.core.documents import Span
+from tagengine.core.documents import Span, TextType
 from tagengine.core.layout import Layout
 from tagengine.core.results import ItemLink, Values
 
 Id = str | int | None
 Label = Annotated[str, Meta(min_length=1)]
 
-NAMES = {"layout": "text_layout", "corrected": "corrected_spans"}
+NAMES = {
+    "layout": "text_layout",
+    "corrected": "corrected_spans",
+    "type": "text_type",
+    "fields": "stated_values",
+}
 """In JSON. Other fields of a message are ignored, so these must not be ones that its sender has already."""
 
 _MILLISECONDS_SINCE_1973 = 10**11  # anything smaller was surely meant as seconds
@@ -43,6 +48,8 @@ class DocumentMessage(Struct, omit_defaults=True, rename=NAMES):
     corrected: list[GivenSpan] | None = None
     content: Annotated[str, Meta(description="A PDF, DOCX or UTF-8 text file, in base64.")] | None = None
     uri: str | None = None
+    type: TextType | None = None
+    fields: dict[str, str] | None = None
 
 
 class ExampleMessage(Struct, rename=NAMES):

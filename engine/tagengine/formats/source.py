@@ -18,6 +18,7 @@ from typing import Any, Literal, TypeVar
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError
 from tagengine.core.task import Task
+from tagengine.formats.paths import USUAL_PATHS, Paths
 
 Split = Literal["lines", "paragraphs", "none"]
 
@@ -49,6 +50,7 @@ class Hints:
     """Whether to take a tool's predictions rather than people's annotations, from a file that has both."""
     kind: str | None = None
     """The task's kind of document, for a file that holds several kinds."""
+    paths: Paths = USUAL_PATHS
 
     def about(self, task: Task) -> Hints:
         return replace(self, kind=task.kind)

@@ -9,6 +9,7 @@ from itertools import pairwise
 from tagengine.core.documents import Span
 from tagengine.core.results import Result
 
+_IN_BLOCK = re.compile(r"\S(?:[^\n\t]*\S)?")
 _STRETCH = re.compile(r"\S+(?:\s\S+)*")
 
 
@@ -54,3 +55,20 @@ def around_blanks(spans: Iterable[Span], text: str) -> Iterator[Span]:
             reached = span.start + stretch.end()
         for first, end in (*pieces, (start, reached)):
             yield Span(first, end, span.label, text[first:end], span.confidence)
+
+
+def within_blocks(spans: Iterable[Span]) -> Iterator[Span]:
+    """Each span of a page, in a piece for each line or table cell."""
+    for span in spans:
+        if "\n" not in span.text and "\t" not in span.text:
+            yield span
+            continue
+        for piece in _IN_BLOCK.finditer(span.text):
+            if any(map(str.isalnum, piece[0])):
+                yield Span(
+                    span.start + piece.start(),
+                    span.start + piece.end(),
+                    span.label,
+                    piece[0],
+                    span.confidence,
+                )

@@ -9,11 +9,13 @@ from typing import Any
 
 from tagengine import values
 from tagengine.core import layout
-from tagengine.core.documents import Document, Range, default_id, shifted
+from tagengine.core.documents import Document, Example, Range, default_id, shifted
 from tagengine.core.results import Item, Result
 from tagengine.core.task import Task
 from tagengine.core.unwrapping import Unwrapped, is_wrapped
 from tagengine.formats import html
+from tagengine.formats.html import boilerplate
+from tagengine.methods.memory import Memory
 from tagengine.methods.model import Model
 from tagengine.pipeline import interruptions
 
@@ -23,17 +25,56 @@ Models = Mapping[str, Model[Any]]
 def run(documents: Sequence[Document], task: str, models: Models, version: str) -> list[Result]:
     """Values are then made once, when the first writer asks: inline XML needs none."""
     model = models[task]
+    kind = values.kind_of(model.task)
+    shown = [html.visible(each, kind) for each in documents] if model.task.html else documents
+    results = _tag([_legible(each, model.task) for each in shown], model)
+    for result, each in zip(results, shown, strict=True):
+        result.given = None if result.document is each else each
     if model.task.html:
-        documents = [html.visible(document) for document in documents]
-    if legible := values.kind_of(model.task).legible:
-        results = _tag([replace(each, text=legible(each)) for each in documents], model)
-        results = [replace(result, given=each) for result, each in zip(results, documents, strict=True)]
-    else:
-        results = _tag(documents, model)
+        _fit_to_pages(
+            [result for result, each in zip(results, documents, strict=True) if result.document is not each],
+            model,
+        )
     _descend(results, models)
-    return (
-        [_assemble(result, version) for result in results] if results and results[0].task.stages else results
+    if results and results[0].task.stages:
+        results = [_assemble(result, version) for result in results]
+    return [_as_given(result) if result.given else result for result in results]
+
+
+def _legible(document: Document, task: Task) -> Document:
+    """As its models are to see it."""
+    if task.html and (text := boilerplate.legible(document)) is not document.text:
+        document = replace(document, text=text)
+    legible = values.kind_of(task).legible
+    return replace(document, text=legible(document)) if legible else document
+
+
+def as_learned(example: Example, task: Task) -> Example:
+    """A corrected page without its boilerplate, unless the correction marks something there."""
+    text = boilerplate.legible(example.document) if task.html else example.text
+    is_intact = all(
+        text[each.start : each.end] == example.text[each.start : each.end] for each in example.spans
     )
+    return replace(example, text=text) if is_intact else example
+
+
+def _fit_to_pages(results: Sequence[Result], model: Model[Any]) -> None:
+    """Keeps the model's spans within blocks. A person's stand, and were made on the whole text."""
+    results = [result for result in results if result.document.corrected is None]
+    texts = [(result.given or result.document).text for result in results]
+    for result, text in zip(results, texts, strict=True):
+        spans = interruptions.around_blanks(result.spans, text) if result.given else result.spans
+        result.spans = list(interruptions.within_blocks(spans))
+    if results and (memory := Memory.stored(model.arrays, model.task)):
+        for position, correction in memory.recall(texts, model.task):
+            results[position].spans = correction.completed(results[position].spans)
+
+
+def _as_given(result: Result) -> Result:
+    """Its values are read first, from the text that the model saw, if that has all of the spans."""
+    if all(result.document.text.startswith(span.text, span.start) for span in result.spans):
+        values.interpreted(result)
+    return replace(result, document=result.given or result.document, given=None)
 
 
 def tag_parts(parts: Sequence[tuple[str, Document]], models: Models) -> list[Result]:

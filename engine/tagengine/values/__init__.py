@@ -29,13 +29,19 @@ class Kind:
     """Those that `read` accounts for."""
     link: Callable[[Result], Sequence[ItemLink]] | None = None
     legible: Callable[[Document], str] | None = None
-    """For a task with `items`: the text as its models are to see it, with some characters made spaces."""
+    """The text as its models are to see it, with some characters made spaces."""
     divide: Callable[[Result], Iterable[Range]] | None = None
     """As a stage: where each document lies, if the spans show that the text held several."""
     identity: Callable[[str], str] = str
     """As a stage: the part of the text that its id is made from."""
     stages: Mapping[str, str] = field(default_factory=dict)
     """Those that `read` needs, by label. Every task of the kind has them, unless it names others."""
+    fields: Sequence[str] = ()
+    """The keys of the values that a sender may state."""
+    plural: str = "pages"
+    """A pattern for what a web page calls others of the kind, in a heading such as "Similar pages"."""
+    embedded_text: Callable[[Document], str] = lambda _: ""
+    """The document as a page's embedded data has it, in HTML."""
 
 
 KINDS = Registry[Kind]("values", "KINDS")

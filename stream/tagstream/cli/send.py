@@ -13,7 +13,7 @@ from tagengine.formats import Hints, Split, jsonl, reader_of, source
 from tagengine.formats.messages import DocumentMessage
 from tagengine.formats.reading.files import MAX_FILE_BYTES, is_file
 from tagstream.cli.display.terminal import counted
-from tagstream.cli.options.files import files_argument, input_options, split_option
+from tagstream.cli.options.files import document_options, files_argument, split_option
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
 from tagstream.runtime.messages import as_message
@@ -24,7 +24,7 @@ from tagstream.runtime.settings import Cluster
 @files_argument
 @option("--task", help="The task of documents that name none; by default, the worker's.")
 @split_option
-@input_options
+@document_options
 @cluster_options
 def command(
     files: Sequence[str], task: str | None, split: Split | None, hints: Hints, cluster: Cluster
@@ -58,9 +58,9 @@ class _Relayed(source.Source):
     """Leaves the `content` or `uri` of a JSON record for a worker to read."""
 
     def parse(self, parser: Callable[[Any], Any], records: Iterable[tuple[int, Any]]) -> Iterator[Any]:
-        return super().parse(_record if parser is jsonl.document else parser, records)
+        is_json = getattr(parser, "func", None) is jsonl.document
+        return super().parse(self._record if is_json else parser, records)
 
-
-def _record(record: Any) -> Document | DocumentMessage:
-    message = jsonl.unread_document(record)
-    return message if message.text is None else jsonl.document(record)
+    def _record(self, record: Any) -> Document | DocumentMessage:
+        message = jsonl.unread_document(record, self.hints.paths)
+        return message if message.text is None else jsonl.read_document(message)

@@ -14,7 +14,7 @@ import click
 from tagengine.core.errors import InputError
 from tagstream.cli.options.service import (
     FILE,
-    allow_uri_option,
+    field_options,
     log_level_option,
     option,
     retrain_every_option,
@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 @models_option
 @option("--task", help="The task of messages that name none; by default, the first model's.")
 @review_rate_option
-@allow_uri_option
+@field_options
 @option(
     "--tokens",
     metavar="NAME:ROLE:SECRET[,...]",

@@ -19,7 +19,7 @@ from tagengine.pipeline.loading import bundled_model, load_model, load_pipeline
 from tagstream.cli import folders
 from tagstream.cli.batches import Item, map_batches
 from tagstream.cli.display.terminal import counted, progress_bar, say
-from tagstream.cli.options.files import files_argument, input_options, split_option, stage_option
+from tagstream.cli.options.files import document_options, files_argument, split_option, stage_option
 from tagstream.cli.options.stores import StoreLocation, store_options
 from tagstream.learning.model_store import ModelStore
 from tagstream.learning.releases import Releases
@@ -41,7 +41,7 @@ from tagstream.runtime import processes
     "--jobs", type=click.IntRange(1, 1024), help="Processes for a large input.  [default: one for each core]"
 )
 @split_option
-@input_options
+@document_options
 @click.option("--live", is_flag=True, help="Use a service's live models. --data-dir and --broker imply it.")
 @store_options
 def command(

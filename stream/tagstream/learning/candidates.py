@@ -12,6 +12,7 @@ import numpy as np
 
 import tagengine
 from tagengine import DecisionList, Example, Model, Task
+from tagengine.pipeline.steps import as_learned
 from tagstream.learning.contrast import Contrast, Tally, contrast
 from tagstream.learning.gate import Comparison, compare, tally
 
@@ -95,7 +96,10 @@ def _made(training_set: TrainingSet) -> Model[Any]:
     base, task = load(training_set.base), training_set.task
     if base.method == "rules":  # a pin may have brought back the rules of an earlier definition
         base = tagengine.train([], task, "rules")
-    model = _fit(base, task, [without(each.example, each.outdated, task) for each in training_set.examples])
+    examples = [
+        as_learned(without(each.example, each.outdated, task), task) for each in training_set.examples
+    ]
+    model = _fit(base, task, examples)
     if training_set.redefines_input:
         followed = {key: getattr(task, key) for key in ("html", "values", "stages", "items", "review")}
         reading = msgspec.structs.replace(model.task, **followed, split=task.split or model.task.split)

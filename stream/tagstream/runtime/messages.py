@@ -15,6 +15,7 @@ from tagengine.core.documents import Document
 from tagengine.core.errors import InputError
 from tagengine.formats import jsonl
 from tagengine.formats.messages import NAMES, DocumentMessage, GivenSpan
+from tagengine.formats.paths import find
 from tagengine.formats.reading.files import MAX_FILE_BYTES, is_file
 from tagstream.runtime import nesting, uris
 from tagstream.runtime.settings import MessageFields
@@ -34,7 +35,6 @@ _CONTENT = re.compile(rb'("content"\s*:\s*"[\w+/]{%d})[\w+/=\\]+(?<!\\)' % QUOTE
 # Members stay undecoded until asked for, so `meta` passes through digit for digit.
 _Members = dict[str, msgspec.Raw]
 _decode_object = msgspec.json.Decoder(_Members).decode
-_decode_container = msgspec.json.Decoder(_Members | list[msgspec.Raw] | None).decode
 _DECODERS = {
     field.name: msgspec.json.Decoder(field.type | None)
     for field in msgspec.structs.fields(DocumentMessage)
@@ -73,6 +73,7 @@ class Upload(NamedTuple):
 
     content: bytes
     id: str | None = None
+    name: str | None = None
 
 
 Value = bytes | Upload | None
@@ -82,7 +83,11 @@ def read_document(value: Value, fields: MessageFields) -> Document:
     """The document in a JSON object, a file or plain text. Raises `Rejection`, or `OutageError`."""
     if isinstance(value, bytes) and is_file(value):
         value = Upload(value)
-    given = DocumentMessage(id=value.id) if isinstance(value, Upload) else read_message(value, fields)
+    given = (
+        DocumentMessage(id=value.id, type=fields.type_of(value.name))
+        if isinstance(value, Upload)
+        else read_message(value, fields)
+    )
     id = None if given.id is None else str(given.id)
     read = _file(value, given, fields, id) if given.text is None else Document(given.text)
     if len(read.text) > fields.max_text_length:
@@ -105,7 +110,7 @@ def read_message(value: bytes | None, fields: MessageFields) -> DocumentMessage:
     try:
         content = value.decode("utf-8-sig")
         if not content.lstrip().startswith("{"):
-            return DocumentMessage(content)
+            return DocumentMessage(content, type=fields.text_type)
         check_nesting(value)
         return _from_json(content, fields)
     except UnicodeDecodeError as error:
@@ -153,7 +158,16 @@ def check_nesting(value: bytes) -> None:
 def as_message(document: Document) -> DocumentMessage:
     corrected = msgspec.convert(document.corrected, list[GivenSpan] | None, from_attributes=True)
     meta = {} if document.meta is None else document.meta
-    return DocumentMessage(document.text, document.id, document.task, meta, document.layout, corrected)
+    return DocumentMessage(
+        document.text,
+        document.id,
+        document.task,
+        meta,
+        document.layout,
+        corrected,
+        type=document.type,
+        fields=dict(document.fields) or None,
+    )
 
 
 def document_message(document: Document) -> bytes:
@@ -187,10 +201,19 @@ def _without_file(value: bytes) -> bytes:
 
 def _from_json(content: str, fields: MessageFields) -> DocumentMessage:
     members = _decode_object(content)
-    id = _read(members, "id", fields.id_field)
+
+    def place(path: str, usual: str) -> str:
+        return (
+            usual
+            if fields.takes_usual and usual in members and path.partition(".")[0] not in members
+            else path
+        )
+
+    id = _read(members, "id", place(fields.id_field, "id"))
     id = None if id in (None, "") else str(id)
-    text = _read(members, "text", fields.text_field, id)
-    task, meta = _read(members, "task", fields.task_field, id), _find(members, fields.meta_field)
+    text = _read(members, "text", place(fields.text_field, "text"), id)
+    task = _read(members, "task", place(fields.task_field, "task"), id)
+    meta = find(members, place(fields.meta_field, "meta"))
     given = DocumentMessage(text, id, task, {} if meta is None else meta.copy())
     if text is None:  # or else these may be the sender's own
         given.content, given.uri = (_read(members, name, name, id) for name in ("content", "uri"))
@@ -199,25 +222,21 @@ def _from_json(content: str, fields: MessageFields) -> DocumentMessage:
             raise Rejection(Reason.INVALID_FIELD, detail, id)
     if "items" in members:  # a tagged message gives its layout once, in the task's own stage
         with suppress(Rejection, msgspec.ValidationError):
-            if text and bytes(_find(members, "stages.0.end") or b"") == b"%d" % len(text):
+            if text and bytes(find(members, "stages.0.end") or b"") == b"%d" % len(text):
                 given.layout = _read(members, "layout", f"stages.0.{NAMES['layout']}") or ()
     if not members.keys().isdisjoint(NAMES.values()):
         given.layout = _read(members, "layout", NAMES["layout"], id) or given.layout
         given.corrected = _read(members, "corrected", NAMES["corrected"], id)
-    return given
+        given.type, given.fields = (_read(members, name, NAMES[name], id) for name in ("type", "fields"))
+    try:
+        return jsonl.completed(given, members, fields)
+    except InputError as error:
+        raise Rejection(Reason.INVALID_FIELD, f"{str(error).replace('the', 'The', 1)}.", id) from None
 
 
 def _read(members: _Members, field: str, path: str, id: str | None = None) -> Any:
     try:
-        raw = _find(members, path)
+        raw = find(members, path)
         return None if raw is None else _DECODERS[field].decode(raw)
     except msgspec.ValidationError as error:
         raise Rejection(Reason.INVALID_FIELD, f"Field '{path}': {error}.", id) from None
-
-
-def _find(container: Any, path: str) -> msgspec.Raw | None:
-    step, _, rest = path.partition(".")
-    if isinstance(container, list):
-        container = {str(index): item for index, item in enumerate(container)}
-    raw: msgspec.Raw | None = container.get(step) if container else None
-    return _find(_decode_container(raw), rest) if rest and raw is not None else raw

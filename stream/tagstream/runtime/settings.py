@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tagengine.core.documents import MAX_TEXT_LENGTH
 from tagengine.core.errors import InputError, OutageError
+from tagengine.formats.paths import Paths
 from tagstream.runtime.uris import AllowedUris
 
 RETRAIN_EVERY = 60.0
@@ -91,12 +92,10 @@ class Process:
 
 
 @dataclass(frozen=True)
-class MessageFields:
-    """Where a message keeps each part of a document, as dotted paths, and what it may ask for."""
+class MessageFields(Paths):
+    """Where a message keeps each part of a document, and what it may ask for."""
 
-    text_field: str = "text"
-    id_field: str = "id"
-    task_field: str = "task"
-    meta_field: str = "meta"
+    takes_usual: bool = False
+    """Whether a part that is not at its path is looked for under its usual name, as the console sends it."""
     max_text_length: int = MAX_TEXT_LENGTH
     uris: AllowedUris = field(default_factory=AllowedUris)

@@ -28,6 +28,7 @@ UPLOAD_SECONDS = 60
 SLOWEST_UPLOAD = 2**18
 """Each so many bytes that arrive earn a second more."""
 FILE_TYPES = ("application/pdf", "application/vnd.openxmlformats-officedocument.wordprocessingml.document")
+TEXT_TYPES = {"text/plain": "plain", "text/html": "html", "application/xhtml+xml": "html"}
 
 _JSON_OPENING = re.compile(rb'\s*(\{|\[\s*["{\]])')  # "[1] Smith, J." is a reference
 
@@ -87,8 +88,10 @@ def _too_large() -> HttpError:
 
 
 def is_json(body: bytes, content_type: str) -> bool:
-    """curl calls any body a form, so only JSON and plain text are taken at their word."""
-    return content_type.endswith("json") or (content_type != "text/plain" and bool(_JSON_OPENING.match(body)))
+    """curl calls any body a form, so only JSON, HTML and plain text are taken at their word."""
+    return content_type.endswith("json") or (
+        content_type not in TEXT_TYPES and bool(_JSON_OPENING.match(body))
+    )
 
 
 def decode(body: bytes, shape: Any) -> Any:

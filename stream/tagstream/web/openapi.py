@@ -11,14 +11,14 @@ import msgspec
 
 from tagengine.core.results import Values
 from tagengine.values import KINDS
-from tagstream.web.bodies import FILE_TYPES
+from tagstream.web.bodies import FILE_TYPES, TEXT_TYPES
 from tagstream.web.endpoint import Endpoint
 from tagstream.web.errors import Rejected
 
 _FILE = {"type": "string", "format": "binary"}
 _UPLOAD = {"type": "object", "properties": {"file": {"type": "array", "items": _FILE}}}
 _FILE_BODIES = {
-    "text/plain": {"schema": {"type": "string"}},
+    **{media_type: {"schema": {"type": "string"}} for media_type in TEXT_TYPES},
     **{media_type: {"schema": _FILE} for media_type in FILE_TYPES},
     "multipart/form-data": {"schema": _UPLOAD},
 }

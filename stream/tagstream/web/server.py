@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from aiohttp import web
@@ -16,7 +16,6 @@ from tagengine import InputError, Model
 from tagstream.learning.review import Sampler
 from tagstream.learning.store import Store
 from tagstream.runtime.settings import RETRAIN_EVERY, MessageFields, Process
-from tagstream.runtime.uris import AllowedUris
 from tagstream.tagging.batch import choose_default_task
 from tagstream.tagging.traffic import Traffic
 from tagstream.web.access import Token, is_loopback
@@ -34,7 +33,7 @@ class Settings:
     review_rate: float = Sampler.per_minute
     audit_share: float = Sampler.audit_share
     shutdown_timeout: float = Process.shutdown_timeout
-    uris: AllowedUris = field(default_factory=AllowedUris)
+    fields: MessageFields = field(default_factory=MessageFields)
 
     def __post_init__(self) -> None:
         if not (self.tokens or is_loopback(self.host)):
@@ -50,7 +49,7 @@ def serving(
 ) -> Iterator[str]:
     """Yields the address once requests are answered. On leaving, those in flight are finished first."""
     service = Service(store, models, Sampler(settings.review_rate, settings.audit_share))
-    service.cluster_traffic, service.fields = cluster_traffic, MessageFields(uris=settings.uris)
+    service.cluster_traffic, service.fields = cluster_traffic, replace(settings.fields, takes_usual=True)
     with service.running(settings.retrain_every):
         task = choose_default_task(service.live.models, settings.task)
         with _listening(application(service, settings.tokens, task), settings) as url:

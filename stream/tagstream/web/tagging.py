@@ -81,15 +81,16 @@ def _documents(call: Call) -> tuple[Sequence[Value], bool]:
             detail = "Each part must be a file: curl -F file=@FILE. Give the task and format in the query."
             raise HttpError(415, "invalid_body", detail)
         if len(parts) == 1:
-            return [Upload(parts[0].content, id or parts[0].filename or None)], False
-        return [Upload(part.content, part.filename or None) for part in parts], True
+            return [Upload(parts[0].content, id or parts[0].filename or None, parts[0].filename)], False
+        return [Upload(part.content, part.filename or None, part.filename) for part in parts], True
     if is_file(call.body) or content_type in bodies.FILE_TYPES:
         return [Upload(call.body, id)], False
     if bodies.is_json(call.body, content_type):
         values, is_batch = bodies.messages(call.body)
         return [value if value.startswith(b"{") else b'{"text":%b}' % value for value in values], is_batch
     try:
-        return [orjson.dumps({"id": id, "text": call.body.decode(call.request.charset or "utf-8")})], False
+        text, type = call.body.decode(call.request.charset or "utf-8"), bodies.TEXT_TYPES.get(content_type)
+        return [orjson.dumps({"id": id, "text": text, "text_type": type})], False
     except (ValueError, LookupError, orjson.JSONEncodeError):
         raise HttpError(400, "invalid_utf8", "The text is not in UTF-8, or in the charset named.") from None
 

@@ -15,6 +15,7 @@ from tests.stream.web.harness import Client
 import tagengine
 from tagstream.embedded.store import SqliteStore
 from tagstream.learning.feedback import read_corrections
+from tagstream.runtime.settings import MessageFields
 from tagstream.runtime.uris import AllowedUris
 from tagstream.tagging import batch
 from tagstream.web import bodies, tagging
@@ -34,7 +35,7 @@ def remote():
 @pytest.fixture(scope="module")
 def client(tmp_path_factory, remote):
     models = {name: tagengine.load(name) for name in ("citations", "affiliations")}
-    settings = Settings(port=0, uris=AllowedUris([remote.url]))
+    settings = Settings(port=0, fields=MessageFields(uris=AllowedUris([remote.url])))
     with (
         closing(SqliteStore(tmp_path_factory.mktemp("data"))) as store,
         serving(store, models, settings) as url,

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from tagengine.core.documents import Document, Range
+from tagengine.core.layout import blanked
 
 _OPENING = re.compile(r"(?m)^[ \t\f]*+(\d{1,5}+)(?:[ \t]++(?=(\S))|[ \t\r]*+$)")
 _CLOSING = re.compile(r"(?m)[ \t](\d{1,5}+)()[ \t\r]*+$")
@@ -17,13 +17,7 @@ def legible(document: Document) -> str:
     """Without line numbers, or the addresses that a PDF's reader put in place of icons."""
     text = re.sub(r"\r(?!\n)", "\n", document.text)
     links = [(each.start, each.end) for each in document.layout if each.role == "link"]
-    return _blanked(text, links or _line_numbers(text))
-
-
-def _blanked(text: str, ranges: Sequence[Range]) -> str:
-    pieces = [text[start:end] for start, end in pairwise([0, *chain(*ranges), len(text)])]
-    pieces[1::2] = [" " * len(piece) for piece in pieces[1::2]]
-    return "".join(pieces)
+    return blanked(text, links or _line_numbers(text))
 
 
 def _line_numbers(text: str) -> list[Range]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -22,7 +23,10 @@ _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 
 def documents(source: Source) -> Iterator[Document]:
     exported, records = _recognised(source)
-    return label_studio.documents(source, records) if exported else source.parse(jsonl.document, records)
+    paths = source.hints.paths
+    if exported and (paths.text_field == "text" or source.hints.format == "label-studio"):
+        return label_studio.documents(source, records)
+    return source.parse(partial(jsonl.document, paths=paths), records)
 
 
 def examples(source: Source) -> Iterator[Example]:

@@ -13,7 +13,8 @@ from tagengine.formats.source import MAX_RECORD_LENGTH, Source, within_limit
 
 def documents(source: Source) -> Iterator[Document]:
     id = source.id if source.split == "none" else None
-    return source.parse(lambda text: Document(within_limit(text), id), passages(source))
+    type = source.hints.paths.type_of(source.name)
+    return source.parse(lambda text: Document(within_limit(text), id, type=type), passages(source))
 
 
 def examples(source: Source) -> Iterator[Example]:

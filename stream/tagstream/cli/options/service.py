@@ -7,11 +7,13 @@ import functools
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from tagengine.core.documents import MAX_TEXT_LENGTH
+from tagengine.core.documents import MAX_TEXT_LENGTH, TextType
+from tagengine.formats.paths import Paths
+from tagengine.values import KINDS
 from tagstream.runtime.settings import (
     RETRAIN_EVERY,
     REVIEW_RATE,
@@ -161,15 +163,58 @@ allow_uri_option = option(
     "May be repeated.",
 )
 
+
+def _fields(_context: click.Context, _parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    fields = {}
+    for pair in pairs:
+        key, _, path = pair.partition("=")
+        known = [name for kind in KINDS.values() for name in kind.fields]
+        if key not in known or not path:
+            raise click.BadParameter(f"expected KEY=PATH, where KEY is one of {', '.join(known)}.")
+        if key in fields:
+            raise click.BadParameter(f"{key} is given twice.")
+        fields[key] = path
+    return fields
+
+
+def path_options(option: Callable[..., Decorator] = option) -> list[Decorator]:
+    """Those that fill in `Paths`."""
+    return [
+        *(
+            option(
+                f"--{part}-field", default=part, metavar="PATH", help=f"Dotted path to the {part} in JSON."
+            )
+            for part in ("text", "id", "task", "meta")
+        ),
+        option(
+            "--field",
+            "fields",
+            metavar="KEY=PATH",
+            multiple=True,
+            callback=_fields,
+            help="The path or column of a value that wins over the model's. May be repeated.",
+        ),
+        option(
+            "--text-type",
+            type=click.Choice(get_args(TextType), case_sensitive=False),
+            help="Of documents that state none.  [default: recognised]",
+        ),
+    ]
+
+
+def take_paths(values: dict[str, Any]) -> Any:
+    return _take(Paths, values)
+
+
+def _take_fields(values: dict[str, Any]) -> MessageFields:
+    limits = {name: values.pop(name) for name in ("max_text_length", "uris")}
+    return MessageFields(**vars(take_paths(values)), **limits)
+
+
 field_options = bundle(
     "fields",
-    functools.partial(_take, MessageFields),
-    *(
-        option(
-            f"--{part}-field", default=part, metavar="PATH", help=f"Dotted path to the {part} in a message."
-        )
-        for part in ("text", "id", "task", "meta")
-    ),
+    _take_fields,
+    *path_options(),
     option(
         "--max-text-length",
         type=click.IntRange(1, MAX_TEXT_LENGTH),
