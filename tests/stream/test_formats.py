@@ -1,8 +1,10 @@
 """The command, the API and workers write the same documents."""
 
+import io
 import json
 from contextlib import closing
 
+import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 from lxml import etree
@@ -36,7 +38,7 @@ def tag(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "format", ["xml", "jsonl", "jats", "jats-element", "tei", "tei-inline", "csl", "bibtex", "ris"]
+    "format", ["xml", "jsonl", "jats", "jats-element", "tei", "tei-inline", "csl", "bibtex", "ris", "csv"]
 )
 def test_the_api_writes_what_the_command_does(client, tag, format):
     reply = client.send(f"/v1/tag?task=citations&format={format}", [CITATION, CITATION])
@@ -51,6 +53,24 @@ def test_an_unsuitable_format_is_refused_before_any_output(client, tag):
     assert client.send("/v1/tag?format=csl", AFFILIATION).refusal == (406, "unsuitable_format")
     assert client.send("/v1/tag?format=jats", [CITATION, AFFILIATION]).refusal == (406, "unsuitable_format")
     assert client.send("/v1/tag?format=jats", [CITATION, {"id": "b"}]).refusal == (422, "invalid_field")
+
+
+def test_parquet_from_the_api_and_the_command(client, tag, monkeypatch):
+    monkeypatch.setattr("tagstream.cli.batches.BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr("tagengine.formats.writing.parquet.ROW_GROUP_BYTES", 1)
+    file = pq.ParquetFile(io.BytesIO(tag("citations", "parquet", *[CITATION] * 5).stdout_bytes))
+    assert file.num_row_groups >= 3 and file.read()["year"].to_pylist() == [2019] * 5
+    for count in (5, 0):
+        body = client.send("/v1/tag?task=citations&format=parquet", [CITATION] * count).body
+        assert pq.ParquetFile(io.BytesIO(body)).read() == file.read()[:count]
+    assert client.send("/v1/tag?format=csv", [CITATION, AFFILIATION]).refusal == (406, "unsuitable_format")
+    assert b"tagstream send" in client.send("/v1/tag", body).body
+
+
+def test_the_rows_before_a_bad_one_are_a_whole_file(tag):
+    result = tag("citations", "parquet", json.dumps({"text": CITATION}), "{")
+    assert result.exit_code == 1
+    assert pq.ParquetFile(io.BytesIO(result.stdout_bytes)).read()["text"].to_pylist() == [CITATION]
 
 
 def test_ids_stay_unique_from_batch_to_batch(tag, monkeypatch):

@@ -66,6 +66,8 @@ class Source:
     split: Split | None
     """Where one document ends and the next begins, in formats that do not mark it."""
     hints: Hints = field(default=NO_HINTS, kw_only=True)
+    unit: str = field(default="line", kw_only=True)
+    """What errors count, from 1."""
 
     @property
     def suffix(self) -> str:
@@ -87,7 +89,7 @@ class Source:
         return content
 
     def error(self, line: int, cause: object) -> InputError:
-        return InputError(f"{self.name}, line {line}: {cause}")
+        return InputError(f"{self.name}, {self.unit} {line}: {cause}" if line else f"{self.name}: {cause}")
 
     def reject(self, line: int, cause: object) -> None:
         """For a bad record that leaves the next one readable. A subclass may note it and return."""

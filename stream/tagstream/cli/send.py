@@ -11,6 +11,7 @@ from tagengine import Document, InputError
 from tagengine.core import bundled
 from tagengine.formats import Hints, Split, jsonl, reader_of, source
 from tagengine.formats.messages import DocumentMessage
+from tagengine.formats.reading import tables
 from tagengine.formats.reading.files import MAX_FILE_BYTES, is_file
 from tagstream.cli.display.terminal import counted
 from tagstream.cli.options.files import document_options, files_argument, split_option
@@ -44,7 +45,11 @@ def command(
 def _messages(files: Sequence[str], split: Split | None, hints: Hints) -> Iterator[DocumentMessage]:
     for path in source.files(files):
         with source.opened(path, split, hints) as opened:
-            if split == "none" and is_file(opened.opening()):
+            if (
+                split == "none"
+                and is_file(opened.opening())
+                and reader_of(opened).examples is not tables.examples
+            ):
                 if len(content := opened.stream.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
                     raise InputError(f"{opened.name}: a PDF or Word file may have {MAX_FILE_BYTES:,} bytes")
                 yield DocumentMessage(id=opened.id, content=base64.b64encode(content).decode())

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
@@ -13,8 +13,9 @@ import click
 from click.core import ParameterSource
 
 from tagengine import Document, InputError, Model, Pipeline
+from tagengine.core.results import Result
 from tagengine.formats import READERS, WRITERS, Hints, Split, read_documents, reader_of, source
-from tagengine.formats.writing.output import Draft, Output
+from tagengine.formats.writing.tables import TableWriter
 from tagengine.pipeline.loading import bundled_model, load_model, load_pipeline
 from tagstream.cli import folders
 from tagstream.cli.batches import Item, map_batches
@@ -59,11 +60,16 @@ def command(
     """Tag the documents in FILES, or on standard input.
 
     MODEL is a model file, a bundled task, or one with a method (TASK:METHOD).
-    Input is plain text, PDF, DOCX, JSON Lines or CSV with a "text" field, or any format that `train` reads.
+    Input is plain text, PDF, DOCX, any format that `train` reads,
+    or JSON Lines, CSV, a workbook or Parquet with a "text" field.
     FILES may be folders, or packed with gzip. A JATS file is written back with its items tagged.
     """
     context = click.get_current_context()
     context.call_on_close(_loaded.cache_clear)
+    context.call_on_close(_drafter.cache_clear)
+    writer = WRITERS[format_name]
+    if isinstance(writer, TableWriter) and writer.is_binary and not out and sys.stdout.isatty():
+        raise click.UsageError(f"{format_name} is not text; add > FILE.{format_name}, or give --out.")
     if out and "-" in files:
         raise click.UsageError("--out names its files after the inputs, so give files or folders.")
     if _is_given("data_dir"):  # even where TAGSTREAM_BROKER is set
@@ -71,8 +77,9 @@ def command(
     if live or _is_given("data_dir") or _is_given("brokers"):
         folder = Path(context.with_resource(TemporaryDirectory()))
         model_name, stages = _live(model_name, stages, location, folder)
-    task = _loaded(model_name, stages).task
-    WRITERS[format_name].frame(task)  # refuses a format that does not suit the task
+    model = _loaded(model_name, stages)
+    task = model.task
+    writer.output(task, model.tasks)  # refuses a format that does not suit the task
     job = _Job(
         model_name, stages, format_name, _is_given("format_name"), split or task.split, hints.about(task)
     )
@@ -130,6 +137,12 @@ def _loaded(model_name: str, stages: tuple[str, ...]) -> Pipeline:
         return load_pipeline(model_name, stages)
 
 
+@cache
+def _drafter(model_name: str, stages: tuple[str, ...], format_name: str) -> Callable[[Sequence[Result]], Any]:
+    model = _loaded(model_name, stages)
+    return WRITERS[format_name].drafter(model.task, model.tasks)
+
+
 @dataclass(frozen=True)
 class _Job:
     """What was asked for. It names its models, so that it can be sent to other processes."""
@@ -160,14 +173,20 @@ class _Job:
                     "This format is tagged in place: give one file at a time, or --out. "
                     "To extract its items, give their task as MODEL, with a --format."
                 )
-        output = Output(writer, writer.frame(model.task))
+        output = writer.output(model.task, model.tasks)
         yield output.header
+        has_begun = False
         documents = (document for each in chain([first], sources) for document in reader.documents(each))
-        for draft, error in map_batches(self._draft, chain(documents, self._items(paths[1:])), jobs):
-            may_be_empty = True
-            yield output.write(draft)
-            if error:
-                raise error
+        try:
+            for draft, error in map_batches(self._draft, chain(documents, self._items(paths[1:])), jobs):
+                may_be_empty, has_begun = True, True
+                yield output.write(draft)
+                if error:
+                    raise error
+        except (InputError, OSError):
+            if has_begun and isinstance(writer, TableWriter):
+                yield output.footer  # without it, the rows so far could not be read
+            raise
         if not may_be_empty:
             raise InputError("the file holds no text")
         yield output.footer
@@ -179,7 +198,7 @@ class _Job:
             else:
                 yield from read_documents([path], self.split, self.hints)
 
-    def _draft(self, items: list[Item]) -> tuple[Draft, InputError | None]:
+    def _draft(self, items: list[Item]) -> tuple[Any, InputError | None]:
         """With the error of a bad file, so that what came before it is still written."""
         documents, problem = list[Document](), None
         try:
@@ -189,9 +208,8 @@ class _Job:
                 )
         except InputError as error:
             problem = error
-        return Draft(
-            WRITERS[self.format_name], _loaded(self.model_name, self.stages).results(documents)
-        ), problem
+        results = _loaded(self.model_name, self.stages).results(documents)
+        return _drafter(self.model_name, self.stages, self.format_name)(results), problem
 
 
 def _opened(path: str | Path, split: Split | None, hints: Hints) -> Iterator[source.Source]:

@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 @option(
     "--format",
     "formats",
-    type=click.Choice([name for name in WRITERS if name not in ("xml", "jsonl")]),
+    type=click.Choice([name for name in WRITERS if name not in ("xml", "jsonl", "csv", "parquet")]),
     multiple=True,
     help="Add a field in this format to the messages of each task that it suits. May be repeated.",
 )

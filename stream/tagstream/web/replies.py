@@ -64,9 +64,9 @@ def in_shape(items: Sequence[bytes | HttpError], is_batch: bool, format: str) ->
     return reply(body, MEDIA_TYPES[format], len(refusals))
 
 
-def reply(body: bytes, media_type: str, rejected: int = 0) -> web.Response:
+def reply(body: bytes, media_type: str, rejected: int = 0, charset: str | None = "utf-8") -> web.Response:
     headers = {"Tagstream-Rejected": str(rejected)}
-    return web.Response(body=body, content_type=media_type, charset="utf-8", headers=headers)
+    return web.Response(body=body, content_type=media_type, charset=charset, headers=headers)
 
 
 def refused(request: web.Request, refusal: HttpError) -> web.Response:

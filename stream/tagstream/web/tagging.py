@@ -16,9 +16,11 @@ from tagengine.formats import WRITERS
 from tagengine.formats.messages import DocumentMessage, TaggedMessage
 from tagengine.formats.reading.files import is_file
 from tagengine.formats.writing.output import Writer
+from tagengine.formats.writing.tables import TableWriter
+from tagengine.pipeline.stages import Pipeline
 from tagstream.monitoring import metrics
 from tagstream.runtime.messages import Upload, Value, read_document
-from tagstream.tagging.batch import Outcome, Tagged, tag_messages
+from tagstream.tagging.batch import Outcome, Tagged, pipeline_of, tag_messages
 from tagstream.web import bodies, forms, replies
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import HttpError, Rejected
@@ -38,7 +40,7 @@ def tag(call: Call) -> web.Response:
     values, is_batch = _documents(call)
     outcomes = outcomes_of(call, values, call.default_task)
     if format not in replies.MEDIA_TYPES:
-        return _document(results_of(outcomes), is_batch, WRITERS[format])
+        return _document(call, results_of(outcomes), is_batch, WRITERS[format])
     items = [
         _written(outcome, format) if isinstance(outcome, Tagged) else HttpError.of(outcome)
         for outcome in outcomes
@@ -99,11 +101,23 @@ def _written(tagged: Tagged, format: str) -> bytes:
     return tagged.message if format == "json" else WRITERS[format].document([tagged.result], alone=True)
 
 
-def _document(results: list[Result], is_batch: bool, writer: Writer) -> web.Response:
+def _document(
+    call: Call, results: list[Result], is_batch: bool, writer: Writer | TableWriter
+) -> web.Response:
     try:
+        if isinstance(writer, TableWriter):
+            model = _pipeline(call, results[0].task.name if results else call.default_task)
+            table = writer.document(results, task=model.task, stages=model.tasks)
+            return replies.reply(table, writer.media_type, charset=None if writer.is_binary else "utf-8")
         return replies.reply(writer.document(results, alone=not is_batch), writer.media_type)
     except InputError as error:
         raise HttpError(406, "unsuitable_format", str(error)) from None
+
+
+def _pipeline(call: Call, task: str) -> Pipeline:
+    if task not in (models := call.service.live.models):
+        raise HttpError(422, "unknown_task", f"The tasks are: {', '.join(models)}.")
+    return pipeline_of(task, models)
 
 
 ENDPOINTS = (

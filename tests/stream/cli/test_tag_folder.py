@@ -14,7 +14,7 @@ from tests.stream import papers
 
 import tagengine
 from tagengine.features.decision_list import ALL
-from tagengine.formats import WRITERS
+from tagengine.formats import WRITERS, read_documents
 from tagstream.cli import folders, main
 
 CITATION = "Okafor, N. (2019). Tidal marshes. Estuaries, 12(3), 45-67."
@@ -61,6 +61,27 @@ def test_an_input_behind_a_link_is_not_overwritten():
     make("out/x.xml")
     Path("x.txt").symlink_to("out/x.xml")
     assert folders.targets(["x.txt"], Path("out"), ".xml") == {Path("x.txt"): Path("out/x.txt.xml")}
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_a_table_is_the_same_from_several_processes(format, monkeypatch):
+    make("a.csv", content="text,Page\n" + "".join(f'"{CITATION}",{page}\n' for page in range(9)))
+    monkeypatch.setattr("tagstream.cli.batches.BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr("tagstream.cli.batches.SECONDS_ALONE", 0)
+    run(f"tag citations a.csv --format {format} --out out --jobs 2")
+    rows = list(read_documents([f"out/a.{format}"]))
+    assert [(row.text, row.meta["year"], row.meta["meta_Page"]) for row in rows] == [
+        (CITATION, "2019", str(page)) for page in range(9)
+    ]
+
+
+def test_parquet_is_not_written_to_a_terminal():
+    ours, terminal = pty.openpty()
+    command = [sys.executable, "-m", "tagstream", "tag", "citations", "--format", "parquet"]
+    done = subprocess.run(command, input=b"", stdout=terminal, stderr=subprocess.PIPE)
+    os.close(ours)
+    os.close(terminal)
+    assert done.returncode == 2 and b"> FILE.parquet" in done.stderr
 
 
 def test_each_format_has_its_usual_suffix():

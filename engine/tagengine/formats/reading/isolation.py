@@ -27,7 +27,12 @@ _PARSED = msgspec.msgpack.Decoder(list[tuple[str, list[Stretch]]])
 
 
 def parsed(parser: Parser, content: bytes) -> list[Document]:
-    return [Document(text, layout=layout) for text, layout in _PARSED.decode(_parsers.parse(parser, content))]
+    return [Document(text, layout=layout) for text, layout in _PARSED.decode(isolated(parser, content))]
+
+
+def isolated(parser: Callable[[bytes], object], content: bytes) -> bytes:
+    """What the parser gives, as MessagePack."""
+    return _parsers.parse(parser, content)
 
 
 class _Parsers:
@@ -37,7 +42,7 @@ class _Parsers:
         self._turn = threading.Semaphore(2)
         self._idle: list[Child] = []
 
-    def parse(self, parser: Parser, content: bytes) -> bytes:
+    def parse(self, parser: Callable[[bytes], object], content: bytes) -> bytes:
         with self._turn:
             # A used child may have died meanwhile, or of what an earlier file left behind.
             with suppress(IndexError, Killed):
@@ -53,7 +58,7 @@ class _Parsers:
                     f"the file is damaged, or needs over {MAX_MEMORY >> 20} MiB to read"
                 ) from None
 
-    def _parse_in(self, child: Child, parser: Parser, content: bytes) -> bytes:
+    def _parse_in(self, child: Child, parser: Callable[[bytes], object], content: bytes) -> bytes:
         try:
             return child.call(_parse, parser, content, MAX_SECONDS)
         except Killed as killed:
@@ -78,7 +83,7 @@ def _prepare(memory: int) -> None:
             resource.setrlimit(limit, (most, most))
 
 
-def _parse(parser: Parser, content: bytes, seconds: float) -> bytes:
+def _parse(parser: Callable[[bytes], object], content: bytes, seconds: float) -> bytes:
     signal.setitimer(signal.ITIMER_PROF, seconds)  # the signal ends the process
     try:
         return msgspec.msgpack.encode(parser(content))

@@ -12,7 +12,18 @@ from tagengine.core.documents import Document, Example
 from tagengine.core.domains import Registry
 from tagengine.core.errors import InputError
 from tagengine.formats import xml
-from tagengine.formats.reading import conll, delimited, files, json_files, pdf, sgml, text
+from tagengine.formats.reading import (
+    conll,
+    delimited,
+    files,
+    json_files,
+    parquet,
+    pdf,
+    sgml,
+    tables,
+    text,
+    workbooks,
+)
 from tagengine.formats.source import NO_HINTS, Hints, Source, Split, opened
 from tagengine.formats.source import files as files_in
 
@@ -59,6 +70,10 @@ PROLOG = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 
 # An input goes to the first reader that knows its suffix or its opening. The domains' readers come first.
 _OWN = {
+    "xlsx": Reader(tables.examples, workbooks.OPENING, workbooks.SUFFIXES, workbooks.documents),
+    "parquet": Reader(
+        tables.examples, parquet.OPENING + b"|" + parquet.ARRIVING, (".parquet", ".pq"), parquet.documents
+    ),
     "docx": Reader(files.examples, files.WORD_OPENING, (".docx", ".doc"), files.documents),
     "pdf": Reader(files.examples, pdf.OPENING, (".pdf",), files.documents),
     "jsonl": Reader(

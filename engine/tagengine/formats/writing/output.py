@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from tagengine.core.errors import InputError
@@ -77,6 +78,12 @@ class Writer:
             kinds = " and ".join(f"{kind}s" for kind in self.frames)
             raise InputError(f"The format {self.name} is for {kinds}; it cannot hold the task {task.name}.")
         return self.frames.get(task.kind) or self.frames[ANY_KIND]
+
+    def output(self, task: Task, stages: Mapping[str, Task]) -> Output:
+        return Output(self, self.frame(task))
+
+    def drafter(self, task: Task, stages: Mapping[str, Task]) -> Callable[[Sequence[Result]], Draft]:
+        return partial(Draft, self)
 
     def document(self, results: Sequence[Result], alone: bool = False) -> bytes:
         """A whole document. `alone` leaves out the frame where one record is a document already."""

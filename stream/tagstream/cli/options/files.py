@@ -36,8 +36,8 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that say how to read the files, and passes them on as `hints`."""
 
     @click.option("--input-format", type=click.Choice(READERS), help="For files that are not recognised.")
-    @click.option("--text-column", metavar="NAME", help="Where the text is, in CSV or Label Studio.")
-    @click.option("--id-column", metavar="NAME", help="Where the id is, in CSV or Label Studio.")
+    @click.option("--text-column", metavar="NAME", help="Where the text is, in a table or Label Studio.")
+    @click.option("--id-column", metavar="NAME", help="Where the id is, in a table or Label Studio.")
     @wraps(command)
     def gathered(
         *given: Any, input_format: str | None, text_column: str | None, id_column: str | None, **others: Any

@@ -40,7 +40,7 @@ export function resultOf(result, { labels, formats }, correct) {
     : empty("No fields found", "Check the task, or label this document with Correct this."));
   const about = h("span.hint", `${spans.length} found by model `, h("code", result.model));
   return h(".columns",
-    h(".stack", card("Fields", [about, button("Correct this", correct)], text), outputOf(result, formats), valuesOf(result)),
+    h(".stack", card("Fields", [about, button("Correct this", correct)], text), outputOf(result, formats.filter((each) => each !== "parquet")), valuesOf(result)),
     h("aside.beside", card("Why", null, why)));
 }
 
