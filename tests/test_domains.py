@@ -97,7 +97,7 @@ def test_a_new_folder_adds_tasks_values_links_formats_routes_and_views(tmp_path)
 
 def test_no_code_outside_the_domains_names_one():
     """The demo, default settings and the released field `manuscript` aside."""
-    allowed = re.compile(r"demo|runtime/settings\.py|reading/delimited\.py|/domains/")
+    allowed = re.compile(r"demo|runtime/settings\.py|reading/tables\.py|/domains/")
     name = re.compile(
         r"""["'](citations?|affiliations?|postings?|scholarly|jobs\b(?!"))["']|== "manuscript"""
     )
