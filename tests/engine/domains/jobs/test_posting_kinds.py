@@ -176,6 +176,7 @@ def test_address(marked, wanted):
 
 @rows("""
     Posted: [March 3, 2027]¶Closing date: [Friday 2nd April 2027] => 2027-03-03 2027-04-02 -
+    Job Posting¶¶[Apr 5, 2027] => 2027-04-05 - -
     Start: [2027-05-01] => - - 2027-05-01
     {Leeds, UK} Closing date¶[03/04/2027] => - 2027-04-03 -
     {Austin, TX} Apply by [03/04/27] => - 2027-03-04 -

@@ -29,7 +29,7 @@ _CUES = re.compile(
     r"|no later than)\b|applications? (?:are )?due"
     r"|(?:posting|application|advert)s? end|unposting)"
     r"|(?P<date_posted>posted|published|advertised|listed|(?:posting|publication|post|open|opening) date"
-    r"|date of (?:posting|publication|issue)|posting start)"
+    r"|date of (?:posting|publication|issue)|posting (?:start|open)|job posting\W*$)"
     r"|(?P<start_date>\bstart|(?-i:Start)|commenc|\bbegin|joining|available from)",
     re.I,
 )
