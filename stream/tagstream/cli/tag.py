@@ -15,6 +15,7 @@ from click.core import ParameterSource
 from tagengine import Document, InputError, Model, Pipeline
 from tagengine.core.results import Result
 from tagengine.formats import READERS, WRITERS, Hints, Split, read_documents, reader_of, source
+from tagengine.formats.writing.output import Output
 from tagengine.formats.writing.tables import TableWriter
 from tagengine.pipeline.loading import bundled_model, load_model, load_pipeline
 from tagstream.cli import folders
@@ -190,6 +191,10 @@ class _Job:
         if not may_be_empty:
             raise InputError("the file holds no text")
         yield output.footer
+        if isinstance(output, Output) and output.lacking:
+            where = f"{paths[0]}: " if len(paths) == 1 and str(paths[0]) != "-" else ""
+            names = (f"{name} ({counted(n, 'document')})" for name, n in output.lacking.most_common())
+            say(f"{where}Required properties are missing: {', '.join(names)}.")
 
     def _items(self, paths: Iterable[str | Path]) -> Iterator[Item]:
         for path in paths:

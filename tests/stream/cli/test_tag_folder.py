@@ -157,3 +157,10 @@ def test_papers_go_to_a_folder_or_in_order_to_standard_output():
     assert stopped.stdout == Path("out/a.jsonl").read_text() + Path("out/b.jsonl").read_text()
     make("m.jsonl", content=json.dumps(papers.message(papers.pdf(), "a.pdf")))
     assert run("tag manuscript m.jsonl --format jsonl").stdout == Path("out/a.jsonl").read_text()
+
+
+def test_what_a_format_requires_and_the_documents_lack_is_counted():
+    make("a.txt", "b.txt", content="Cook\nWe need a cook.")
+    result = run("tag postings a.txt b.txt --format jsonld")
+    assert len(json.loads(result.stdout)) == 2
+    assert "datePosted (2 documents)" in result.stderr

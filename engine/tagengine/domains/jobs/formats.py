@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -31,7 +32,7 @@ def write(result: Result) -> bytes:
         hiringOrganization=_thing("Organization", name=found.company),
         jobLocation=_place(found),
         jobLocationType="TELECOMMUTE" if is_remote else None,
-        applicantLocationRequirements=_thing("Country", name=found.country_code) if is_remote else None,
+        applicantLocationRequirements=_country(found.country_code) if is_remote else None,
         employmentType=types[0] if len(types) == 1 else types,
         baseSalary=_salary(found.salary or Pay()),
         experienceRequirements=_thing(
@@ -50,6 +51,13 @@ def _thing(kind: str, **properties: Any) -> dict[str, Any]:
     """Empty if nothing is known about it."""
     known = {name: value for name, value in properties.items() if value not in (None, "", [], {})}
     return {"@type": kind, **known} if known else {}
+
+
+def _country(code: str | None) -> dict[str, Any]:
+    """By name, since a reader may take CA for California."""
+    from babel import Locale
+
+    return _thing("Country", name=Locale("en").territories.get(code))
 
 
 def _place(found: Posting) -> dict[str, Any]:
@@ -75,4 +83,5 @@ def _salary(pay: Pay) -> dict[str, Any]:
     return _thing("MonetaryAmount", currency=pay.currency, value=value)
 
 
-WRITERS = {"jsonld": Writer.of_one("jsonld", "application/ld+json", write, {"posting": ARRAY}, ",\n")}
+_WRITER = Writer.of_one("jsonld", "application/ld+json", write, {"posting": ARRAY}, ",\n")
+WRITERS = {"jsonld": replace(_WRITER, lacks=lambda result: interpreted(result, Posting).missing_properties)}

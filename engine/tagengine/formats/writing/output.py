@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -57,6 +58,8 @@ class Writer:
     separator: str = ""
     stands_alone: bool = False
     """Whether a result gives exactly one record, which is a document without its frame."""
+    lacks: Callable[[Result], Iterable[str]] = lambda _: ()
+    """The properties that the format's readers require, and that a result does not give."""
 
     @classmethod
     def of_one(
@@ -100,11 +103,12 @@ class Draft(Ids):
     Each id ends in a numbered gap, for the suffix that will make it unique.
     """
 
-    def __init__(self, writer: Writer, results: Iterable[Result]) -> None:
+    def __init__(self, writer: Writer, results: Sequence[Result]) -> None:
         self.wanted: list[str] = []
         self._gap = os.urandom(16).hex()  # no text can hold it
         records = [record for result in results for record in writer.records(result, self)]
         self.count = len(records)
+        self.lacking = Counter(name for result in results for name in writer.lacks(result))
         self._text = writer.separator.join(records).encode()
 
     def unique(self, wanted: str) -> str:
@@ -123,6 +127,7 @@ class Output:
 
     def __init__(self, writer: Writer, frame: Frame) -> None:
         self.header = b"" if frame.lone else frame.header.encode()
+        self.lacking = Counter[str]()
         self._frame = frame
         self._separator = writer.separator.encode()
         self._ids = Ids()
@@ -132,6 +137,7 @@ class Output:
     def write(self, draft: Draft) -> bytes:
         records = (self._separator if self._count and draft.count else b"") + draft.filled(self._ids)
         self._count += draft.count
+        self.lacking.update(draft.lacking)
         if self._held is None:
             return records
         self._held += records

@@ -66,7 +66,7 @@ def test_a_remote_job_has_what_google_requires():
         "Posted <date>2 May 2027</date>. Apply by <date>May 30, 2027</date>"
     )
     posting = written(markup)
-    assert posting["applicantLocationRequirements"] == {"@type": "Country", "name": "CA"}
+    assert posting["applicantLocationRequirements"] == {"@type": "Country", "name": "Canada"}
     assert (posting["datePosted"], posting["validThrough"]) == ("2027-05-02", "2027-05-30")
     assert posting["employmentType"] == ["FULL_TIME", "PART_TIME"]
     assert posting["jobLocationType"] == "TELECOMMUTE"

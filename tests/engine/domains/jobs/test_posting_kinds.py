@@ -161,6 +161,8 @@ def test_experience(marked, wanted):
     Sydney NSW 2000 => Sydney|NSW|2000|AU
     Bangalore, Karnataka 560001 => Bangalore|Karnataka|560001|IN
     10115 Berlin, DE => Berlin|-|10115|DE
+    Jakarta, ID => Jakarta|-|-|ID
+    Boise, ID => Boise|ID|-|US
     Munich, Germany => Munich|-|-|DE
     Greater Boston Area => Boston|-|-|US
     Cambridge => Cambridge|-|-|-

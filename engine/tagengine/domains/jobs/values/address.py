@@ -129,13 +129,7 @@ def _regions(parts: list[str], countries: list[str]) -> list[str]:
     follows_town = len(parts) > 1 and not _NO_TOWN.search(parts[-2])
     if not regions or (not follows_town and max(cities.values(), default=0) >= _CITY):
         return []
-    also = (
-        "GE"
-        if name.casefold() == "georgia"
-        else name
-        if name in ("CA", "DE", "IN", "NL", "IL", "CO")
-        else None
-    )
+    also = "GE" if name.casefold() == "georgia" else name if len(name) == 2 else None
     return [*regions, also] if also and not countries else regions
 
 
