@@ -12,7 +12,9 @@ import pytest
 import tagengine
 from tagengine import InputError
 from tagengine.formats import Hints, read_documents, read_examples
+from tagengine.formats.paths import Paths
 from tagengine.formats.reading import workbooks
+from tagstream.cli import send
 
 COLUMNS = {
     "ID": [12.0, None, 14.0],
@@ -75,6 +77,20 @@ def test_refusals_name_their_cause(make, tmp_path):
     path.write_bytes(path.read_bytes()[:-40])
     with pytest.raises(InputError, match=r"a\.\w+: this is not .* damaged"):
         read(path)
+
+
+@EITHER
+def test_columns_may_state_values(make):
+    hints = Hints(paths=Paths(fields={"date_posted": "seen"}, text_type="plain"))
+    first = next(read_documents([make()], hints=hints))
+    assert (first.fields, first.type) == ({"date_posted": "2024-01-02"}, "plain")
+    with pytest.raises(InputError, match="no column is named 'Role'"):
+        read(make(), paths=Paths(fields={"title": "Role"}))
+
+
+@EITHER
+def test_send_sends_rows_even_for_a_task_that_takes_whole_files(make):
+    assert [each.id for each in send._messages([make()], "none", Hints())] == ["12", "14"]
 
 
 def test_every_visible_sheet_with_text_is_read():

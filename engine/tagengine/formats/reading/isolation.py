@@ -47,7 +47,7 @@ class _Parsers:
             # A used child may have died meanwhile, or of what an earlier file left behind.
             with suppress(IndexError, Killed):
                 return self._parse_in(self._idle.pop(), parser, content)
-            child = Child(environment={"OPENBLAS_NUM_THREADS": "1"})
+            child = Child(environment={"OPENBLAS_NUM_THREADS": "1", "RUST_BACKTRACE": "0"})
             child.call(_prepare, MAX_MEMORY)
             try:
                 return self._parse_in(child, parser, content)
