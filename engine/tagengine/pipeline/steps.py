@@ -27,14 +27,20 @@ def run(documents: Sequence[Document], task: str, models: Models, version: str) 
     model = models[task]
     kind = values.kind_of(model.task)
     shown = [html.visible(each, kind) for each in documents] if model.task.html else documents
-    results = _tag([_legible(each, model.task) for each in shown], model)
-    for result, each in zip(results, shown, strict=True):
-        result.given = None if result.document is each else each
+    seen = [_legible(each, model.task) for each in shown]
+    # Positions count from a page's own first word, however long the menu above it.
+    bounds = {
+        at: _own_part(each.text)
+        for at, each in enumerate(seen)
+        if model.task.html and each is not shown[at] and each.corrected is None
+    }
+    results = _tag([_part(each, bounds[at]) if at in bounds else each for at, each in enumerate(seen)], model)
+    for at, result in enumerate(results):
+        result.given = None if seen[at] is shown[at] else shown[at]
+        if at in bounds:
+            result.document, result.spans = seen[at], shifted(result.spans, bounds[at][0])
     if model.task.html:
-        _fit_to_pages(
-            [result for result, each in zip(results, documents, strict=True) if result.document is not each],
-            model,
-        )
+        _fit_to_pages([each for at, each in enumerate(results) if seen[at] is not documents[at]], model)
     _descend(results, models)
     if results and results[0].task.stages:
         results = [_assemble(result, version) for result in results]
@@ -49,13 +55,18 @@ def _legible(document: Document, task: Task) -> Document:
     return replace(document, text=legible(document)) if legible else document
 
 
+def _own_part(blanked: str) -> Range:
+    end = len(blanked.rstrip())
+    return end - len(blanked.strip()), end
+
+
 def as_learned(example: Example, task: Task) -> Example:
-    """A corrected page without its boilerplate, unless the correction marks something there."""
-    text = boilerplate.legible(example.document) if task.html else example.text
-    is_intact = all(
-        text[each.start : each.end] == example.text[each.start : each.end] for each in example.spans
-    )
-    return replace(example, text=text) if is_intact else example
+    """A corrected page as its model would see it, unless the correction has a span in the boilerplate."""
+    seen, real = _legible(example.document, task) if task.html else example.document, example.text
+    if seen.text == real or any(seen.text[s.start : s.end] != real[s.start : s.end] for s in example.spans):
+        return example
+    part = _part(seen, bounds := _own_part(seen.text))
+    return replace(example, text=part.text, spans=shifted(example.spans, -bounds[0]), layout=part.layout)
 
 
 def _fit_to_pages(results: Sequence[Result], model: Model[Any]) -> None:

@@ -103,10 +103,9 @@ class _Survey:
     def main_heading(self) -> Element | None:
         title = next((each.unseen for each in self.page.elements if each.tag == "title"), "").casefold()
 
-        def rank(heading: Element) -> tuple[bool, bool, bool]:
-            is_outside = heading not in self.in_banner
-            is_titled = self.page.text(heading).casefold() in title
-            return is_titled and is_outside, heading.tag == "h1", is_outside
+        def rank(heading: Element) -> tuple[bool, bool]:
+            text, is_outside = self.page.text(heading).casefold(), heading not in self.in_banner
+            return title.startswith(text) or (is_outside and text in title), heading.tag == "h1"
 
         candidates = [
             each
@@ -115,7 +114,12 @@ class _Survey:
             and not (each in self.in_banner and self.is_link[each.end - 1])  # the site's name
             and (each.tag == "h1" or rank(each)[0])
         ]
-        return max(candidates, key=rank, default=None)
+        return max(candidates, key=lambda each: (not self.has_menu_beside(each), *rank(each)), default=None)
+
+    def has_menu_beside(self, heading: Element) -> bool:
+        """As the site's name has."""
+        around = heading.parent or heading
+        return heading in self.in_banner and self.links(around.start, around.end) > 2
 
     def found(self) -> Iterator[Range]:
         cards = Counter(each.parent for each in self.elements if self.is_card(each))
