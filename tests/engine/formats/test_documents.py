@@ -94,7 +94,7 @@ def test_folders_are_read_in_order_without_hidden_files():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(Path(name).stem)
     Path("in/loop").symlink_to(".")
-    expected = [Document("z", "in/a/z.txt"), Document("b", "in/b.txt"), Document("c", "in/c.txt")]
+    expected = [Document(name[-1], f"in/{name}.txt", type="plain") for name in ("a/z", "b", "c")]
     assert list(read_documents(["in"], "none")) == expected
 
 

@@ -39,6 +39,7 @@ def visible_text(html):
         ("<h1><img alt='Head Cook'></h1><p>Soups</p>", "Head Cook\nSoups"),
         ("&lt;p&gt;Soups &amp;amp; stews&lt;/p&gt;&lt;p&gt;£9&lt;/p&gt;", "Soups & stews\n£9"),
         ("# Cook\n\nLeeds<br>£9<br>\n- soups if x<y\n- stews", "# Cook\nLeeds\n£9\n- soups if x<y\n- stews"),
+        ("<p>if a<b then</p><p>£9</p>", "if a<b then\n£9"),
         ("Cook <br> Leeds <br> £9", "Cook\nLeeds\n£9"),
         ("Cook\nLeeds\n<p>Soups<o:p></o:p></p>", "Cook\nLeeds\nSoups"),
     ],
@@ -62,6 +63,8 @@ def test_html_gives_what_a_browser_shows(html, text):
         "Begin with <!DOCTYPE html> always\n£9",
         "Tags:\n- <p> for text\n- <li>\n- <textarea>\n£9",
         "<p> and <select> are your tools\n£9",
+        "<select> menus and <p> tags\n£9",
+        "From <!-- comments --> to <li>s and <p>s\n£9",
         "Write &lt;p&gt; for a paragraph",
     ],
 )

@@ -7,11 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
+from tests.stream.web.harness import Client
 
+import tagengine
 from tagengine.core.documents import MAX_TEXT_LENGTH
+from tagstream.runtime.settings import MessageFields
 from tagstream.web import bodies
 from tagstream.web.app import application
 from tagstream.web.errors import HttpError
+from tagstream.web.server import Settings, serving
 from tagstream.web.tagging import TaggedMessage
 
 TEXT = "A talk by Ada Moreno starts at 3 pm in Baker Hall this week"
@@ -39,6 +43,22 @@ def test_one_message_gets_one_and_an_array_gets_an_array(client, model):
 )
 def test_bodies_as_people_send_them(client, body, headers, text):
     assert client.send("/v1/tag?task=notices", body, **headers).json["text"] == text
+
+
+def test_field_paths_leave_the_usual_shape_working(serve):
+    client = serve(fields=MessageFields(text_field="job.body", id_field="job.key"))
+    for message in ({"job": {"body": TEXT, "key": "a"}}, {"text": TEXT, "id": "a"}):
+        assert client("/v1/tag", message).items() >= {"id": "a", "text": TEXT}.items()
+    assert client.send("/v1/tag?id=a", TEXT.encode(), Content_Type="text/plain").json["id"] == "a"
+
+
+def test_the_content_type_states_the_type_of_the_text(store):
+    with serving(store, {"postings": tagengine.load("postings")}, Settings(port=0)) as address:
+        for media_type, text in {"text/plain": "<h1>Cook</h1>", "text/html": "Cook"}.items():
+            assert (
+                Client(address).send("/v1/tag", b"<h1>Cook</h1>", Content_Type=media_type).json["text"]
+                == text
+            )
 
 
 def test_a_bad_item_fails_alone(client):

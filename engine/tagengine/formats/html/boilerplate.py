@@ -101,7 +101,8 @@ class _Survey:
         self.heading = self.main_heading()
 
     def main_heading(self) -> Element | None:
-        title = next((each.unseen for each in self.page.elements if each.tag == "title"), "").casefold()
+        title = next((each.unseen for each in self.page.elements if each.tag == "title"), "")
+        title = " ".join(title.casefold().split())
 
         def rank(heading: Element) -> tuple[bool, bool]:
             text, is_outside = self.page.text(heading).casefold(), heading not in self.in_banner
@@ -114,7 +115,10 @@ class _Survey:
             and not (each in self.in_banner and self.is_link[each.end - 1])  # the site's name
             and (each.tag == "h1" or rank(each)[0])
         ]
-        return max(candidates, key=lambda each: (not self.has_menu_beside(each), *rank(each)), default=None)
+        candidates = [each for each in candidates if not self.has_menu_beside(each)] or candidates
+        # The text may repeat its title lower down, and in larger type.
+        named = (each for each in candidates if title.startswith(self.page.text(each).casefold()))
+        return next(named, None) or max(candidates, key=rank, default=None)
 
     def has_menu_beside(self, heading: Element) -> bool:
         """As the site's name has."""
@@ -142,7 +146,10 @@ class _Survey:
         if tag in _ROLES or role in _ROLES or (tag == "footer" and element not in self.inside):
             return True
         if _NAMED.search(names):
-            return self.is_minor(element)
+            is_notice = (
+                self.page.text(element).lower().count("cookie") * _SHORT > self.length(element) > 2 * _SHORT
+            )
+            return is_notice or self.is_minor(element)
         if tag not in GAPS and tag != "a":
             return False
         links, share = self.links(element.start, element.end), self.link_share(element)

@@ -27,11 +27,12 @@ _SIGN = re.compile(rf"(?i)<(?:br|p|li)(?: ?/?| [^<>=]*+=[^<>]*+)>|</(?:{BLOCKS}|
 _MENTION = re.compile(
     r"""`[^`\n<]{0,80}+<[^`\n]{1,200}+`"""
     r"""|(?<=[ ("'“‘/,])(?:<[!/]?[A-Za-z][\w ]{0,20}+/?>)++"""
-    r"""(?:(?=[,.;:)"'”’/?]| [a-z&(]| <[a-z]++>[ ,.])|(?<!br>)(?<!/>)(?<!/p>)(?=\r?\n|\Z))"""
+    r"""(?:(?=[,.;:)"'”’/?]|s\b| [a-z&(]| <[a-z]++>[ ,.])|(?<!br>)(?<!/>)(?<!/p>)(?=\r?\n|\Z))"""
     r"""|(?<=[-*•] )<[a-z]++>(?= )|(?<![^\n])<[a-z]++>(?=,| (?:and|or|tags?|elements?)\b)"""
 )
 _BLOCK = re.compile(rf"(?i)</?(?:{BLOCKS})[\s/>]")
 _UNUSUAL = re.compile(rf"(?i)<(?!(?:p|li|ul|div|{_INLINE})[\s/>])(!--|[a-z][^\s<>/]*+)")
+_UNFINISHED = re.compile(r"<(?=[A-Za-z][^<>=]*+(?:<|\Z))")  # "if a<b then"
 _CLOSING = re.compile(r"</([^\s<>]++)")
 
 
@@ -41,17 +42,24 @@ def source(text: str, type: TextType | None) -> str | None:
         return None
     text = text.lstrip("\ufeff")
     if "<" not in text:
-        if "&lt;" in text and (type or text.lstrip().startswith("&lt;")):  # escaped whole, as some APIs do
+        if "&lt;" in text and (type or text.lstrip().startswith("&lt;") or text.count("&lt;/p&gt;") > 1):
+            # Escaped whole, as some APIs do.
             return source(html.unescape(text), type) if "&gt;" in text else type and text
         return type and text
     opening = text.lstrip()
     if _PAGE.match(opening):
         return _with_strays_escaped(text, is_page=True)
-    if type or (_OPENS.match(opening) and (_SIGN.search(text) or "</script>" in text)):
+    if type or (
+        _OPENS.match(opening) and (_SIGN.search(text) or "</script>" in text) and not _is_about_a_tag(opening)
+    ):
         return _with_strays_escaped(text)
     text, mentions = _MENTION.subn(lambda mention: mention[0].replace("<", "&lt;"), text)
     signs = len(_SIGN.findall(text))
     return _with_strays_escaped(text, is_prose=not _BLOCK.search(text)) if signs > mentions else None
+
+
+def _is_about_a_tag(text: str) -> bool:
+    return "</" not in text and bool(re.match(r"<[a-z]++> [a-z]", text))
 
 
 def keeps_lines(source: str) -> bool:
@@ -63,6 +71,7 @@ def keeps_lines(source: str) -> bool:
 
 def _with_strays_escaped(text: str, is_page: bool = False, is_prose: bool = False) -> str:
     """A stray is never closed, and is no tag at all or would swallow the rest."""
+    text = _UNFINISHED.sub("&lt;", text)
     if not _UNUSUAL.search(text):
         return text
     closed = {each[1].lower(): each.start() for each in _CLOSING.finditer(text)} | {"!--": text.rfind("-->")}

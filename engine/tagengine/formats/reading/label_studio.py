@@ -54,7 +54,10 @@ def documents(source: Source, records: Iterable[tuple[int, Any]]) -> Iterator[Do
         field = _text_field(task, source)
         meta = {key: value for key, value in task.data.items() if key != field}
         jsonl.check_depth(meta)
-        return Document(within_limit(task.data[field]), _id(task, source), meta=meta)
+        text, paths = within_limit(task.data[field]), source.hints.paths
+        return Document(
+            text, _id(task, source), meta=meta, type=paths.text_type, fields=paths.stated(task.data.get)
+        )
 
     return source.parse(document, _tasks(source, records))
 

@@ -47,8 +47,10 @@ def documents(
     line, header = header_row
     keys = [key(name) for name in header]
     text_at = text_column(source, header_row)
-    id_key, paths = key(source.hints.id_column or "id"), source.hints.paths
-    for name in filter(None, (source.hints.id_column, *paths.fields.values())):
+    id_key = key(source.hints.id_column or "id")
+    paths = source.hints.paths
+    task_column = None if paths.task_field == "task" else paths.task_field
+    for name in filter(None, [source.hints.id_column, task_column, *paths.fields.values()]):
         if key(name) not in keys:
             raise source.error(line, f"no column is named {name!r}")
     if twice := [name for name, own in zip(header, keys, strict=True) if own and keys.count(own) > 1]:
@@ -64,13 +66,16 @@ def documents(
             raise InputError(f"the row ends before the column {header[text_at]!r}")
         row = dict(enumerate(cells + [""] * (len(header) - len(cells))))
         fields = paths.stated(lambda name: row[keys.index(key(name))])
+        task = task_column and row[keys.index(key(task_column))]
         text, id = row.pop(text_at), None if id_at is None else row.pop(id_at, None)
         meta = OtherColumns(
             (header[at] if keys[at] else f"column {at + 1}", cell)
             for at, cell in row.items()
             if at < len(header) and (keys[at] or cell)
         )
-        return Document(within_limit(text), id or None, meta=meta, type=paths.text_type, fields=fields)
+        return Document(
+            within_limit(text), id or None, task or None, meta, type=paths.text_type, fields=fields
+        )
 
     return source.parse(document, (row for row in rows if row[0] > line))
 

@@ -107,11 +107,20 @@ def test_a_corrected_page_comes_out_as_corrected(model, marked):
         script(POSTING),
         script([OTHER, POSTING]),
         script("{broken") + script({"@type": "ItemList", "itemListElement": [OTHER]}) + script(POSTING),
-        script({"@graph": [POSTING | {"hiringOrganization": {"@id": "#o"}}, {"@id": "#o", "@type": "Organization", "name": "Crumb & Co"}]}),
-        script("//<![CDATA[\n" + json.dumps(POSTING)[:-1] + ', "a": "it\\\'s\nhere", /* c */ "b": [1,],};\n//]]>'),
+        script(
+            {
+                "@graph": [
+                    POSTING | {"hiringOrganization": {"@id": "#o"}},
+                    {"@id": "#o", "@type": "Organization", "name": "Crumb & Co"},
+                ]
+            }
+        ),
+        script(
+            "//<![CDATA[\n" + json.dumps(POSTING)[:-1] + ', "a": "it\\\'s\nhere", /* c */ "b": [1,],};\n//]]>'
+        ),
         script(json.dumps(POSTING).replace('"', "&quot;")),
     ],
-)  # fmt: skip
+)
 def test_a_page_states_its_own_posting(scripts):
     assert texts(page("headings", *OWN, BODY + scripts)) == {
         "title": "Pastry Chef",
@@ -126,8 +135,13 @@ def test_a_page_states_its_own_posting(scripts):
 
 @pytest.mark.parametrize(
     "data",
-    [OTHER, {"itemListElement": [OTHER | {"title": "Welder"}]}, [OTHER | {"title": "Welder"}, OTHER | {"title": "Vet"}], "[" * 5000 + "{}"],
-)  # fmt: skip
+    [
+        OTHER,
+        {"itemListElement": [OTHER | {"title": "Welder"}]},
+        [OTHER | {"title": "Welder"}, OTHER | {"title": "Vet"}],
+        "[" * 5000 + "{}",
+    ],
+)
 def test_another_job_is_not_taken_for_the_pages_own(data):
     assert texts(page("headings", *OWN, BODY + script(data))) == {}
 
