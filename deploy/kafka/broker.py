@@ -45,6 +45,10 @@ def free_ports(count: int) -> list[int]:
     return list(islice(filter(is_free, _UNTRIED_PORTS), count))
 
 
+def new_cluster_id() -> str:
+    return base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+
+
 def run(*command: str | Path) -> None:
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if done.returncode:
@@ -75,6 +79,9 @@ class Broker:
         listeners: Mapping[str, int] | None = None,
         properties: Mapping[str, object] | None = None,
         scram_users: Sequence[str] = (),
+        node: int = 1,
+        controllers: Mapping[int, int] | None = None,
+        cluster_id: str | None = None,
     ) -> None:
         self.folder = folder.resolve()
         self.port = port
@@ -82,6 +89,9 @@ class Broker:
         self._listeners = {"PLAINTEXT": port, **(listeners or {})}
         self._properties = properties or {}
         self._scram_users = scram_users
+        self.node = node
+        self._controllers = controllers or {node: free_ports(1)[0]}
+        self._cluster_id = cluster_id or new_cluster_id()
 
     def start(self) -> None:
         if not is_free(self.port):
@@ -89,9 +99,8 @@ class Broker:
         config = self._write_config()
         java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{jars()}/*"]
         if not (self.folder / "data" / "meta.properties").exists():
-            cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-            users = [f"--add-scram={user}" for user in self._scram_users]
-            run(*java, "kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", config, *users)
+            options = [f"--cluster-id={self._cluster_id}", *(f"--add-scram={u}" for u in self._scram_users)]
+            run(*java, "kafka.tools.StorageTool", "format", "-c", config, *options)
         with self.log.open("w") as log:
             self.process = subprocess.Popen([*java, "kafka.Kafka", config], stdout=log, stderr=log)
         try:
@@ -112,12 +121,13 @@ class Broker:
         self.stop()
 
     def _write_config(self) -> Path:
-        (controller,) = free_ports(1)
+        voters = ",".join(f"{node}@127.0.0.1:{port}" for node, port in self._controllers.items())
         listeners = ",".join(f"{name}://127.0.0.1:{port}" for name, port in self._listeners.items())
         properties = {
-            "listeners": f"{listeners},CONTROLLER://127.0.0.1:{controller}",
+            "node.id": self.node,
+            "listeners": f"{listeners},CONTROLLER://127.0.0.1:{self._controllers[self.node]}",
             "advertised.listeners": listeners,
-            "controller.quorum.voters": f"1@127.0.0.1:{controller}",
+            "controller.quorum.voters": voters,
             "log.dirs": self.folder / "data",
             **self._properties,
         }

@@ -79,10 +79,11 @@ class ServiceProcess:
 
 
 class Site:
-    """One test's own topics, group and workers."""
+    """One test's own topics, group and workers, on a broker or on a list of them."""
 
     def __init__(self, broker, folder):
-        self.address = f"127.0.0.1:{broker.port}"
+        brokers = broker if isinstance(broker, list) else [broker]
+        self.address = ",".join(f"127.0.0.1:{each.port}" for each in brokers)
         self.prefix = f"{uuid.uuid4().hex[:8]}."
         self.environment = {"TAGSTREAM_BROKER": self.address, "TAGSTREAM_PREFIX": self.prefix}
         self.admin = KafkaAdminClient(bootstrap_servers=self.address)
