@@ -90,7 +90,7 @@ def test_a_worker_adds_the_formats_that_suit_each_task(site, tag):
     worker = site.worker("--model=citations", "--model=affiliations", "--format=jats", "--format=csl")
     site.run("send", input=f"{json.dumps({'text': CITATION})}\n{json.dumps(AFFILIATION)}\n".encode())
     worker.until(lambda: site.committed() == 2)
-    citation, affiliation = site.read("tagged")
+    citation, affiliation = site.results()
     assert citation.pop("jats") == tag("citations", "jats", CITATION).stdout
     assert citation.pop("csl") == json.loads(tag("citations", "csl", CITATION).stdout)
     assert citation == json.loads(tag("citations", "jsonl", CITATION).stdout)

@@ -128,3 +128,21 @@ class TaggedMessage(Struct, rename=NAMES):
     stages: list[StageMessage] | UnsetType = UNSET
     links: list[ItemLink] | UnsetType = UNSET
     layout: Layout | UnsetType = UNSET
+
+
+class Source(Struct, frozen=True, order=True):
+    """Where a record lies in Kafka."""
+
+    topic: str
+    partition: Annotated[int, Meta(ge=0, lt=2**31)]
+    offset: Annotated[int, Meta(ge=0)]
+
+    def __str__(self) -> str:
+        return f"{self.topic}:{self.partition}:{self.offset}"
+
+
+class Origin(Struct):
+    """What a tagged message has besides, on Kafka."""
+
+    source: Source
+    release: int

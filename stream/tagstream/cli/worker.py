@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from tagengine.formats import WRITERS
+from tagstream.cli.options.formats import formats_option
 from tagstream.cli.options.service import (
     cluster_options,
     field_options,
@@ -17,7 +17,7 @@ from tagstream.cli.options.service import (
 from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import rights, service, topics
 from tagstream.kafka.learning_client import LearningClient
-from tagstream.kafka.worker import Worker
+from tagstream.kafka.worker import Tagger, Worker
 from tagstream.learning.review import Sampler
 from tagstream.monitoring import health, logs, metrics
 from tagstream.monitoring.watchdog import Watchdog
@@ -32,13 +32,7 @@ log = logging.getLogger(__name__)
 @option("--task", help="The task of documents that name none; by default, the first model's.")
 @option("--group", help="The consumer group, instead of PREFIX + 'workers'.")
 @review_rate_option
-@option(
-    "--format",
-    "formats",
-    type=click.Choice([name for name in WRITERS if name not in ("xml", "jsonl", "csv", "parquet")]),
-    multiple=True,
-    help="Add a field in this format to the messages of each task that it suits. May be repeated.",
-)
+@formats_option
 @log_level_option
 @field_options
 @process_options
@@ -71,5 +65,6 @@ def command(
         model.warm()
     metrics.announce(models.values())
     client.start()
-    worker = Worker(cluster, client, default_task, fields, watchdog, formats)
-    service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog, worker.is_heavy)
+    tagger = Tagger(cluster, default_task, fields, formats)
+    worker = Worker(tagger, client, watchdog)
+    service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog, tagger.is_heavy)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -93,14 +94,22 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
     async def _fetch_records(self, consumer: AIOKafkaConsumer, *_: Any, **__: Any) -> Any:
         fetched: defaultdict[TP, list[ConsumerRecord]] = defaultdict(list)
         count = size = 0
+        # Whichever has waited longest goes first, so a backlog of files holds up no other partition.
+        waiting = sorted(consumer.assignment(), key=lambda partition: self.app.served_at.get(partition, 0))
         while self.consumer.flow_active and count < BATCH_RECORDS and size < BATCH_BYTES:
-            more = await consumer.getmany(timeout_ms=0 if count else WAIT_MS, max_records=UNPACK_RECORDS)
-            if not more:
+            if waiting:
+                most = UNPACK_RECORDS if waiting[0] in fetched else 1  # one file is a whole turn
+                more = await consumer.getmany(waiting[0], max_records=most)
+                waiting = waiting if more else waiting[1:]
+            elif not (more := await consumer.getmany(timeout_ms=0 if count else WAIT_MS, max_records=1)):
                 break
+            else:
+                waiting = list(more)
             for partition, records in more.items():
                 fetched[partition] += records
                 count += len(records)
                 size += sum(map(self.app.size_of, records))
+        self.app.served_at.update(dict.fromkeys(fetched, time.monotonic()))
         if count < BATCH_RECORDS and size < BATCH_BYTES:
             # With no backlog, latency counts: each partition must not pay a round trip of its own.
             together = [record for records in fetched.values() for record in records]
@@ -213,8 +222,9 @@ class App(faust.App):
     def __init__(
         self, cluster: Cluster, group: str, is_heavy: Callable[[bytes], bool], **settings: Any
     ) -> None:
-        fetcher.MemoryRecords = _SafeRecords
+        read_safely()
         self.cluster, self._is_heavy = cluster, is_heavy
+        self.served_at: dict[TP, float] = {}
         super().__init__(group, **settings)
 
     def size_of(self, record: ConsumerRecord) -> int:
@@ -234,6 +244,11 @@ class App(faust.App):
 
     def _create_directories(self) -> None:
         """There are no tables, so nothing is kept on disk."""
+
+
+def read_safely() -> None:
+    """For every aiokafka consumer in this process."""
+    fetcher.MemoryRecords = _SafeRecords
 
 
 class _SafeRecords(_MemoryRecordsPy):

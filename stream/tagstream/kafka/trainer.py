@@ -37,17 +37,17 @@ class FeedbackAgent:
     default_task: str | None
 
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
-        rejected = await asyncio.to_thread(self._accept, records)
+        rejected = await asyncio.to_thread(self.accept, records)
         await reject(producer, self.cluster.topic("rejected"), rejected)
         counting.count([why for _, why in rejected])
 
-    def _accept(self, records: Sequence[ConsumerRecord]) -> list[tuple[ConsumerRecord, Rejection]]:
+    def accept(self, records: Sequence[ConsumerRecord]) -> list[tuple[ConsumerRecord, Rejection]]:
         # Read after the records were fetched, so a task or label published before them is known.
         tasks = self.learning.registry.tasks()
         checked, rejected = list[tuple[ConsumerRecord, Correction]](), []
         for record in records:
             try:
-                checked += [(record, correction) for correction in self._read(record, tasks)]
+                checked += [(record, correction) for correction in self.read(record, tasks)]
             except Rejection as why:
                 rejected.append((record, why))
         try:
@@ -60,7 +60,7 @@ class FeedbackAgent:
                     rejected.append((record, Rejection(Reason.OUTPUT_TOO_LARGE, str(error), correction.id)))
         return rejected
 
-    def _read(self, record: ConsumerRecord, tasks: Mapping[str, Task]) -> list[Correction]:
+    def read(self, record: ConsumerRecord, tasks: Mapping[str, Task]) -> list[Correction]:
         corrections = read_corrections(record.value, tasks, record.timestamp or 0, task=self.default_task)
         if corrections[0].time <= 0:  # the clock is no substitute: a replay would make it a new correction
             detail = 'Neither the message nor its Kafka record has a timestamp. Add a "timestamp".'

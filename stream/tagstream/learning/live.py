@@ -6,9 +6,9 @@ import logging
 import threading
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from tagengine import InputError, Model, ModelError
+from tagengine import InputError, Model, ModelError, Pipeline
 from tagengine.pipeline.loading import companions
 from tagstream.learning.model_store import File, ModelStore
 from tagstream.learning.releases import Releases
@@ -22,20 +22,34 @@ RETRY_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
+class Serving(NamedTuple):
+    models: dict[str, Model[Any]]
+    numbers: dict[str, int]
+    """Of the releases that made them live. A starting model has none."""
+
+    def release(self, pipeline: Pipeline) -> int:
+        """Grows whenever the task or one of its stages changes its model, even to an earlier one."""
+        return max(self.numbers.get(task, 0) for task in pipeline.models)
+
+
 class LiveModels:
-    """`models` is replaced whole, so a batch that has read it is tagged by one version throughout."""
+    """`serving` is replaced whole, so a batch that has read it is tagged by one version throughout."""
 
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]]) -> None:
-        self.models = _completed(starting)
+        self.serving = Serving(_completed(starting), {})
         self.releases, self._model_store = Releases(store), ModelStore(store, self.models.values())
-        self._loaded: dict[str, str] = {}
         self._retry_at: dict[File, float] = {}
+
+    @property
+    def models(self) -> dict[str, Model[Any]]:
+        return self.serving.models
 
     def refresh(self) -> None:
         """A model is used only once it is whole, verified and warm. Until then the one before it serves."""
-        for task, state in self.releases.catch_up().states.items():
-            file = state.live.model
-            if self._loaded.get(task) == file.sha256 or time.monotonic() < self._retry_at.get(file, 0):
+        # Oldest first, so that no pipeline shows its newest number while a stage is still to be swapped.
+        for task, state in sorted(self.releases.catch_up().states.items(), key=lambda each: each[1].number):
+            file, numbers = state.live.model, self.serving.numbers
+            if numbers.get(task) == state.number or time.monotonic() < self._retry_at.get(file, 0):
                 continue
             try:
                 model = self._model_store.model(file)
@@ -45,9 +59,9 @@ class LiveModels:
                 metrics.MODEL_FAILURES.labels(task).inc()
                 log.error("Cannot use the released model", extra={"task": task, "cause": str(error)})
                 continue
-            self.models, self._loaded[task] = _completed(self.models | {task: model}), file.sha256
+            self.serving = Serving(_completed(self.models | {task: model}), numbers | {task: state.number})
             metrics.announce(self.models.values())
-            log.info("Serving", extra={"task": task, "model": model.version})
+            log.info("Serving", extra={"task": task, "model": model.version, "release": state.number})
 
     def follow(self, stopping: threading.Event) -> None:
         while not stopping.wait(POLL_SECONDS):

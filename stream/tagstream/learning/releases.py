@@ -96,6 +96,8 @@ class State:
     """Versions that go live again only if a person says so."""
     served: tuple[Lineage, ...] = field(default=(), repr=False)
     """The models that were live before, oldest first."""
+    number: int = 0
+    """When the live model went live, in milliseconds; but above every earlier number, of any task."""
 
     @property
     def is_outdated(self) -> bool:
@@ -186,6 +188,9 @@ class Releases(Fold[Release | Stored]):
             state = State(entry.id, lineage, lineage.base, lineage.definition)
         else:
             return
+        if not state.number or state.live.model.sha256 != self.states[entry.task].live.model.sha256:
+            highest = max((each.number for each in self.states.values()), default=0)
+            state = replace(state, number=max(entry.time, highest + 1))
         self.states = self.states | {entry.task: state}
         self.history.append(entry)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 
 import msgspec
 from aiohttp import web
@@ -23,7 +23,7 @@ from tagstream.web.routes import ENDPOINTS
 from tagstream.web.service import Service
 from tagstream.web.timing import timed
 
-THREADS: dict[ThreadPool, int] = {"tagging": 4, "explaining": 1, "store": 8, "probes": 2}
+THREADS: dict[ThreadPool, int] = {"tagging": 4, "heavy": 2, "explaining": 1, "store": 8, "probes": 2}
 MAX_IN_FLIGHT = 256
 """In each pool."""
 
@@ -34,19 +34,30 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
     pools = {pool: ThreadPoolExecutor(count, pool) for pool, count in THREADS.items()}
     in_flight, receiver = Counter[ThreadPool](), bodies.Receiver()
 
+    @contextmanager
+    def admitted(pool: ThreadPool) -> Iterator[None]:
+        if in_flight[pool] >= MAX_IN_FLIGHT:
+            raise HttpError(503, "busy", f"{MAX_IN_FLIGHT} requests are waiting already.")
+        in_flight[pool] += 1
+        try:
+            yield
+        finally:
+            in_flight[pool] -= 1
+
     def route(endpoint: Endpoint) -> web.RouteDef:
         async def handle(request: web.Request) -> web.Response:
             access.check_site(request, tokens)
-            caller = access.identify(request, tokens, endpoint.role)
-            if in_flight[endpoint.pool] >= MAX_IN_FLIGHT:
-                raise HttpError(503, "busy", f"{MAX_IN_FLIGHT} requests are waiting already.")
-            in_flight[endpoint.pool] += 1
-            try:
+            caller, pool = access.identify(request, tokens, endpoint.role), endpoint.pool
+            if pool == "tagging" and (request.content_length or 0) > bodies.LIGHT_BYTES:
+                pool = "heavy"
+            with ExitStack() as place:
+                place.enter_context(admitted(pool))
                 async with receiver.body(request) if endpoint.method == "POST" else nullcontext(b"") as body:
+                    if pool == "tagging" and bodies.is_heavy(body, service.fields):
+                        place.close()
+                        place.enter_context(admitted(pool := "heavy"))
                     call = Call(service, request, caller, body, request.query.get("task") or default_task)
-                    return await asyncio.wrap_future(pools[endpoint.pool].submit(_answer, endpoint, call))
-            finally:
-                in_flight[endpoint.pool] -= 1
+                    return await asyncio.wrap_future(pools[pool].submit(_answer, endpoint, call))
 
         return web.route(endpoint.method, endpoint.path, handle)
 

@@ -7,7 +7,7 @@ import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import msgspec
@@ -16,12 +16,15 @@ from aiohttp import web
 
 from tagengine.formats.jsonl import MAX_DEPTH
 from tagstream.runtime import nesting
-from tagstream.runtime.messages import MAX_MESSAGE_BYTES
+from tagstream.runtime.messages import MAX_MESSAGE_BYTES, holds_file
+from tagstream.runtime.settings import MessageFields
 from tagstream.web.errors import HttpError
 
 MAX_BODY_BYTES = MAX_MESSAGE_BYTES
 MAX_BATCH = 10_000
 SMALL_BODY_BYTES = 2**18
+LIGHT_BYTES = 2**15
+"""So much text is tagged in a few hundredths of a second."""
 MAX_HELD_BYTES = MAX_BODY_BYTES * 4 // 3
 """Of all larger bodies together, from their arrival until their replies are made."""
 UPLOAD_SECONDS = 60
@@ -31,6 +34,7 @@ FILE_TYPES = ("application/pdf", "application/vnd.openxmlformats-officedocument.
 TEXT_TYPES = {"text/plain": "plain", "text/html": "html", "application/xhtml+xml": "html"}
 
 _JSON_OPENING = re.compile(rb'\s*(\{|\[\s*["{\]])')  # "[1] Smith, J." is a reference
+_FILE_IN_FORM = re.compile(rb"%(25)?PDF-|PK(\x03\x04|%03%04)")
 
 
 class Receiver:
@@ -85,6 +89,17 @@ async def _read(request: web.Request, content: io.BytesIO, most: int) -> bool:
 
 def _too_large() -> HttpError:
     return HttpError(413, "body_too_large", f"A request may have {MAX_BODY_BYTES:,} bytes.")
+
+
+def is_heavy(body: bytes, fields: MessageFields) -> bool:
+    """Whether it may take long to tag: it is large, or it holds or names a file."""
+    if len(body) > LIGHT_BYTES or _FILE_IN_FORM.search(body):
+        return True
+    values = [body]
+    if body.lstrip().startswith(b"["):
+        with suppress(HttpError):
+            values, _ = messages(body)
+    return any(holds_file(value, fields) for value in values)
 
 
 def is_json(body: bytes, content_type: str) -> bool:

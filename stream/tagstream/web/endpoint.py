@@ -14,7 +14,7 @@ from tagstream.web.errors import HttpError
 from tagstream.web.service import Service
 
 Shape = TypeVar("Shape")
-ThreadPool = Literal["tagging", "explaining", "store", "probes"]
+ThreadPool = Literal["tagging", "heavy", "explaining", "store", "probes"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,9 @@ class Endpoint:
     gives: Any = None
     role: Role | None = "reviewer"
     pool: ThreadPool = "store"
-    """Each pool has threads of its own, so that a stuck store holds up neither tagging nor the probes."""
+    """Each pool has threads of its own, so that a stuck store holds up neither tagging nor the probes.
+
+    A request for "tagging" goes to "heavy" if its body is large or holds a file.
+    """
     query: tuple[str, ...] = ()
     takes_files: bool = False

@@ -87,6 +87,6 @@ def test_each_method_tags_a_corpus_as_the_command_does_though_a_worker_is_killed
     assert site.committed() < len(documents)
 
     survivor.until(lambda: site.committed() == len(documents))
-    assert {(message["task"], message["id"]): message for message in site.read("tagged")} == expected
+    assert {(message["task"], message["id"]): message for message in site.results()} == expected
     assert sum(len(message["spans"]) for message in expected.values()) > len(expected) == len(documents)
     assert site.read("rejected") == []

@@ -125,6 +125,13 @@ class Site:
             json.loads(line) for line in self.run("tail", role, "--no-follow", *arguments).split("\n")[:-1]
         ]
 
+    def results(self):
+        """The tagged messages, as `tagstream tag` would write them."""
+        messages = self.read("tagged")
+        for message in messages:
+            del message["source"], message["release"]
+        return messages
+
     def producer(self, **options):
         return closing(KafkaProducer(bootstrap_servers=self.address, max_request_size=2**24, **options))
 

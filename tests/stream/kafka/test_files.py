@@ -36,7 +36,7 @@ def test_files_are_tagged_or_rejected_however_they_come(site, tmp_path):
     worker = site.worker(*WORKER, f"--allow-uri={tmp_path}")
     worker.until(lambda: site.committed() == 8)
 
-    sent, word, by_uri, as_bytes = site.read("tagged")
+    sent, word, by_uri, as_bytes = site.results()
     assert sent == json.loads(site.run("tag", "manuscript", tmp_path / "a.pdf", "--format=jsonl"))
     assert by_uri == as_bytes and by_uri["spans"] == sent["spans"] and word["items"]
     damaged, *_, raw = rejected = site.read("rejected")

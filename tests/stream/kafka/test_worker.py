@@ -1,5 +1,7 @@
 import json
 
+from tests.stream import papers
+
 CITATION = "Okafor, N. (2019). Tidal marshes. Estuaries, 12(3), 45-67."
 
 
@@ -56,6 +58,8 @@ def test_every_record_is_tagged_or_rejected_and_the_worker_goes_on(site, tmp_pat
     worker.until(lambda: site.committed() == len(bad) + 203)
     manuscript = site.read("tagged")[-1]
     assert [item["task"] for item in manuscript["items"]] == ["affiliations", "citations", "citations"]
+    source = {"topic": site.prefix + "documents", "partition": 0, "offset": len(bad) + 202}
+    assert (manuscript.pop("source"), manuscript.pop("release")) == (source, 0)
     assert manuscript == json.loads(site.run("tag", "manuscript", file, "--format=jsonl"))
 
     worker.process.terminate()
@@ -84,3 +88,23 @@ def test_an_error_in_an_agent_stops_the_process_with_nothing_committed(site):
     assert worker.exit_status() == 1
     assert worker.events()[-1]["message"].endswith("offset 0 failed: The model fails on every text.")
     assert site.committed() == 0 and site.read("rejected") == []
+
+
+def test_a_backlog_of_files_does_not_starve_other_partitions(site):
+    site.create("tagged", max_message_bytes=2**20)  # one partition, which shows the order of the work
+    site.run("topics", "--partitions=4")
+    topic, file = site.prefix + "documents", json.dumps(papers.message(papers.pdf())).encode()
+    with site.producer() as producer:
+        for partition in (0, 3):
+            for _ in range(20):
+                producer.send(topic, file, partition=partition)
+        for partition in (1, 2):
+            for _ in range(600):  # more than one turn's worth
+                producer.send(topic, b"Ito K. Tides.", partition=partition)
+    site.worker().until(lambda: site.committed() == 1240)
+    sources = [message["source"] for message in site.read("tagged")]
+    order = [source["partition"] for source in sources]
+    last_short = max(at for at, partition in enumerate(order) if partition in (1, 2))
+    assert {0, 3} <= set(order[:last_short]) and last_short < 1200 + 12
+    for partition, count in enumerate([20, 600, 600, 20]):
+        assert [each["offset"] for each in sources if each["partition"] == partition] == list(range(count))

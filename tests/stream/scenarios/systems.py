@@ -207,6 +207,8 @@ class OnKafka(System):
             return True
 
         self.until(all_came)
+        for message in tagged.values():
+            del message["source"], message["release"]  # which the embedded form has no use for
         return [tagged[document["id"]] for document in documents]
 
     def submit(self, corrections, clock=None):
