@@ -118,3 +118,18 @@ tests:
         exp_samples:
           - {labels: '{alertname="TagstreamInputDrift", task="sick"}', value: 1}
           - {labels: '{alertname="TagstreamAccuracyFell", task="sick"}', value: 1}
+
+  - name: a topic that can lose records
+    interval: 1m
+    input_series:
+      - *worker
+      - *trainer
+      - *console
+      - {series: 'tagstream_topic_weakness{topic="sick", kind="replicas"}', values: 0x9 1x30}
+      - {series: 'tagstream_topic_weakness{topic="sound", kind="replicas"}', values: 0x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 20m}
+      - expr: *firing
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="TagstreamWeakTopic", topic="sick", kind="replicas"}', value: 1}

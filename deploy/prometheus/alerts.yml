@@ -109,3 +109,9 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "The live model of {{ $labels.task }} does worse in audits than earlier ones."}
+
+      - alert: TagstreamWeakTopic
+        expr: max by (topic, kind) (tagstream_topic_weakness) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.topic }} can lose records: {{ $labels.kind }}."}

@@ -73,13 +73,15 @@ def send(
         read_feedback(path, split, hints, take, problems.append, task, unchanged)
     for problem in problems:
         say(str(problem))
-    learning.submit(list(corrections.values()))
-    say(f"Sent {counted(len(corrections), 'correction')}.")
+    too_large = learning.submit(list(corrections.values()))
+    for why in too_large.values():
+        say(f"{why.id}: {why}")
+    say(f"Sent {counted(len(corrections) - len(too_large), 'correction')}.")
     known = learning.corrections.catch_up()
     if void := sum(any(known.withdrawals_of(correction)) for correction in corrections.values()):
         say(f'Covered by an earlier withdrawal: {void:,}. To count again, they need a later "timestamp".')
-    if problems:
-        raise InputError(f"Not sent: {counted(len(problems), 'bad record')}.")
+    if problems or too_large:
+        raise InputError(f"Not sent: {counted(len(problems) + len(too_large), 'bad record')}.")
 
 
 def _instant(of_day: time) -> Callable[[click.Context, click.Parameter, str | None], int | None]:

@@ -16,7 +16,7 @@ from tagstream.cli.options.service import (
     retrain_every_option,
 )
 from tagstream.cli.options.stores import load_models, models_option
-from tagstream.kafka import service
+from tagstream.kafka import inspection, rights, service
 from tagstream.kafka.backlog import await_commits
 from tagstream.kafka.store import KafkaStore
 from tagstream.kafka.trainer import FeedbackAgent, feedback_topics
@@ -58,6 +58,7 @@ def command(
     port = health.serve(process.host, process.port, watchdog).server_port
     logs.configure(log_level)
     log.info("Starting", extra={"group": group, "tasks": tasks, "host": process.host, "port": port})
+    inspection.watch(cluster, rights.TRAINER.topics)
     # Long logs are read now, or the first batch would look like a stall.
     learning.corrections.catch_up()
     learning.queue.catch_up()

@@ -15,7 +15,7 @@ from tagstream.cli.options.service import (
     review_rate_option,
 )
 from tagstream.cli.options.stores import load_models, models_option
-from tagstream.kafka import rights, service, topics
+from tagstream.kafka import inspection, rights, service, topics
 from tagstream.kafka.learning_client import LearningClient
 from tagstream.kafka.worker import Tagger, Worker
 from tagstream.learning.review import Sampler
@@ -56,6 +56,7 @@ def command(
     watchdog = Watchdog(process.stall_timeout, process.shutdown_timeout)
     port = health.serve(process.host, process.port, watchdog).server_port
     logs.configure(log_level)
+    inspection.watch(cluster, rights.WORKER.topics)
     client.catch_up()
     models = client.live.models
     default_task = choose_default_task(models, task)

@@ -16,7 +16,8 @@ from aiokafka.protocol.metadata import MetadataRequest
 from kafka import errors
 
 from tagengine.core.errors import OutageError
-from tagstream.runtime.settings import Cluster, Security, SetupError
+from tagstream.kafka import oauth
+from tagstream.runtime.settings import Cluster, Security, SetupError, distrust
 
 HANDSHAKE_SECONDS = 5
 # A bare hang-up is not among them: a broker that is stopping does that too.
@@ -37,7 +38,7 @@ _SETUP_ERRORS = (
 
 
 def client_options(cluster: Cluster) -> dict[str, Any]:
-    """Keyword arguments that aiokafka's and kafka-python's clients all take."""
+    """Keyword arguments that all of aiokafka's clients take. `connect` adapts them to kafka-python."""
     return {"bootstrap_servers": list(cluster.brokers), **_handshake_options(cluster.security)}
 
 
@@ -47,6 +48,8 @@ def connect(cluster: Cluster, client_class: Any, **options: Any) -> Iterator[Any
     asyncio.run(_probe(cluster))
     # By default, a client may wait 30 s before it tries a restarted broker again.
     options = client_options(cluster) | {"reconnect_backoff_max_ms": 1000} | options
+    if cluster.security.oauth_token_url:
+        options["sasl_oauth_token_provider"] = oauth.Provider(cluster.security)
     with translating_errors(cluster), closing(client_class(**options)) as client:
         yield client
 
@@ -69,20 +72,24 @@ def _handshake_options(security: Security) -> dict[str, Any]:
     if security.sasl_username:
         options["security_protocol"] = f"SASL_{protocol}"
         options["sasl_mechanism"] = security.sasl_mechanism
-        options["sasl_plain_username"] = security.sasl_username
-        options["sasl_plain_password"] = security.sasl_password
+        if security.oauth_token_url:
+            options["sasl_oauth_token_provider"] = oauth.AsyncProvider(security)
+        else:
+            options["sasl_plain_username"] = security.sasl_username
+            options["sasl_plain_password"] = security.sasl_password
     return options
 
 
 async def _probe(cluster: Cluster) -> None:
     """Makes one bare connection, since both clients hide a failed handshake behind retries."""
-    options = _handshake_options(cluster.security)
+    if cluster.security.oauth_token_url:
+        oauth.tokens(cluster.security).current()
     deadline = time.monotonic() + cluster.connect_timeout
     while True:
         failures: dict[str, Exception] = {}
         for broker in cluster.brokers:
             try:
-                await asyncio.wait_for(_handshake(broker, options), HANDSHAKE_SECONDS)
+                await asyncio.wait_for(_handshake(broker, cluster.security), HANDSHAKE_SECONDS)
                 return
             except (OSError, ValueError, aiokafka_errors.KafkaError) as error:
                 failures[broker] = error
@@ -94,14 +101,20 @@ async def _probe(cluster: Cluster) -> None:
         await asyncio.sleep(0.25)
 
 
-async def _handshake(broker: str, options: dict[str, Any]) -> None:
+async def _handshake(broker: str, security: Security) -> None:
+    options = _handshake_options(security)
     ((host, port, _),) = AIOKafkaClient(bootstrap_servers=broker).hosts
     connection = await create_conn(host, port, **options)
     try:
         # A SASL listener hangs up on a client without credentials only at its first real request.
-        await connection.send(MetadataRequest([]))
+        reply = await connection.send(MetadataRequest([]))
     finally:
         connection.close()
+    if security.oauth_token_url and not reply.brokers:  # aiokafka overlooks the refusal itself
+        raise ValueError(
+            "it did not accept the access token. Check --oauth-scope, --oauth-audience and "
+            "--oauth-extension; the broker's log has its reason."
+        )
 
 
 def _explain(error: Exception) -> str:
@@ -109,7 +122,7 @@ def _explain(error: Exception) -> str:
         case ConnectionRefusedError():
             return "connection refused. Check --broker, or start a local broker with `make kafka`."
         case ssl.SSLCertVerificationError():
-            return f"its certificate is not trusted ({error.verify_message}). Check --tls-ca."
+            return distrust(error, "--tls-ca")
         case aiokafka_errors.UnsupportedSaslMechanismError() | aiokafka_errors.IllegalSaslStateError():
             return f"it does not offer this SASL mechanism ({error}). Check --sasl-mechanism."
         case aiokafka_errors.BrokerResponseError():

@@ -35,9 +35,19 @@ REVIEW = Role({"review": "WRITE"})
 WORKER = Role(
     {"documents": "READ", "tagged": "WRITE", "rejected": "WRITE"},
     {"workers": "READ"},
-    {"following releases": RELEASES, "sampling for review": REVIEW},
+    {
+        "following releases": RELEASES,
+        "sampling for review": REVIEW,
+        "reporting weak settings": Role(
+            dict.fromkeys(("documents", "tagged", "rejected"), "DESCRIBE_CONFIGS")
+        ),
+    },
 )
-TRAINER = Role({"feedback": "READ", "rejected": "WRITE"} | _LEARNING, {"trainers": "READ"})
+TRAINER = Role(
+    {"feedback": "READ", "rejected": "WRITE"} | _LEARNING,
+    {"trainers": "READ"},
+    {"reporting weak settings": Role(dict.fromkeys(("feedback", *_LEARNING), "DESCRIBE_CONFIGS"))},
+)
 OPERATOR = Role({"feedback": "WRITE"} | _LEARNING)
 OVERVIEW = Role(dict.fromkeys(("documents", "tagged", "rejected"), "READ"), {"workers": "DESCRIBE"})
 CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW})

@@ -18,7 +18,7 @@ from tagstream.kafka import topics
 from tagstream.kafka.connection import connect, translating_errors
 from tagstream.kafka.transfer import CONSUMER_OPTIONS, PRODUCER_OPTIONS
 from tagstream.learning.store import Log, Record
-from tagstream.runtime.settings import Cluster, SetupError
+from tagstream.runtime.settings import Cluster, TooLarge
 
 TIMEOUT_MS = 20_000  # long enough for a broker to restart
 TIDY_SECONDS = 5
@@ -34,10 +34,6 @@ _WRITING = PRODUCER_OPTIONS | {
 }
 # Only records that are known to be there are fetched, so a fetch has nothing to wait for.
 READING = CONSUMER_OPTIONS | {"auto_offset_reset": "earliest", "fetch_max_wait_ms": 0}
-
-
-class TooLarge(SetupError):
-    """A topic refused a record for its size. The others of that append may have been written."""
 
 
 class KafkaStore:

@@ -1,4 +1,4 @@
-"""The topics: what they are, how to create them, and whether a process can use them."""
+"""The topics: what they are, and whether a process can use them."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from kafka import KafkaAdminClient, errors
-from kafka.admin import ConfigResource
 
 from tagengine.core.errors import InputError
 from tagstream.kafka.connection import connect, error_class
 from tagstream.runtime.messages import MAX_OUTPUT_BYTES, MAX_RECORD_BYTES
 from tagstream.runtime.settings import Cluster, SetupError
 
-CLUSTER_DEFAULT = -1
+REPLICAS = 3
 FOR_EVER = -1
 HOUR_MS = 60 * 60 * 1000
 DAY_MS = 24 * HOUR_MS
@@ -24,11 +23,17 @@ DAY_MS = 24 * HOUR_MS
 class Topic:
     retention_days: int | None
     max_message_bytes: int
+    if_too_large: str
     compacted: bool = False
     ordered: bool = False
     """Whether the order of all its records matters, so that only partition 0 is used."""
     timed_by_broker: bool = False
     """Whether its records' times decide anything, so that no client's clock may set them."""
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it holds what was learned, which cannot be made again."""
+        return self.retention_days is None
 
     @property
     def configs(self) -> dict[str, str]:
@@ -50,24 +55,26 @@ class Topic:
 
 
 TOPICS = {
-    "documents": Topic(retention_days=7, max_message_bytes=MAX_RECORD_BYTES),
-    "tagged": Topic(retention_days=7, max_message_bytes=MAX_OUTPUT_BYTES),
-    "rejected": Topic(retention_days=14, max_message_bytes=2**20),
-    "feedback": Topic(retention_days=7, max_message_bytes=MAX_RECORD_BYTES, timed_by_broker=True),
-    "review": Topic(retention_days=7, max_message_bytes=2**21, compacted=True, ordered=True),
-    "examples": Topic(None, max_message_bytes=MAX_RECORD_BYTES, compacted=True, ordered=True),
-    "models": Topic(None, max_message_bytes=2**20, compacted=True, ordered=True),
-    "releases": Topic(None, max_message_bytes=2**20, ordered=True),
+    "documents": Topic(7, MAX_RECORD_BYTES, "A larger document cannot be sent, except by `uri`."),
+    "tagged": Topic(7, MAX_OUTPUT_BYTES, "A document with a larger result is rejected as output_too_large."),
+    "rejected": Topic(14, 2**20, "A larger rejection leaves out its input, id and headers."),
+    "feedback": Topic(7, MAX_RECORD_BYTES, "A larger correction is refused.", timed_by_broker=True),
+    "review": Topic(7, 2**21, "A larger document is not reviewed.", compacted=True, ordered=True),
+    "examples": Topic(
+        None,
+        MAX_RECORD_BYTES,
+        "A larger correction is rejected as output_too_large.",
+        compacted=True,
+        ordered=True,
+    ),
+    "models": Topic(None, 2**20, "Models are written in pieces that fit.", compacted=True, ordered=True),
+    "releases": Topic(None, 2**20, "A release with a larger record fails.", ordered=True),
 }
 
 
-@dataclass(frozen=True)
-class TopicReport:
-    name: str
-    created: bool
-    partitions: int
-    replicas: int
-    notes: list[str]
+def in_sync(replicas: int) -> int:
+    """The replicas that must have a record: two, if writing can then go on with a broker away."""
+    return 2 if replicas >= REPLICAS else 1
 
 
 def named(cluster: Cluster) -> dict[str, Topic]:
@@ -79,38 +86,6 @@ def _by_name(cluster: Cluster, by_role: Mapping[str, Any]) -> dict[str, Any]:
     if len(by_name) < len(by_role):
         raise InputError(f"These topics need different names: {', '.join(by_role)}.")
     return by_name
-
-
-def ensure(cluster: Cluster, partitions: int, replicas: int | None = None) -> list[TopicReport]:
-    """Creates the missing topics. One that exists is never changed; its report says how it differs."""
-    wanted = named(cluster)
-    with connect(cluster, KafkaAdminClient) as admin:
-        missing = {
-            found["name"]: {
-                "num_partitions": 1 if wanted[found["name"]].ordered else partitions,
-                "replication_factor": replicas or CLUSTER_DEFAULT,
-                "configs": wanted[found["name"]].configs,
-            }
-            for found in admin.describe_topics(list(wanted))
-            if found["error_code"]
-        }
-        if missing:
-            for result in admin.create_topics(missing, raise_errors=False)["topics"]:
-                if result["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
-                    kind = error_class(errors.for_code(result["error_code"])())
-                    raise kind(f"Cannot create topic {result['name']}: {result['error_message']}")
-            admin.wait_for_topics(list(missing))
-        found = {topic["name"]: topic["partitions"] for topic in admin.describe_topics(list(wanted))}
-        return [
-            TopicReport(
-                name,
-                created=name in missing,
-                partitions=len(found[name]),
-                replicas=len(found[name][0]["replica_nodes"]),
-                notes=[] if name in missing else _differences(admin, name, topic),
-            )
-            for name, topic in wanted.items()
-        ]
 
 
 def require(cluster: Cluster, rights: Mapping[str, str]) -> None:
@@ -132,14 +107,3 @@ def _problem(topic: dict[str, Any], rights: str) -> str | None:
     forbidden = error is errors.TopicAuthorizationFailedError
     lacking = [right for right in rights.split() if forbidden or (granted and right not in granted)]
     return f"This user lacks the {' and '.join(lacking)} right on topic {topic['name']}." if lacking else None
-
-
-def _differences(admin: Any, name: str, topic: Topic) -> list[str]:
-    actual = admin.describe_configs([ConfigResource("topic", name)], config_filter="all")["topic"][name]
-    if not actual:
-        return ["its settings cannot be checked without the DESCRIBE_CONFIGS right"]
-    return [
-        f"{key} is {actual[key]['value']}; tagstream would set {value}"
-        for key, value in topic.configs.items()
-        if key in actual and actual[key]["value"] != value
-    ]

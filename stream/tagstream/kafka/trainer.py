@@ -12,12 +12,11 @@ from tagengine import Task
 from tagstream.kafka import topics
 from tagstream.kafka.rejections import reject
 from tagstream.kafka.rights import TRAINER
-from tagstream.kafka.store import TooLarge
 from tagstream.learning.corrections import Correction
 from tagstream.learning.feedback import read_corrections
 from tagstream.learning.state import LearningState
 from tagstream.runtime.messages import Reason, Rejection
-from tagstream.runtime.settings import Cluster
+from tagstream.runtime.settings import Cluster, TooLarge
 from tagstream.tagging import counting
 
 

@@ -6,6 +6,7 @@ import hashlib
 import struct
 import zlib
 from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -14,8 +15,10 @@ import msgspec
 import tagengine
 from tagengine import InputError, Model
 from tagstream.learning.store import Store, now
+from tagstream.runtime.settings import TooLarge
 
 CHUNK_BYTES = 512 * 2**10
+LEAST_CHUNK_BYTES = 16 * 2**10
 MAX_FILE_BYTES = 256 * 2**20
 ABANDONED_AFTER_MS = 600_000
 
@@ -24,12 +27,19 @@ _HEADER = struct.Struct(">HIQ")  # format, checksum of the chunk, time
 _in_use = WeakValueDictionary[str, Model[Any]]()
 
 
-class File(msgspec.Struct, frozen=True):
+class File(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     sha256: str
     chunks: int
     position: int
     """Where to start looking."""
+    chunk_bytes: int = CHUNK_BYTES
+
+
+def _keys(sha256: str, chunks: int, chunk_bytes: int) -> list[str]:
+    """Chunks of another size never replace those that an earlier release of the same file names."""
+    size = "" if chunk_bytes == CHUNK_BYTES else f"/{chunk_bytes}"
+    return [f"{sha256}/{index}{size}" for index in range(chunks)]
 
 
 class Unavailable(InputError):
@@ -45,16 +55,25 @@ class ModelStore:
     def put(self, name: str, content: bytes) -> File:
         if len(content) > MAX_FILE_BYTES:
             raise InputError(f"{name} has {len(content):,} bytes; the limit is {MAX_FILE_BYTES:,}.")
-        chunks = [content[start : start + CHUNK_BYTES] for start in range(0, len(content), CHUNK_BYTES)]
-        sha256 = hashlib.sha256(content).hexdigest()
-        records = {
-            f"{sha256}/{index}": _HEADER.pack(_FORMAT, zlib.crc32(chunk), now()) + chunk
-            for index, chunk in enumerate(chunks)
-        }
-        return File(name, sha256, len(chunks), self.store.append("models", records))
+        sha256, size = hashlib.sha256(content).hexdigest(), CHUNK_BYTES
+        while True:
+            chunks = [content[start : start + size] for start in range(0, len(content), size)]
+            records = {
+                key: _HEADER.pack(_FORMAT, zlib.crc32(chunk), now()) + chunk
+                for key, chunk in zip(_keys(sha256, len(chunks), size), chunks, strict=True)
+            }
+            try:
+                # One goes ahead, so that a refusal costs one chunk and not the file.
+                position = self.store.append("models", dict(islice(records.items(), 1)))
+                if len(records) > 1:
+                    self.store.append("models", dict(islice(records.items(), 1, None)))
+                return File(name, sha256, len(chunks), position, size)
+            except TooLarge:
+                if (size := size // 2) < LEAST_CHUNK_BYTES:
+                    raise
 
     def get(self, file: File) -> bytes:
-        chunks = dict.fromkeys((f"{file.sha256}/{index}" for index in range(file.chunks)), b"")
+        chunks = dict.fromkeys(_keys(file.sha256, file.chunks, file.chunk_bytes), b"")
         for _, key, value in self.store.read("models", file.position):
             if key in chunks and value and len(value) > _HEADER.size:
                 if _HEADER.unpack_from(value)[1] == zlib.crc32(value[_HEADER.size :]):

@@ -19,7 +19,7 @@ from tagengine.core.layout import Layout
 from tagengine.core.results import Result
 from tagstream.learning.corrections import Correction, Corrections, text_id
 from tagstream.learning.releases import Releases
-from tagstream.learning.store import Fold, Store, Stored, digest, encode, now
+from tagstream.learning.store import Fold, Store, Stored, append_what_fits, digest, encode, now
 from tagstream.monitoring import metrics
 from tagstream.runtime.settings import REVIEW_RATE
 
@@ -131,12 +131,12 @@ def is_reviewable(result: Result) -> bool:
 
 def save(store: Store, items: Mapping[str, Item], releases: Releases) -> None:
     """Adds samples to the log, but for documents that were forgotten or are too large."""
-    if kept := {
+    kept = {
         key: encode(item)
         for key, item in items.items()
         if item.size <= MAX_ITEM_BYTES and not releases.has_forgotten(item.ids)
-    }:
-        store.append("review", kept)
+    }
+    append_what_fits(store, "review", kept)
 
 
 class Queue(Fold[Item | Claim]):

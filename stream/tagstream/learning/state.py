@@ -17,8 +17,9 @@ from tagstream.learning.decisions import Decisions
 from tagstream.learning.publishing import Publisher
 from tagstream.learning.registry import Registry
 from tagstream.learning.review import Queue, key_of
-from tagstream.learning.store import Store, now
+from tagstream.learning.store import Store, append_what_fits, now
 from tagstream.monitoring import metrics
+from tagstream.runtime.messages import Reason, Rejection
 
 
 class Erasure(NamedTuple):
@@ -35,14 +36,23 @@ class LearningState:
         self.registry = Registry(store, self.corrections, starting)
         self.publisher, self.decisions = Publisher(self.registry), Decisions(self.registry)
 
-    def submit(self, corrections: Sequence[Correction]) -> None:
-        """From a person's side. Durable on return."""
+    def submit(self, corrections: Sequence[Correction]) -> dict[int, Rejection]:
+        """From a person's side. Durable on return, but for those that are too large, by their positions."""
         if not self.store.relays_feedback:
             self.accept(corrections)
-        elif corrections:
-            self.store.append(
-                "feedback", {each.revision: msgspec.json.encode(each.message()) for each in corrections}
+            return {}
+        records = {each.revision: msgspec.json.encode(each.message()) for each in corrections}
+        too_large = set(append_what_fits(self.store, "feedback", records))
+        return {
+            position: Rejection(
+                Reason.DOCUMENT_TOO_LARGE,
+                f"The correction makes a record of {len(records[each.revision]):,} bytes, "
+                "which is over the max.message.bytes of the feedback topic.",
+                each.id,
             )
+            for position, each in enumerate(corrections)
+            if too_large and each.revision in too_large
+        }
 
     def accept(self, corrections: Iterable[Correction]) -> None:
         """Adds checked corrections to the examples. One that is known or was forgotten changes nothing."""

@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, Self, 
 import msgspec
 
 from tagengine.core.errors import InputError
+from tagstream.runtime.settings import TooLarge
 
 FORMAT = 2
 """The latest that this release reads. A record bears the earliest whose readers understand it."""
@@ -44,6 +45,18 @@ class Store(Protocol):
 
     def tidy(self) -> bool:
         """Sees to it that replaced and expired records leave the disk. False if a reader is in the way."""
+
+
+def append_what_fits(store: Store, log: Log, records: Mapping[str, bytes]) -> list[str]:
+    """Returns the keys of the records that are too large. Others may be written twice."""
+    try:
+        if records:
+            store.append(log, records)
+        return []
+    except TooLarge:
+        if len(records) == 1:
+            return list(records)
+    return [key for key, value in records.items() if append_what_fits(store, log, {key: value})]
 
 
 class Stored(msgspec.Struct, frozen=True, kw_only=True):

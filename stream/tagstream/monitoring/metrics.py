@@ -35,6 +35,7 @@ MODEL = Gauge("tagstream_model_info", "The model that serves each task.", ["task
 MODEL_FAILURES = Counter("tagstream_model_load_failures_total", "Released models found unusable.", ["task"])
 
 LAG = Gauge("tagstream_consumer_lag_records", "Records not yet fetched.", ["topic", "partition"])
+WEAK_TOPIC = Gauge("tagstream_topic_weakness", "1 if a topic can lose records needlessly.", ["topic", "kind"])
 BATCH_DURATION = Histogram(
     "tagstream_batch_duration_seconds", "Time to process a batch and deliver its outputs.", buckets=_SECONDS
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,8 +23,36 @@ class SetupError(InputError):
     """The broker answered, and a password, certificate, topic or right is wrong: the operator's to fix."""
 
 
+class TooLarge(SetupError):
+    """A topic refused a record for its size. The others of that append may have been written."""
+
+
 STORE_FAILURES = (OutageError, SetupError)
 """What a store raises through no fault of the request in hand."""
+
+
+_STRICT_CHECKS = range(80, 95)  # OpenSSL's codes for what only VERIFY_X509_STRICT refuses
+_TOKEN_URL = re.compile(
+    r"(https://([\w.-]+|\[[\da-f:]+\])|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d{1,5})?(/[!-~]*)?",
+    re.I | re.A,
+)
+
+
+def trusting(authorities: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=authorities)
+    except OSError as error:
+        raise InputError(f"Cannot read {authorities} as a PEM certificate: {error}") from None
+
+
+def distrust(error: ssl.SSLCertVerificationError, option: str) -> str:
+    advice = f"Check {option}."
+    if error.verify_code in _STRICT_CHECKS:
+        advice = (
+            "Python 3.13 and later check certificates strictly against RFC 5280. Issue it, or its "
+            "authority's, again with that mended, or run tagstream on Python 3.11 or 3.12."
+        )
+    return f"its certificate is not trusted ({error.verify_message}). {advice}"
 
 
 @dataclass(frozen=True)
@@ -36,8 +65,32 @@ class Security:
     sasl_mechanism: str = "SCRAM-SHA-512"
     sasl_username: str | None = None
     sasl_password: str | None = field(default=None, repr=False)
+    oauth_token_url: str | None = field(default=None, repr=False)
+    oauth_scope: str | None = None
+    oauth_audience: str | None = None
+    oauth_ca: Path | None = None
+    oauth_extensions: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
+        oauth = (
+            self.oauth_token_url,
+            self.oauth_scope,
+            self.oauth_audience,
+            self.oauth_ca,
+            self.oauth_extensions,
+        )
+        if self.sasl_mechanism != "OAUTHBEARER" and any(oauth):
+            raise InputError("The --oauth-* options need --sasl-mechanism OAUTHBEARER.")
+        if self.sasl_mechanism == "OAUTHBEARER" and not (self.oauth_token_url and self.sasl_username):
+            raise InputError(
+                "OAUTHBEARER needs --oauth-token-url, the client's id as --sasl-username, "
+                "and its secret as TAGSTREAM_SASL_PASSWORD."
+            )
+        if self.oauth_token_url and not _TOKEN_URL.fullmatch(self.oauth_token_url):
+            raise InputError(  # not echoed: a URL might hold a password
+                "--oauth-token-url must be https://HOST/PATH, with no user or password in it. "
+                "Only localhost may use http."
+            )
         if bool(self.sasl_username) != bool(self.sasl_password):
             raise InputError("SASL needs both --sasl-username and TAGSTREAM_SASL_PASSWORD.")
         if self.tls_key and not self.tls_cert:
@@ -53,10 +106,7 @@ class Security:
     def ssl_context(self) -> ssl.SSLContext | None:
         if not self.encrypted:
             return None
-        try:
-            context = ssl.create_default_context(cafile=self.tls_ca)
-        except OSError as error:
-            raise InputError(f"Cannot read {self.tls_ca} as a PEM certificate: {error}") from None
+        context = trusting(self.tls_ca)
         if self.tls_cert:
             try:  # with no password at all, OpenSSL would prompt for one
                 context.load_cert_chain(self.tls_cert, self.tls_key, self.tls_key_password or "")

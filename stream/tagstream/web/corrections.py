@@ -81,6 +81,7 @@ def feedback(call: Call) -> web.Response:
     service, items = call.service, list[bytes | HttpError]()
     tasks, time = service.learning.registry.tasks(), service.tick()
     corrections, documents = list[Correction](), set[tuple[str, str]]()
+    item_of: list[int] = []
     for value in values:
         try:
             own = _read(call, value, tasks, time)
@@ -90,11 +91,13 @@ def feedback(call: Call) -> web.Response:
             items.append(refusal)
             continue
         corrections += own
+        item_of += [len(items)] * len(own)
         documents |= {(each.task, each.text) for each in own}
         items.append(replies.record(_receipt(call, value, own), format))
     with suppress(*STORE_FAILURES):  # an audit is scored only if its sample came first
         service.save_samples()
-    service.learning.submit(service.learning.queue.completed(corrections))
+    for position, why in service.learning.submit(service.learning.queue.completed(corrections)).items():
+        items[item_of[position]] = HttpError.of(why)
     return replies.in_shape(items, is_batch, format)
 
 

@@ -102,7 +102,7 @@ def test_every_alert_is_tested_and_documented(path):
 
 
 def test_print_follows_the_names_given_and_needs_no_broker(monkeypatch):
-    monkeypatch.delattr("tagstream.kafka.topics.connect")
+    monkeypatch.delattr("tagstream.kafka.provisioning.connect")
     names = "--prefix=p. --tagged-topic=out --feedback-topic=one --feedback-topic=two --replicas=3"
     result = CliRunner().invoke(main, ["topics", "--print", *names.split()], catch_exceptions=False)
     rows = {" ".join(line.split()) for line in result.stdout.splitlines()}

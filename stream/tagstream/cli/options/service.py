@@ -39,7 +39,7 @@ class Seconds(click.FloatRange):
 
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_MECHANISMS = click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], case_sensitive=False)
+_MECHANISMS = click.Choice(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER"], case_sensitive=False)
 
 
 def option(flag: str, *names: str, **attributes: Any) -> Decorator:
@@ -87,6 +87,12 @@ def _brokers(_context: click.Context, _parameter: click.Parameter, value: str | 
     return brokers
 
 
+def _extensions(_context: click.Context, _parameter: click.Parameter, pairs: tuple[str, ...]) -> Any:
+    if not all(re.fullmatch(r"(?!auth=)[A-Za-z]+=[ -~]+", pair) for pair in pairs):  # as RFC 7628 has it
+        raise click.BadParameter("expected KEY=VALUE in ASCII, where KEY has only letters and is not 'auth'.")
+    return tuple(tuple(pair.split("=", 1)) for pair in pairs)
+
+
 broker_option = functools.partial(option, "--broker", "brokers", callback=_brokers, metavar="HOST:PORT[,...]")
 
 CLUSTER_OPTIONS = (
@@ -114,8 +120,20 @@ CLUSTER_OPTIONS = (
     option("--tls-key", type=FILE, help="Its PEM key, if in a separate file."),
     option("--tls-key-password", help="Prefer the variable: other users can see arguments."),
     option("--sasl-mechanism", type=_MECHANISMS, default=Security.sasl_mechanism),
-    option("--sasl-username"),
+    option("--sasl-username", help="With OAUTHBEARER, the client's id; the password is its secret."),
     option("--sasl-password", help="Prefer the variable: other users can see arguments."),
+    option("--oauth-token-url", metavar="URL", help="Where OAUTHBEARER gets its tokens."),
+    option("--oauth-scope", help="The scopes to ask for, with spaces between them."),
+    option("--oauth-audience", help="The audience to ask for, if the provider needs one."),
+    option("--oauth-ca", type=FILE, help="PEM certificates to trust for that URL instead of the system's."),
+    option(
+        "--oauth-extension",
+        "oauth_extensions",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=_extensions,
+        help="A SASL extension to send with the token. May be repeated.",
+    ),
 )
 
 cluster_options = bundle("cluster", take_cluster, broker_option(default=Cluster.brokers[0]), *CLUSTER_OPTIONS)
