@@ -10,6 +10,8 @@ SECTIONS = (
     "bundled",
     "flags",
     "worker",
+    "workers",
+    "fairness",
     "command",
     "scaling",
     "postings",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import os
 import subprocess
 import sys
@@ -41,6 +42,16 @@ def texts(task: str) -> list[str]:
 def messages(task: str, count: int) -> list[bytes]:
     numbered = enumerate(islice(cycle(texts(task)), count))
     return [orjson.dumps({"id": str(number), "task": task, "text": text}) for number, text in numbered]
+
+
+def papers(count: int) -> list[bytes]:
+    """PDFs that are spread evenly over the corpus's sizes."""
+    paths = sorted((reference() / "corpora/pdfs").glob("*.pdf"), key=lambda path: path.stat().st_size)
+    return [paths[(2 * n + 1) * len(paths) // (2 * count)].read_bytes() for n in range(count)]
+
+
+def file_message(content: bytes) -> bytes:
+    return orjson.dumps({"task": "manuscript", "content": base64.b64encode(content).decode()})
 
 
 def steady_rate(process: subprocess.Popen, done: Callable[[], int], total: int) -> float:

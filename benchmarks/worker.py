@@ -1,17 +1,17 @@
-"""One worker on one core, against Apache Kafka: its rate, latency and memory, and how many are needed."""
+"""One worker on one core, against Apache Kafka: its rate, latency and memory."""
 
 from __future__ import annotations
 
 import asyncio
-import math
 import os
 import signal
 import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import accumulate, repeat
 from pathlib import Path
 
@@ -20,18 +20,13 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from deploy.kafka.broker import Broker, free_ports
 from kafka import KafkaConsumer, TopicPartition
 
-from benchmarks.loads import ENVIRONMENT, TAGSTREAM, messages, peak_megabytes, steady_rate, texts
-from benchmarks.pages import on_cores, table, write_section
-from tagengine.pipeline.loading import load_pipeline
-from tagstream.kafka.delivery import Output, deliver
-from tagstream.runtime.settings import MessageFields
-from tagstream.tagging.batch import tag_messages
+from benchmarks.loads import ENVIRONMENT, TAGSTREAM, messages, peak_megabytes, steady_rate
+from benchmarks.pages import on_cores, table
 
 BACKLOGS = {"citations": 30_000, "affiliations": 30_000, "postings": 2_000, "manuscript": 600}
 COPIED = 20_000
 PARTITIONS = 6
 LATENCY_SECONDS = 8
-DAILY = {"a million": 10**6, "10 million": 10**7, "100 million": 10**8, "a billion": 10**9}
 
 
 class Bench:
@@ -48,8 +43,10 @@ class Bench:
         self.consumer.close()
 
     @contextmanager
-    def running(self, *command: object, output: object = None) -> Iterator[subprocess.Popen]:
-        with on_cores({self.core}):
+    def running(
+        self, *command: object, output: object = None, core: int | None = None
+    ) -> Iterator[subprocess.Popen]:
+        with on_cores({self.core if core is None else core}):
             process = subprocess.Popen(list(map(str, command)), env=ENVIRONMENT, stdout=output)
         with process:
             try:
@@ -60,25 +57,40 @@ class Bench:
     def count(self, topic: str) -> int:
         return sum(self.consumer.end_offsets([TopicPartition(topic, n) for n in range(PARTITIONS)]).values())
 
-    def send(self, topic: str, values: Sequence[bytes]) -> None:
+    def worker(self, core: int | None = None) -> AbstractContextManager[subprocess.Popen]:
+        return self.running(*TAGSTREAM, "worker", *self.cluster, "--port=0", "--log-level=error", core=core)
+
+    def send(self, topic: str, values: Sequence[bytes], partitions: int = PARTITIONS) -> None:
+        """To each partition in turn, so that all get the same share."""
+
         async def sending() -> None:
             async with AIOKafkaProducer(bootstrap_servers=self.address, max_batch_size=2**18) as producer:
-                await deliver(producer, topic, {n: Output(b"%d" % n, each) for n, each in enumerate(values)})
+                for partition in range(partitions):
+                    waiting = deque(values[partition::partitions])
+                    while waiting:
+                        batch = producer.create_batch()
+                        while waiting and batch.append(timestamp=None, key=None, value=waiting[0]):
+                            waiting.popleft()
+                        await (await producer.send_batch(batch, topic, partition=partition))
 
         asyncio.run(sending())
 
-    def drain(self, process: subprocess.Popen, source: str, target: str, values: Sequence[bytes]) -> float:
-        """The rate on a backlog. The process is held until all of it has been sent."""
+    def drain(
+        self, processes: Sequence[subprocess.Popen], source: str, target: str, values: Sequence[bytes]
+    ) -> float:
+        """The rate on a backlog. The processes are held until all of it has been sent."""
         before = self.count(target)
-        process.send_signal(signal.SIGSTOP)
+        for process in processes:
+            process.send_signal(signal.SIGSTOP)
         self.send(source, values)
-        process.send_signal(signal.SIGCONT)
-        return steady_rate(process, lambda: self.count(target) - before, len(values))
+        for process in processes:
+            process.send_signal(signal.SIGCONT)
+        return steady_rate(processes[-1], lambda: self.count(target) - before, len(values))
 
     def copying_rate(self) -> float:
         agent = sys.executable, "-m", "benchmarks.copying_agent", self.address, "feedback", "rejected"
         with self.running(*agent) as process:
-            return self.drain(process, "feedback", "rejected", messages("citations", COPIED))
+            return self.drain([process], "feedback", "rejected", messages("citations", COPIED))
 
     def command_rate(self, task: str) -> float:
         source, target = self.folder / "documents.jsonl", self.folder / "tagged.jsonl"
@@ -116,26 +128,8 @@ class Bench:
         return found
 
 
-def output_bytes(task: str) -> float:
-    values = messages(task, min(len(texts(task)), 1000))
-    tagged = tag_messages(values, load_pipeline(task).models, task, MessageFields())
-    return np.mean([len(each.message) for each in tagged])
-
-
-def sizing(rates: dict[str, float]) -> str:
-    rows = [
-        [
-            *(f"`{task}`", f"{np.mean(list(map(len, texts(task)))):,.0f}", f"{rate:,.0f}"),
-            *(f"{math.ceil(daily / 86_400 / (rate / 2)):,}" for daily in DAILY.values()),
-            f"{output_bytes(task) / 1000:,.1f} TB",
-        ]
-        for task, rate in rates.items()
-    ]
-    workers = [f"Workers for {name} a day" for name in DAILY]
-    return table(["Task", "Characters", "A second, one worker", *workers, "Output of a billion"], rows)
-
-
-def measure() -> str:
+@contextmanager
+def benched() -> Iterator[Bench]:
     *others, core = sorted(os.sched_getaffinity(0))
     with (
         on_cores(set(others or [core])),
@@ -143,10 +137,15 @@ def measure() -> str:
         Broker(Path(scratch) / "kafka", *free_ports(1)) as broker,
         closing(Bench(Path(scratch), broker, core)) as bench,
     ):
+        yield bench
+
+
+def measure() -> str:
+    with benched() as bench:
         copying, command = bench.copying_rate(), bench.command_rate("manuscript")
-        with bench.running(*TAGSTREAM, "worker", *bench.cluster, "--port=0", "--log-level=error") as worker:
+        with bench.worker() as worker:
             rates = {
-                task: bench.drain(worker, "documents", "tagged", messages(task, count))
+                task: bench.drain([worker], "documents", "tagged", messages(task, count))
                 for task, count in BACKLOGS.items()
             }
             waits = asyncio.run(bench.latencies(rates["citations"] / 2))
@@ -170,5 +169,4 @@ def measure() -> str:
         ],
         ["Peak memory over all of this, with the bundled models", f"{memory:.0f} MB", "under 500 MB"],
     ]
-    write_section("benchmarks.md", "sizing", sizing(rates))
     return table(["A worker", "Measured", "Target"], rows)

@@ -25,6 +25,7 @@ COMMANDS = (
     "trainer",
     "send",
     "tail",
+    "replay",
     "feedback",
     "models",
     "forget",

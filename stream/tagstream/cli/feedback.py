@@ -1,8 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import date, datetime, time
 from typing import IO, Any
 
 import click
@@ -17,8 +14,9 @@ from tagstream.cli.display.terminal import counted, moment, print_table, say
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.learning import GroupWithDefault, author_option, learning_options
 from tagstream.cli.options.service import Command
+from tagstream.cli.options.times import since_option, until_option
 from tagstream.learning.corrections import Correction, Withdrawal
-from tagstream.learning.feedback import milliseconds, read_corrections
+from tagstream.learning.feedback import read_corrections
 from tagstream.learning.state import LearningState
 from tagstream.learning.store import now
 
@@ -84,26 +82,10 @@ def send(
         raise InputError(f"Not sent: {counted(len(problems) + len(too_large), 'bad record')}.")
 
 
-def _instant(of_day: time) -> Callable[[click.Context, click.Parameter, str | None], int | None]:
-    def convert(_context: click.Context, _parameter: click.Parameter, value: str | None) -> int | None:
-        if value is None:
-            return None
-        with suppress(ValueError):
-            return milliseconds(datetime.combine(date.fromisoformat(value), of_day))
-        with suppress(ValueError):
-            given = datetime.fromisoformat(value)  # times are listed in whole seconds
-            return milliseconds(given.replace(microsecond=given.microsecond or of_day.microsecond))
-        raise click.BadParameter("expected a date or a time, such as 2025-03-01 or 2025-03-01T14:30+01:00.")
-
-    return convert
-
-
 def _selection_options(command: Command) -> Command:
     for add in (
-        click.option("--until", callback=_instant(time.max), help="Made then or earlier.", metavar="WHEN"),
-        click.option(
-            "--since", callback=_instant(time.min), help="Made then or later; UTC by default.", metavar="WHEN"
-        ),
+        until_option(help="Made then or earlier."),
+        since_option(help="Made then or later; UTC by default."),
         click.option("--author", metavar="NAME", help="Made by this author."),
         click.option("--id", "ids", multiple=True, metavar="ID", help="Of this document; may be repeated."),
         click.option("--task", metavar="NAME", help="Of this task."),

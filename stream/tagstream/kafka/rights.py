@@ -52,12 +52,23 @@ OPERATOR = Role({"feedback": "WRITE"} | _LEARNING)
 OVERVIEW = Role(dict.fromkeys(("documents", "tagged", "rejected"), "READ"), {"workers": "DESCRIBE"})
 CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW})
 SENDER = Role({"documents": "WRITE"})
+REPLAY_REJECTED = Role({"rejected": "READ"})
+REPLAY_CORRECTIONS = Role({"feedback": "READ", "review": "READ", "examples": "READ WRITE"})
+REPLAY = Role(
+    {"documents": "READ", "tagged": "WRITE", **RELEASES.topics},
+    extras={
+        "--changed": Role({"tagged": "READ"}),
+        "--rejected": REPLAY_REJECTED,
+        "rejected corrections": REPLAY_CORRECTIONS,
+    },
+)
 
 ROLES = {
     "worker": WORKER,
     "trainer": TRAINER,
     "console": CONSOLE,
     "operator": OPERATOR,
+    "replay": REPLAY,
     "sender": SENDER,
     "reader": Role({"tagged": "READ", "rejected": "READ"}),
     "topics": Role(dict.fromkeys(TOPICS, "CREATE DESCRIBE DESCRIBE_CONFIGS")),
