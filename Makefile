@@ -5,7 +5,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint kafka models benchmark faults
+.PHONY: demo test lint kafka models benchmark faults kubernetes
 
 demo: .venv/.runtime
 	@$(BIN)/tagstream demo
@@ -30,6 +30,9 @@ benchmark: .venv/.dev
 
 faults: .venv/.dev
 	$(BIN)/python -m benchmarks faults
+
+kubernetes: $(BIN)/pip
+	$(BIN)/python -m deploy.kubernetes.check
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Python 3.11 or later is needed, and none was found)) -m venv .venv

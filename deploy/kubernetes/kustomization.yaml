@@ -6,6 +6,7 @@ resources:
   - worker.yaml
   - trainer.yaml
   - console.yaml
+# components: [autoscaling]
 images:
   - {name: tagstream, newName: registry.example.com/tagstream, newTag: 0.1.0}
 configMapGenerator:

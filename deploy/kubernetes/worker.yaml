@@ -55,3 +55,14 @@ spec:
       volumes:
         - {name: tmp, emptyDir: {}}
         - {name: kafka-ca, secret: {secretName: tagstream-kafka-ca}}
+---
+# The trainer and the console have one pod each, so a budget for them would only block a drain.
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: tagstream-worker
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow # with Kafka away no worker is ready, and nodes must still drain
+  selector:
+    matchLabels: {app.kubernetes.io/name: tagstream, app.kubernetes.io/component: worker}

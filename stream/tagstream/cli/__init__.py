@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 
 from tagstream.runtime.processes import long_lived
 
+SYSTEMS = ("linux", "darwin")
 COMMANDS = (
     "demo",
     "tag",
@@ -34,6 +36,14 @@ COMMANDS = (
 
 class LazyGroup(click.Group):
     """Imports only the command that runs, so that `tag` never waits for a Kafka client to load."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if sys.platform not in SYSTEMS:  # before any command is imported, which `--help` does too
+            raise click.ClickException(
+                f"tagstream runs on Linux and macOS, and this system is {sys.platform}. "
+                "Use its Docker image, or on Windows, WSL 2."
+            )
+        return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -43,7 +43,7 @@ USED = {
     "mode.threads:QueueServiceThread": "call_thread",
 }
 PUBLIC_IMPORTS = re.compile(
-    r"faust|mode|faust\.exceptions\.\w+|aiokafka\.(errors(\.\w+)?|[A-Z]\w+)"
+    r"faust|mode|faust\.exceptions\.\w+|aiokafka\.(abc|errors(\.\w+)?|[A-Z]\w+)"
     r"|aiokafka\.(conn\.create_conn|partitioner\.DefaultPartitioner|protocol\.metadata\.MetadataRequest)"
 )
 
@@ -55,7 +55,11 @@ def is_theirs(thing):
 def overridden():
     for ours in vars(driver).values():
         if inspect.isclass(ours) and ours.__module__ == driver.__name__:
-            for name in filter(lambda name: inspect.isfunction(vars(ours)[name]), vars(ours)):
+            # Only its own: before Python 3.12, a protocol adds a function to each subclass.
+            functions = inspect.getmembers_static(ours, inspect.isfunction)
+            for name in [
+                name for name, each in functions if name in vars(ours) and each.__module__ == driver.__name__
+            ]:
                 if base := next((c for c in ours.__mro__ if is_theirs(c) and name in vars(c)), None):
                     yield f"{base.__module__}:{base.__name__}", name
 
@@ -118,6 +122,7 @@ def test_no_other_file_uses_a_private_part():
         if imports or path.parent.name == "kafka":
             names += private_names(tree)
             imported = {part for name in imports for part in (name.split(".")[0], name.split(".")[-1])}
+            imported.discard("abc")  # whose classes are there to be subclassed
             for node in ast.walk(tree):  # neither subclassed nor patched
                 targets = getattr(node, "bases", None) or getattr(node, "targets", [])
                 names += [name for name in map(ast.unparse, targets) if name.split(".")[0] in imported]
