@@ -1,64 +1,97 @@
-"""The bundled postings model, label by label."""
+"""The bundled postings model on real adverts: its values, and each label's spans."""
 
 from __future__ import annotations
 
+import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from dataclasses import replace
+
+import numpy as np
+from training.markup import edited
+from training.postings import mentions
 
 import tagengine
+from benchmarks.bundled import miscalibration
+from benchmarks.loads import TAGSTREAM
 from benchmarks.pages import corpus, reference, table
-from tagengine import Example, Model
-from tagengine.core import bundled as tasks
+from tagengine import Document, Example, Model, Span
 from tagengine.evaluation.scores import Scores, score
-from tagengine.formats import WRITERS, read_documents, read_examples
+from tagengine.formats.html import visible
 
-GREEN_LABELS = frozenset({"title", "skill", "qualification", "experience", "domain"})
+ADVERTS = {"Adverts of many trades": "adverts/dev.jsonl", "Software postings": "postings/as-posted.jsonl"}
+_FIELDS = ("title", "company", "location", "salary")
 
 
-def known_values(model: Model) -> dict[str, float]:
-    postings = reference() / "corpora/postings/as-posted.jsonl"
+def values(name: str) -> dict[str, tuple[float, float]]:
+    """For each field, the percentages that are right and wrong."""
+    adverts = reference() / "corpora" / ADVERTS[name]
     with tempfile.NamedTemporaryFile(suffix=".jsonl") as tagged:
-        tagged.write(WRITERS["jsonl"].document(model.results(list(read_documents([postings])))))
-        tagged.flush()
-        command = [sys.executable, reference() / "yardstick/known_values.py", postings, tagged.name]
-        lines = subprocess.check_output(command, text=True).splitlines()
-    return {label: float(share) for label, share in map(str.split, lines)}
+        subprocess.run(
+            [*TAGSTREAM, "tag", "postings", adverts, "--format", "jsonl"], stdout=tagged, check=True
+        )
+        scorer = [sys.executable, reference() / "yardstick/advert_values.py", adverts, tagged.name]
+        rows = map(str.split, subprocess.check_output(scorer, text=True).splitlines())
+    return {row[0]: (float(row[2]), float(row[4])) for row in rows}
 
 
-def green(model: Model, split: str) -> list[Example]:
-    """With `occupation` as `title`."""
-    return [model.task.adapt(example) for example in corpus("postings", split)]
+def labelled_adverts() -> list[Example]:
+    return list(map(_as_shown, mentions.labelled(reference(), "dev")))
 
 
-def scored(model: Model, examples: Sequence[Example], without: str = "") -> Scores:
-    covering = [replace(example, labels=GREEN_LABELS - {without}) for example in examples]
-    return score(covering, model.tag([example.text for example in examples]))
+def _as_shown(advert: Example) -> Example:
+    """Without its HTML. Two private characters carry each span through."""
+    edges = [edit for s in advert.spans for edit in ((s.start, s.start, "\ue000"), (s.end, s.end, "\ue001"))]
+    text, *pieces = re.split("[\ue000\ue001]", visible(Document(edited(advert, edges).text)).text)
+    spans = []
+    for span, inside, after in zip(advert.spans, pieces[::2], pieces[1::2], strict=True):
+        spans.append(Span(len(text), len(text) + len(inside), span.label))
+        text += inside + after
+    return Example(text, spans, labels=advert.labels)
+
+
+def scored(model: Model, examples: list[Example]) -> Scores:
+    examples = list(map(model.task.adapt, examples))
+    return score(examples, model.tag([example.text for example in examples]))
+
+
+def calibration_error(model: Model, examples: list[Example]) -> float:
+    judged = [
+        (
+            span.confidence,
+            any((s.start, s.end, s.label) == (span.start, span.end, span.label) for s in each.spans),
+        )
+        for each, spans in zip(examples, model.tag([each.text for each in examples]), strict=True)
+        for span in spans
+        if each.covers(span.label)
+    ]
+    return miscalibration(*map(np.array, zip(*judged, strict=True)))
 
 
 def measure() -> str:
-    model = tagengine.load("postings")
-    both = model, tagengine.train(green(model, "train"))
-    dev, known = green(model, "dev"), known_values(model)
-    guard = list(read_examples([tasks.find("postings").guard]))
-    on_guard = score(guard, model.tag([example.text for example in guard]))
-    on_dev = [scored(each, dev) for each in both]
+    model, adverts = tagengine.load("postings"), labelled_adverts()
+    shares = [
+        [name, *("{:.0f} / {:.0f}".format(*own[field]) if field in own else "" for field in _FIELDS)]
+        for name in ADVERTS
+        for own in [values(name)]
+    ]
+    sets = [
+        (scored(model, adverts), mentions.LABELS),
+        (scored(model, corpus("postings", "dev")), {"skill", "qualification", "experience", "domain"}),
+        (scored(model, corpus("skills", "dev")), {"skill"}),
+    ]
     rows = [
         [
             f"`{label}`",
-            known.get(label, ""),
-            *(f"{each.by_label[label].f1:.1f}" if label in GREEN_LABELS else "" for each in on_dev),
-            f"{on_guard.by_label[label].f1:.0f} ({on_guard.by_label[label].wanted})",
+            *(
+                f"{(own := each.by_label[label]).f1:.1f} ({own.wanted:,})" if label in known else ""
+                for each, known in sets
+            ),
         ]
         for label in model.task.labels
     ]
-    rows += [
-        ["All", "", *(f"{each.overall.f1:.1f}" for each in on_dev), f"{on_guard.overall.f1:.0f}"],
-        ["All but `title`", "", *(f"{scored(each, dev, 'title').overall.f1:.1f}" for each in both), ""],
-    ]
-    return table(
-        ["Label", "Whole postings, % right", "Sentences, F1", "Dedicated model, F1", "Guard, F1 (spans)"],
-        rows,
-    )
+    return "\n\n".join([
+        table(["% right / wrong", *map(str.title, _FIELDS)], shares),
+        table(["F1 (spans)", "Model-labelled adverts", "Green's sentences", "SkillSpan's postings"], rows),
+        f"On the model-labelled adverts, the calibration error is {calibration_error(model, adverts):.3f}.",
+    ])  # fmt: skip

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
 from random import Random
 
 from tagengine import Example, Span
+from tagengine.core import layout
+from tagengine.core.documents import shifted
 
 
 def filled(template: str, fields: Mapping[str, str], labels: Sequence[str]) -> Example:
@@ -74,3 +79,27 @@ def damaged(example: Example, chance: Random) -> Example:
     return Example(
         text, [Span(moved[span.start][0], moved[span.end - 1][1], span.label) for span in example.spans]
     )
+
+
+def excerpt(example: Example, start: int, end: int) -> Example:
+    cut = (Span(max(s.start, start), min(s.end, end), s.label) for s in example.spans)
+    spans = shifted((span for span in cut if span.start < span.end), -start)
+    return replace(
+        example, text=example.text[start:end], spans=spans, layout=layout.sliced(example.layout, start, end)
+    )
+
+
+def edited(example: Example, edits: Iterable[tuple[int, int, str]]) -> Example:
+    """With some ranges replaced, which come in order, and without its layout."""
+    edits, pieces, reached = list(edits), [], 0
+    for start, end, new in edits:
+        pieces += example.text[reached:start], new
+        reached = end
+    text, ends = "".join(pieces) + example.text[reached:], [(end, start) for start, end, _ in edits]
+    shifts = [0, *accumulate(len(new) - (end - start) for start, end, new in edits)]
+    spans = []
+    for span in example.spans:  # what is inserted at a span's edge stays outside it
+        start = span.start + shifts[bisect_right(ends, (span.start, span.start))]
+        end = span.end + shifts[bisect_left(ends, (span.end, span.end))]
+        spans += [Span(start, end, span.label, text[start:end])] * (start < end)
+    return Example(text, spans, example.id, example.labels)

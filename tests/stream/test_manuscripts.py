@@ -131,7 +131,7 @@ def test_a_manuscript_is_withdrawn_and_erased_by_its_own_id(learning, models):
     exported = run("feedback export").stdout
     assert [json.loads(line)["manuscript"] for line in exported.splitlines()] == ["paper"] * 2
 
-    assert "paper: erased 3 corrections and 3 review items." in run("forget paper").stdout
+    assert "paper: erased 3 corrections and 6 review items." in run("forget paper").stdout
     run(f"feedback {saved(exported)}")  # a replay cannot bring it back
     stored = b"".join(path.read_bytes() for path in Path("tagstream-data").iterdir())
     assert b"Other A, Okafor" in stored and b"Paper A, Okafor" not in stored

@@ -10,7 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 
-from training.manuscripts.papers import Paper, edited, excerpt, lines_of, merged
+from training.manuscripts.papers import Paper, lines_of, merged
+from training.markup import edited, excerpt
 
 from tagengine import Example, Span
 from tagengine.core.documents import flatten

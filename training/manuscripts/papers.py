@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 from tagengine import Document, Example, Span
@@ -50,29 +47,3 @@ def merged(spans: Iterable[Span]) -> list[Span]:
         start = found.pop().start if found and found[-1].label == span.label else span.start
         found.append(Span(start, span.end, span.label))
     return found
-
-
-def excerpt(example: Example, start: int, end: int) -> Example:
-    cut = (Span(max(s.start, start), min(s.end, end), s.label) for s in example.spans)
-    spans = shifted((span for span in cut if span.start < span.end), -start)
-    return replace(
-        example, text=example.text[start:end], spans=spans, layout=layout.sliced(example.layout, start, end)
-    )
-
-
-def edited(example: Example, edits: Iterable[tuple[int, int, str]]) -> Example:
-    """With some ranges replaced, which come in order, and without its layout."""
-    edits, pieces, reached = list(edits), [], 0
-    for start, end, new in edits:
-        pieces += example.text[reached:start], new
-        reached = end
-    ends = [end for _, end, _ in edits]
-    shifts = [0, *accumulate(len(new) - (end - start) for start, end, new in edits)]
-    spans = (
-        Span(
-            s.start + shifts[bisect_right(ends, s.start)], s.end + shifts[bisect_right(ends, s.end)], s.label
-        )
-        for s in example.spans
-    )
-    text = "".join(pieces) + example.text[reached:]
-    return Example(text, [span for span in spans if span.start < span.end], example.id, example.labels)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html import escape
 
 from tagengine import Example
-from tagengine.core import bundled as tasks
 from tagengine.core.documents import flatten
 
-GREEN_LABELS = frozenset({"occupation", "skill", "qualification", "experience", "domain"})
+GREEN_LABELS = frozenset({"skill", "qualification", "experience", "domain"})
+ADDED = frozenset({"title", "company", "location", "salary", "employment_type", "date", "contact"})
+"""The labels of the model-labelled sentences."""
 
 # A sentence whose unlabelled text has no sign of these labels is known to lack them.
 _SIGNS = {
@@ -18,40 +19,25 @@ _SIGNS = {
     ("salary", "date", "contact"): re.compile(r"[\d*£$€@]|www|http|\bcom\b|\buk\b"),
     ("employment_type",): re.compile(r"(?i)time\b|perm|temp|contract|term\b|freelance|intern|casual|season"),
 }
-_ROLES = "|".join((tasks.folders()["postings"] / "roles.txt").read_text("utf-8").title().split())
-_OTHER_FIELDS = re.compile(
-    rf"<(?!ORGANIZATION)|\b(?:{_ROLES})\b|(?i:years|degree|bachelor|master|phd|(?:full|part).time|salary|remote|permanent)"
-    r"|\d{3}|Job |(?i:looking for|seeking|^as an? )"
-)
-_ORGANISATION = re.compile(r"&lt;ORGANIZATION&gt;(?: &lt;ORGANIZATION&gt;)*")
 _PLACEHOLDERS = re.compile(r"&lt;([A-Z]+)&gt;(?: &lt;\1&gt;)*")
 
 
-def sentence(example: Example) -> Example:
-    """One of Green's sentences, with the labels that it covers."""
+def sentence(example: Example, mentions: Example | None) -> Example:
+    """One of Green's sentences, with the labels that it covers. An occupation need not be the job's title."""
+    spans = [span for span in example.spans if span.label in GREEN_LABELS]
+    if mentions:
+        free = [own for own in spans if all(own.end <= s.start or s.end <= own.start for s in mentions.spans)]
+        return Example(example.text, flatten([*mentions.spans, *free]), example.id, GREEN_LABELS | ADDED)
     rest = example.text
     for span in example.spans:
         rest = rest[: span.start] + "_" * (span.end - span.start) + rest[span.end :]
     lacking = {label for labels, sign in _SIGNS.items() if not sign.search(rest) for label in labels}
-    return Example(example.text, example.spans, example.id, GREEN_LABELS | lacking)
+    return Example(example.text, spans, example.id, GREEN_LABELS | lacking | {"title"})
 
 
 def phrases(examples: Iterable[Example], label: str, pattern: str) -> list[str]:
     found = {e.text[span.start : span.end] for e in examples for span in e.spans if span.label == label}
     return sorted(phrase for phrase in found if re.fullmatch(pattern, phrase))
-
-
-def body_lines(examples: Iterable[Example]) -> Iterator[str]:
-    """SkillSpan's lines that hold no field but skills and the employer, with inline tags."""
-    for example in examples:
-        for line in marked(example).split("\n"):
-            plain = re.sub(r"</?skill>", "", line).replace("&lt;", "<")
-            if (
-                20 < len(plain) < 400
-                and not _OTHER_FIELDS.search(plain)
-                and len(_ORGANISATION.findall(line)) < 2
-            ):
-                yield _ORGANISATION.sub("%c", line)
 
 
 def whole(example: Example) -> str:

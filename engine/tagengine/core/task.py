@@ -109,6 +109,7 @@ class Task(Record, frozen=True):
     values: Name | None = None
     stages: dict[Name, Name] = {}
     items: tuple[Name, ...] | None = None
+    single: tuple[Name, ...] = ()
     interruptions: tuple[Name, ...] = ()
     review: bool = True
 
@@ -128,6 +129,8 @@ class Task(Record, frozen=True):
                 raise ValueError(f"[stages] has the label {label!r}, which the task does not list")
             if stage == self.name:
                 raise ValueError(f"the stages form a cycle: {stage} → {stage}")
+        for label in set(self.single) - set(self.labels or self.single):
+            raise ValueError(f"single has the label {label!r}, which the task does not list")
         if self.interruptions and not self.items:
             raise ValueError("a task with interruptions must list its items")
         for name, cue in self.cues.items():

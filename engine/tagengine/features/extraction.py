@@ -72,9 +72,10 @@ class Extractor:
         """An array of slots by tokens."""
         return _keys(self.table(tokens), tokens.bounds, self.reads, self.slots)
 
-    def rows(self, tokens: Tokens, vocabulary: Vocabulary) -> Array:
+    def rows(self, tokens: Tokens, vocabulary: Vocabulary, table: Array | None = None) -> Array:
         """`vocabulary.rows(self.keys(tokens))`, a slot at a time, so that the keys never leave the cache."""
-        return _rows(self.table(tokens), tokens.bounds, self.reads, self.slots, vocabulary.table)
+        table = self.table(tokens) if table is None else table
+        return _rows(table, tokens.bounds, self.reads, self.slots, vocabulary.table)
 
     def show(self, tokens: Tokens, table: Array, token: int, slot: int) -> str:
         """The content of a token's feature, for people."""

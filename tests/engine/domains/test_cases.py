@@ -49,7 +49,7 @@ def test_every_case_gives_its_spans_and_values(reference, task):
     assert cases and not wrong, wrong
 
 
-def test_every_scholarly_case_gives_its_values(reference, tmp_path):
+def test_every_case_gives_its_values(reference, tmp_path):
     lines = (reference / "cases/values.jsonl").read_text().splitlines()
     cases = [line for line in lines if json.loads(line)["task"] != "postings"]
     (tmp_path / "cases.jsonl").write_text("\n".join(cases))

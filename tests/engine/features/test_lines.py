@@ -41,7 +41,9 @@ def shown(feature, layout):
         ("recurrence", "1|0|0|0|1"),
         ("number_before", "0|0|0|1|0"),
         ("number_after", "0|0|1|0|0"),
-        ("like_first", "4|1|0|0|4"),
+        ("like_first", "1|4|0|0|1"),  # a short first line is taken for a heading
+        ("like_most", "3|0|3|3|3"),
+        ("years", "0|8|4|2|1"),
         ("bold", "no|yes|no|no|no"),
         ("raised", "no|no|yes|no|no"),
         ("role", "|h2|||"),

@@ -8,10 +8,12 @@ from typing import Any
 
 import orjson
 
+from tagengine.core.documents import Document
 from tagengine.core.results import Result
 from tagengine.domains.jobs.values.address import Address
 from tagengine.domains.jobs.values.pay import Pay
 from tagengine.domains.jobs.values.postings import Posting
+from tagengine.formats.html import boilerplate
 from tagengine.formats.writing.output import ARRAY, Writer
 from tagengine.values import interpreted
 
@@ -25,7 +27,7 @@ def write(result: Result) -> bytes:
         "JobPosting",
         identifier=result.id,
         title=found.title,
-        description=html.escape(result.document.text, quote=False),  # it is read as HTML
+        description=html.escape(_description(result.document), quote=False),  # it is read as HTML
         datePosted=found.date_posted,
         validThrough=found.valid_through,
         jobStartDate=found.start_date,
@@ -85,3 +87,9 @@ def _salary(pay: Pay) -> dict[str, Any]:
 
 _WRITER = Writer.of_one("jsonld", "application/ld+json", write, {"posting": ARRAY}, ",\n")
 WRITERS = {"jsonld": replace(_WRITER, lacks=lambda result: interpreted(result, Posting).missing_properties)}
+
+
+def _description(advert: Document) -> str:
+    """Without a page's menus and notices."""
+    own = boilerplate.legible(advert)
+    return advert.text if own == advert.text else "\n".join(filter(None, map(str.strip, own.splitlines())))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import compress
 from types import MappingProxyType
@@ -10,6 +11,7 @@ from types import MappingProxyType
 import numpy as np
 
 from tagengine.core.compiled import Array, padded
+from tagengine.core.documents import Example
 from tagengine.core.explanation import Evidence
 from tagengine.core.progress import Progress
 from tagengine.core.task import Task
@@ -17,6 +19,7 @@ from tagengine.features.keys import MAX_FEATURES, Vocabulary
 from tagengine.features.labelled import Labelled, TokenSpans
 from tagengine.features.tokens import BATCH, Tokens
 from tagengine.methods import calibration
+from tagengine.methods.chain import candidates, choice
 from tagengine.methods.chain.training import ChainOptions, Parameters, descend, introduce, untaught
 from tagengine.methods.decoder import BEGIN, END, INSIDE, ROLES, decode
 from tagengine.methods.feature_model import FeatureModel
@@ -32,6 +35,7 @@ _FEATURES, _ADDED_FEATURES = 300_000, 100_000
 """An update keeps the commonest new features: enough to reach the first number, or else the second."""
 
 _TRIAL_CORRECTIONS = 4_000  # enough to tune three numbers
+_FOLDS, _LESSON = 3, 50  # the latter in examples at a time
 _MAX_FIRMNESS = 7
 _RECALL_BIASES = np.linspace(-2, 2, 9)
 
@@ -100,13 +104,15 @@ class Chain(FeatureModel[ChainOptions]):
         self.array("transitions", np.float32, 2, labels, labels)
         self.array("tuning", np.float64, 3)
         self.array("tokens", np.int64, 1)
+        if "choice" in self.arrays:
+            self.array("choice", np.float16, *choice.SHAPE)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.array("keys", np.uint64, None) if self.arrays else np.empty(0))
 
-    def scores(self, tokens: Tokens) -> Array:
-        rows = self.extractor.rows(tokens, self.vocabulary)
+    def scores(self, tokens: Tokens, table: Array | None = None) -> Array:
+        rows = self.extractor.rows(tokens, self.vocabulary, table)
         return summed(self.arrays["weights"], rows, self.arrays["unit"][0])
 
     def decoded(self, scores: Array, tokens: Tokens, recall_bias: float) -> TokenSpans:
@@ -115,8 +121,47 @@ class Chain(FeatureModel[ChainOptions]):
         return decode(scores, transitions, tokens.bounds)
 
     def find(self, tokens: Tokens) -> TokenSpans:
-        recall_bias, *curve = self.arrays["tuning"]
-        return calibration.applied(curve, self.decoded(self.scores(tokens), tokens, recall_bias))
+        (recall_bias, *curve), table = self.arrays["tuning"], self.extractor.table(tokens)
+        scores = self.scores(tokens, table)
+        found = calibration.applied(curve, self.decoded(scores, tokens, recall_bias))
+        if "choice" not in self.arrays or not self.task.single:
+            return found
+        return choice.applied(self._choice_weights, tokens, found, *self._candidates(tokens, table, scores))
+
+    @cached_property
+    def _choice_weights(self) -> Array:
+        return np.asarray(self.arrays["choice"][0], np.float32)
+
+    def _candidates(self, tokens: Tokens, table: Array, scores: Array) -> tuple[candidates.Candidates, Array]:
+        labels = np.flatnonzero([label in self.task.single for label in self.task.labels])
+        found = candidates.find(tokens, scores, labels, len(self.task.labels))
+        marks = [row for row, (name, *_) in zip(table, self.extractor.columns, strict=True) if ":" in name]
+        return found, candidates.features(tokens, found, marks)
+
+    def _lessons(self, examples: Sequence[Example], task: Task) -> Iterator[choice.Lesson]:
+        asked = [each for each in examples if any(map(each.covers, task.single))]
+        for first in range(0, max(len(asked), 1), _LESSON):
+            data = Labelled(asked[first : first + _LESSON], task)
+            table = self.extractor.table(data.tokens)
+            yield choice.lesson(data, *self._candidates(data.tokens, table, self.scores(data.tokens, table)))
+
+    def _choosing(self, data: Labelled, task: Task, seed: int, progress: Progress) -> dict[str, Array]:
+        """It must learn from a tagger that has not seen the examples, or it would trust it blindly."""
+        if self.arrays:
+            return choice.learned(self.arrays, self._lessons(data.examples, task), seed)
+        folds = [
+            zlib.crc32((each.id or each.text).encode(errors="replace")) % _FOLDS for each in data.examples
+        ]
+        lessons = list[choice.Lesson]()
+        for fold in range(_FOLDS):
+            own, rest = (
+                [e for e, at in zip(data.examples, folds, strict=True) if (at == fold) == kept]
+                for kept in (True, False)
+            )
+            lessons += Chain(
+                task, self.decision_list, self.fitted(Labelled(rest, task), task, seed, progress)
+            )._lessons(own, task)
+        return choice.learned({}, lessons, seed)
 
     def known_keys(self) -> Array:
         return self.vocabulary.keys
@@ -141,7 +186,8 @@ class Chain(FeatureModel[ChainOptions]):
             return halfway.learn(later, task, seed, progress)
         mostly_new = len(data.tokens) > self.tokens_learned
         tuning = self._tune(data, task, seed, progress) if mostly_new else self.arrays["tuning"]
-        return self.fitted(data, task, seed, progress) | {"tuning": tuning}
+        chooser = self._choosing(data, task, seed, progress) if task.single else {}
+        return self.fitted(data, task, seed, progress) | {"tuning": tuning} | chooser
 
     @property
     def tokens_learned(self) -> int:

@@ -1,6 +1,6 @@
 import json
 
-from tagengine import Document
+from tagengine import Document, load
 from tagengine.core import bundled as tasks
 from tagengine.core.results import Result
 from tagengine.formats import WRITERS, inline
@@ -13,6 +13,12 @@ def result(markup):
 
 def written(markup):
     return json.loads(WRITERS["jsonld"].document([result(markup)], alone=True))
+
+
+def test_the_description_leaves_out_a_pages_menus():
+    page = "<body><nav><a href='/'>Home</a></nav><main><h1>Cook</h1><p>Bake bread.</p></main></body>"
+    [posting] = json.loads(WRITERS["jsonld"].document(load("postings").results([page])))
+    assert posting["description"] == "Cook\nBake bread."
 
 
 def test_a_whole_posting():

@@ -2,6 +2,7 @@
 
 import pytest
 from benchmarks import postings as measured
+from benchmarks.pages import corpus
 
 import tagengine
 from tagengine import Document, InputError, values
@@ -19,16 +20,25 @@ def values_of(model, text):
     return values.of(model.results([Document(text)])[0])
 
 
-def test_whole_real_postings(model, reference):
-    found = measured.known_values(model)
-    assert found["company"] >= 70 and found["title"] >= 70 and found["location"] >= 80
+@pytest.mark.parametrize(
+    ("adverts", "floors"),
+    [
+        ("Adverts of many trades", {"title": 80, "company": 73, "location": 88, "salary": 91}),
+        ("Software postings", {"title": 89, "company": 87, "location": 91}),
+    ],
+)
+def test_the_values_of_real_adverts(reference, adverts, floors):
+    found = measured.values(adverts)
+    assert all(found[field][0] >= floor and found[field][1] <= 21 for field, floor in floors.items()), found
 
 
-def test_it_is_within_two_points_of_a_dedicated_model(model, reference):
-    """Which scores 43.8, and 39.4 without titles."""
-    dev = measured.green(model, "dev")
-    assert measured.scored(model, dev).overall.f1 >= 42
-    assert measured.scored(model, dev, without="title").overall.f1 >= 37.5
+@pytest.mark.parametrize(("name", "floor"), [("postings", 40), ("skills", 44)])
+def test_skills_in_real_adverts(model, reference, name, floor):
+    assert measured.scored(model, corpus(name, "dev")).by_label["skill"].f1 >= floor
+
+
+def test_confidences_are_calibrated_on_real_adverts(model, reference):
+    assert measured.calibration_error(model, measured.labelled_adverts()) < 0.1
 
 
 def test_the_guard_examples_use_every_label_and_the_model_agrees_with_them(model):

@@ -34,7 +34,7 @@ def test_the_layout_has_a_stretch_for_each_look_of_each_line():
         0, 5, 1, pytest.approx((0.1, 0.08, right, 0.105), abs=0.005), 20, True
     )
     assert looks(document, "raised") == ["¹,²", "*", "ᵃ"]
-    assert looks(document, "italic") == ["a", "Oslo"]
+    assert looks(document, "italic") == ["ᵃ", "Oslo"]
     assert [each.page for each in document.layout] == [1, 1, 1, 1, 1, 2, 2]
 
 

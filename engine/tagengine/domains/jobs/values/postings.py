@@ -9,6 +9,7 @@ from tagengine.core.documents import Span
 from tagengine.core.results import Result, Values
 from tagengine.domains.jobs.values import address, dates, experience, pay, sources, terms
 from tagengine.domains.jobs.values.address import Address
+from tagengine.methods.chain.choice import SURE
 from tagengine.values.text import mended
 
 _SINGLE = ("title", "company", "location", "employment_type")
@@ -94,7 +95,9 @@ def read(result: Result) -> Posting:
 
 def _chosen(mentions: list[Span]) -> Span | None:
     """The mention that gives a single value."""
-    return max(mentions, key=lambda span: span.confidence, default=None)
+    return max(
+        (span for span in mentions if span.confidence >= SURE), key=lambda span: span.confidence, default=None
+    )
 
 
 def _missing(found: Posting) -> list[str]:
