@@ -45,6 +45,26 @@ tests:
           - {labels: '{alertname="TagstreamFallingBehind", topic="slow"}', value: 1}
           - {labels: '{alertname="TagstreamFallingBehind", topic="stopped"}', value: 1}
 
+  - name: a trainer that is up but does not read, and losses found at start or later
+    interval: 1m
+    input_series:
+      - *worker
+      - *trainer
+      - *console
+      - {series: 'tagstream_trainer_group_members{group="trainers"}', values: 1x9 0x20 1x100}
+      - {series: 'tagstream_lost_records_total{topic="whole"}', values: 0x130}
+      - {series: 'tagstream_lost_records_total{topic="later"}', values: 0x19 7x110}
+      - {series: 'tagstream_lost_records_total{topic="at start"}', values: _x20 7x110}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 19m}
+      - expr: *firing
+        eval_time: 25m
+        exp_samples:
+          - {labels: '{alertname="TagstreamNoTrainer"}', value: 1}
+          - {labels: '{alertname="TagstreamRecordsLost", topic="later"}', value: 1}
+          - {labels: '{alertname="TagstreamRecordsLost", topic="at start"}', value: 1}
+      - {expr: *firing, eval_time: 90m}
+
   - name: a few rejections when idle, a small share when busy, and then real trouble
     interval: 1m
     input_series:

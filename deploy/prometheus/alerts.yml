@@ -30,6 +30,16 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.topic }} holds over two minutes of work."}
 
+      # A process finds a loss as it starts, so the counter may never have been seen at zero.
+      - alert: TagstreamRecordsLost
+        expr: |
+          sum by (topic) (
+            increase(tagstream_lost_records_total[1h]) > 0
+            or (tagstream_lost_records_total > 0 unless last_over_time(tagstream_lost_records_total[1h] offset 1h))
+          )
+        labels: {severity: critical}
+        annotations: {summary: "Records of {{ $labels.topic }} were deleted before they were read."}
+
       - alert: TagstreamManyRejections
         expr: |
           sum(increase(tagstream_rejections_total[15m])) >= 20
@@ -56,10 +66,10 @@ groups:
   - name: tagstream-learning
     rules:
       - alert: TagstreamNoTrainer
-        expr: absent(up{job="tagstream-trainer"} == 1)
+        expr: absent(up{job="tagstream-trainer"} == 1) or max(tagstream_trainer_group_members) == 0
         for: 10m
         labels: {severity: warning}
-        annotations: {summary: No trainer is running.}
+        annotations: {summary: No trainer is reading corrections.}
 
       - alert: TagstreamTrainerStuck
         expr: sum(increase(tagstream_trainer_rounds_total{job="tagstream-trainer"}[30m])) == 0

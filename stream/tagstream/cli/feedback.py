@@ -13,7 +13,7 @@ from tagstream.cli.correction_files import read_feedback
 from tagstream.cli.display.terminal import counted, moment, print_table, say
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.learning import GroupWithDefault, author_option, learning_options
-from tagstream.cli.options.service import Command
+from tagstream.cli.options.service import Command, trainer_group_option
 from tagstream.cli.options.times import since_option, until_option
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import read_corrections
@@ -39,6 +39,7 @@ def command() -> None:
 @author_option
 @split_option
 @input_options
+@trainer_group_option
 @learning_options
 def send(
     learning: LearningState,
@@ -48,6 +49,7 @@ def send(
     split: Split | None,
     hints: Hints,
     unchanged: bool,
+    trainer_group: str | None,
 ) -> None:
     """Send the corrections in FILES, or on standard input, in any format that `train` reads.
 
@@ -75,11 +77,27 @@ def send(
     for why in too_large.values():
         say(f"{why.id}: {why}")
     say(f"Sent {counted(len(corrections) - len(too_large), 'correction')}.")
+    _say_if_unread(learning, trainer_group)
     known = learning.corrections.catch_up()
     if void := sum(any(known.withdrawals_of(correction)) for correction in corrections.values()):
         say(f'Covered by an earlier withdrawal: {void:,}. To count again, they need a later "timestamp".')
     if problems or too_large:
         raise InputError(f"Not sent: {counted(len(problems) + len(too_large), 'bad record')}.")
+
+
+def _say_if_unread(learning: LearningState, group: str | None) -> None:
+    # Here, to keep Kafka's clients out of the start-up of `--help`.
+    from tagstream.kafka.groups import is_known_empty
+    from tagstream.kafka.store import KafkaStore
+
+    if isinstance(learning.store, KafkaStore):
+        cluster = learning.store.cluster
+        if is_known_empty(cluster, group := group or f"{cluster.prefix}trainers"):
+            say(
+                f"No trainer is reading (group {group} is empty). Corrections wait in topic "
+                f"{cluster.topic('feedback')}, and are lost if its retention ends first. "
+                "Start `tagstream trainer`."
+            )
 
 
 def _selection_options(command: Command) -> Command:
@@ -120,8 +138,9 @@ def _selected(learning: LearningState, **filters: Any) -> list[Correction]:
 
 
 @command.command("list")
+@trainer_group_option
 @_selection_options
-def list_(learning: LearningState, **filters: Any) -> None:
+def list_(learning: LearningState, trainer_group: str | None, **filters: Any) -> None:
     """List the corrections that count, oldest first, and those that are held for a person."""
     found = _selected(learning, **filters)
     rows = [
@@ -134,6 +153,7 @@ def list_(learning: LearningState, **filters: Any) -> None:
     elif rows:
         print_table(header, rows)
     say(f"{counted(len(found), 'correction')}.")
+    _say_if_unread(learning, trainer_group)
 
 
 def _group(learning: LearningState, correction: Correction) -> str:

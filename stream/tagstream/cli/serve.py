@@ -20,9 +20,11 @@ from tagstream.cli.options.service import (
     retrain_every_option,
     review_rate_option,
     shutdown_timeout_option,
+    trainer_group_option,
 )
 from tagstream.cli.options.stores import StoreLocation, load_models, models_option, store_options
 from tagstream.kafka import rights, topics
+from tagstream.kafka.identity import watching
 from tagstream.kafka.observer import observing
 from tagstream.monitoring import logs
 from tagstream.monitoring.watchdog import abort
@@ -48,6 +50,7 @@ log = logging.getLogger(__name__)
 @option("--tokens-file", type=FILE, help="More of them, one a line.")
 @shutdown_timeout_option
 @option("--group", help="The workers' consumer group, whose lag is charted, instead of PREFIX + 'workers'.")
+@trainer_group_option
 @log_level_option
 @store_options
 def command(
@@ -55,6 +58,7 @@ def command(
     tokens: str | None,
     tokens_file: Path | None,
     group: str | None,
+    trainer_group: str | None,
     log_level: str,
     location: StoreLocation,
     **values: Any,
@@ -70,8 +74,9 @@ def command(
     logs.configure(log_level)
     cluster = location.cluster
     with (
+        watching(cluster, rights.CONSOLE.names(cluster)) if cluster else nullcontext(),
         location.open(create=True) as store,
-        observing(cluster, group or f"{cluster.prefix}workers") if cluster else nullcontext() as traffic,
+        observing(cluster, group, trainer_group) if cluster else nullcontext() as traffic,
         serving(store, models, settings, traffic) as address,
     ):
         signals = queue.SimpleQueue[int]()  # unlike an Event, safe to touch from a signal handler

@@ -18,6 +18,8 @@ from tagstream.cli.options.service import (
 from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import inspection, rights, service
 from tagstream.kafka.backlog import await_commits
+from tagstream.kafka.identity import watching
+from tagstream.kafka.rights import TRAINER
 from tagstream.kafka.store import KafkaStore
 from tagstream.kafka.trainer import FeedbackAgent, feedback_topics
 from tagstream.learning.process import TrainingProcess
@@ -50,7 +52,9 @@ def command(
     """Check corrections from Kafka, retrain on them, and release the models that pass the gate."""
     topics = feedback_topics(cluster)
     group = group or f"{cluster.prefix}trainers"
-    store = click.get_current_context().with_resource(closing(KafkaStore(cluster)))
+    context = click.get_current_context()
+    ids = context.with_resource(watching(cluster, [*topics, *TRAINER.names(cluster)]))
+    store = context.with_resource(closing(KafkaStore(cluster)))
     learning = LearningState(store, load_models(model_names))
     learning.registry.check_task(task)
     tasks = list(learning.registry.tasks())
@@ -68,6 +72,6 @@ def command(
         trainer = Trainer(learning, training, partial(await_commits, cluster, group, topics, stopping))
         timer = threading.Thread(target=trainer.run, args=(retrain_every, stopping), daemon=True)
         timer.start()
-        service.run(cluster, group, topics, FeedbackAgent(cluster, learning, task).handle, watchdog)
+        service.run(cluster, group, topics, ids, FeedbackAgent(cluster, learning, task, ids).handle, watchdog)
         stopping.set()
     timer.join()

@@ -16,6 +16,7 @@ from tagstream.cli.options.service import (
 )
 from tagstream.cli.options.stores import load_models, models_option
 from tagstream.kafka import inspection, rights, service, topics
+from tagstream.kafka.identity import watching
 from tagstream.kafka.learning_client import LearningClient
 from tagstream.kafka.worker import Tagger, Worker
 from tagstream.learning.review import Sampler
@@ -50,6 +51,7 @@ def command(
 ) -> None:
     """Tag documents from Kafka until stopped. Start more workers to share the load."""
     topics.require(cluster, rights.WORKER.topics)
+    ids = click.get_current_context().with_resource(watching(cluster, rights.WORKER.names(cluster)))
     client = LearningClient(cluster, load_models(model_names), Sampler(review_rate))
     click.get_current_context().call_on_close(client.close)
     group = group or f"{cluster.prefix}workers"
@@ -68,4 +70,4 @@ def command(
     client.start()
     tagger = Tagger(cluster, default_task, fields, formats)
     worker = Worker(tagger, client, watchdog)
-    service.run(cluster, group, [cluster.topic("documents")], worker.handle, watchdog, tagger.is_heavy)
+    service.run(cluster, group, [cluster.topic("documents")], ids, worker.handle, watchdog, tagger.is_heavy)

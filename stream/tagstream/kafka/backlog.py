@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
-from kafka.errors import KafkaError
 
+from tagengine.core.errors import OutageError
 from tagstream.kafka.connection import connect
 from tagstream.kafka.store import READING, TIMEOUT_MS, read_page
 from tagstream.runtime.settings import Cluster
@@ -24,11 +24,12 @@ log = logging.getLogger(__name__)
 def await_commits(cluster: Cluster, group: str, topics: Sequence[str], stopping: threading.Event) -> None:
     """Goes by the group's commits, since other members may hold some of the partitions."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    with connect(cluster, KafkaConsumer, **READING) as consumer, connect(cluster, KafkaAdminClient) as admin:
+    with connect(cluster, KafkaConsumer, **READING) as consumer:
         partitions = [TopicPartition(name, n) for name in topics for n in consumer.partitions_for_topic(name)]
         ends = consumer.end_offsets(partitions, TIMEOUT_MS)
         while time.monotonic() < deadline:
-            with suppress(KafkaError):  # the group's coordinator may be on the move
+            # The group's coordinator may be on the move, and a client looks for it only once.
+            with suppress(OutageError), connect(cluster, KafkaAdminClient) as admin:
                 [commits] = admin.list_group_offsets(group).values()
                 starts = {partition: max(0, commit.offset) for partition, commit in commits.items()}
                 if not any(_has_records(consumer, at, starts.get(at, 0), end) for at, end in ends.items()):

@@ -13,11 +13,11 @@ from aiokafka import AIOKafkaClient
 from aiokafka import errors as aiokafka_errors
 from aiokafka.conn import create_conn
 from aiokafka.protocol.metadata import MetadataRequest
-from kafka import errors
+from kafka import KafkaProducer, errors
 
 from tagengine.core.errors import OutageError
 from tagstream.kafka import oauth
-from tagstream.runtime.settings import Cluster, Security, SetupError, distrust
+from tagstream.runtime.settings import FAILOVER_SECONDS, Cluster, Security, SetupError, distrust
 
 HANDSHAKE_SECONDS = 5
 # A bare hang-up is not among them: a broker that is stopping does that too.
@@ -39,17 +39,24 @@ _SETUP_ERRORS = (
 
 def client_options(cluster: Cluster) -> dict[str, Any]:
     """Keyword arguments that all of aiokafka's clients take. `connect` adapts them to kafka-python."""
-    return {"bootstrap_servers": list(cluster.brokers), **_handshake_options(cluster.security)}
+    options = {
+        "bootstrap_servers": list(cluster.brokers),
+        "request_timeout_ms": int(1000 * cluster.request_timeout),
+    }
+    return options | _handshake_options(cluster.security)
 
 
 @contextmanager
 def connect(cluster: Cluster, client_class: Any, **options: Any) -> Iterator[Any]:
     """A kafka-python client whose errors become messages for the user."""
-    asyncio.run(_probe(cluster))
+    # A client would spend all of its time to start on one broker that does not answer.
+    options["bootstrap_servers"] = [asyncio.run(_probe(cluster))]
     # By default, a client may wait 30 s before it tries a restarted broker again.
     options = client_options(cluster) | {"reconnect_backoff_max_ms": 1000} | options
     if cluster.security.oauth_token_url:
         options["sasl_oauth_token_provider"] = oauth.Provider(cluster.security)
+    if client_class is KafkaProducer:
+        options["delivery_timeout_ms"] = 1000 * FAILOVER_SECONDS + options["request_timeout_ms"]
     with translating_errors(cluster), closing(client_class(**options)) as client:
         yield client
 
@@ -80,25 +87,33 @@ def _handshake_options(security: Security) -> dict[str, Any]:
     return options
 
 
-async def _probe(cluster: Cluster) -> None:
-    """Makes one bare connection, since both clients hide a failed handshake behind retries."""
+async def _probe(cluster: Cluster) -> str:
+    """The first broker to take a bare connection. Both clients hide a failed handshake behind retries."""
     if cluster.security.oauth_token_url:
         oauth.tokens(cluster.security).current()
     deadline = time.monotonic() + cluster.connect_timeout
     while True:
         failures: dict[str, Exception] = {}
-        for broker in cluster.brokers:
-            try:
-                await asyncio.wait_for(_handshake(broker, cluster.security), HANDSHAKE_SECONDS)
-                return
-            except (OSError, ValueError, aiokafka_errors.KafkaError) as error:
-                failures[broker] = error
+        attempts = [_attempt(broker, cluster.security) for broker in cluster.brokers]
+        for attempt in asyncio.as_completed(attempts):
+            broker, failure = await attempt
+            if not failure:
+                return broker
+            failures[broker] = failure
         may_be_starting = any(isinstance(error, ConnectionRefusedError) for error in failures.values())
         if not may_be_starting or time.monotonic() > deadline:
             lines = [f"Cannot connect to Kafka at {at}: {_explain(error)}" for at, error in failures.items()]
             refused = any(isinstance(error, _REFUSALS) for error in failures.values())
             raise (SetupError if refused else OutageError)("\n".join(lines))
         await asyncio.sleep(0.25)
+
+
+async def _attempt(broker: str, security: Security) -> tuple[str, Exception | None]:
+    try:
+        await asyncio.wait_for(_handshake(broker, security), HANDSHAKE_SECONDS)
+    except (OSError, ValueError, aiokafka_errors.KafkaError) as error:
+        return broker, error
+    return broker, None
 
 
 async def _handshake(broker: str, security: Security) -> None:

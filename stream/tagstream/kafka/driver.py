@@ -21,12 +21,14 @@ import numpy as np
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, ConsumerRecord
 from aiokafka.codec import snappy_decode
 from aiokafka.consumer import fetcher
+from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from aiokafka.record.default_records import DefaultRecordBatch, _DefaultRecordBatchPy
 from aiokafka.record.memory_records import _MemoryRecordsPy
 from faust.transport.drivers import aiokafka as stock
 from faust.types import TP
 from faust.types.tuples import ConsumerMessage
 
+from tagstream.kafka import offsets
 from tagstream.kafka.connection import client_options
 from tagstream.runtime.settings import Cluster
 
@@ -72,15 +74,22 @@ def _batches(records: list[ConsumerRecord], size_of: Callable[[ConsumerRecord], 
             start, size = end, 0
 
 
+class _StampingConsumer(AIOKafkaConsumer):
+    topic_ids: Mapping[str, str]
+
+    async def commit(self, commits: Mapping[TP, Any]) -> None:
+        await super().commit(offsets.stamped(commits, self.topic_ids))
+
+
 class ConsumerThread(stock.AIOKafkaConsumerThread):
     app: App
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
-        return AIOKafkaConsumer(
+        consumer = _StampingConsumer(
             **client_options(self.app.cluster),
             group_id=self.app.conf.id,
             enable_auto_commit=False,
-            auto_offset_reset="earliest",
+            auto_offset_reset="none",  # or records would go missing in silence
             isolation_level="read_committed",
             session_timeout_ms=6000,
             heartbeat_interval_ms=1000,
@@ -90,6 +99,8 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             # A wait on idle partitions holds up the next fetch from the busy ones.
             fetch_max_wait_ms=WAIT_MS,
         )
+        consumer.topic_ids = self.app.topic_ids
+        return consumer
 
     async def _fetch_records(self, consumer: AIOKafkaConsumer, *_: Any, **__: Any) -> Any:
         fetched: defaultdict[TP, list[ConsumerRecord]] = defaultdict(list)
@@ -99,9 +110,9 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
         while self.consumer.flow_active and count < BATCH_RECORDS and size < BATCH_BYTES:
             if waiting:
                 most = UNPACK_RECORDS if waiting[0] in fetched else 1  # one file is a whole turn
-                more = await consumer.getmany(waiting[0], max_records=most)
+                more = await self._get(consumer, waiting[0], max_records=most)
                 waiting = waiting if more else waiting[1:]
-            elif not (more := await consumer.getmany(timeout_ms=0 if count else WAIT_MS, max_records=1)):
+            elif not (more := await self._get(consumer, timeout_ms=0 if count else WAIT_MS, max_records=1)):
                 break
             else:
                 waiting = list(more)
@@ -118,17 +129,38 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             partition: list(_batches(records, self.app.size_of)) for partition, records in fetched.items()
         }
 
+    async def _get(self, consumer: AIOKafkaConsumer, *partitions: TP, **limits: int) -> Any:
+        try:
+            return await consumer.getmany(*partitions, **limits)
+        except NoOffsetForPartitionError:  # it has yet to be rewound
+            pass
+        except OffsetOutOfRangeError as error:
+            if self.consumer.flow_active:
+                with suppress(KafkaError):  # the next fetch raises it again
+                    await offsets.go_to_first(consumer, *error.args[0].popitem())
+        return {}
+
     async def on_thread_stop(self) -> None:
         # With the broker away, aiokafka cancels a fetch that waits to retry, and trips over that itself.
         with suppress(asyncio.CancelledError):
             await super().on_thread_stop()
 
     async def seek_to_committed(self) -> Mapping[TP, int]:
-        # Faust drops what it fetched during a rebalance, and rewinds only partitions that have a commit.
-        committed: Mapping[TP, int] = await super().seek_to_committed()
-        if fresh := [partition for partition, offset in committed.items() if not offset]:
-            await self.seek_to_beginning(*fresh)
-        return committed
+        # Faust drops what it fetched during a rebalance, and would rewind only partitions that have a commit.
+        starts: Mapping[TP, int] = await self.call_thread(self._rewind)
+        return starts
+
+    async def _rewind(self) -> Mapping[TP, int]:
+        consumer = self._ensure_consumer()
+        partitions = consumer.assignment()
+        commits = await consumer._coordinator.fetch_committed_offsets(partitions)
+        starts = {
+            partition: offsets.start(partition, commits.get(partition), self.app.topic_ids)
+            for partition in partitions & consumer.assignment()
+        }
+        for partition, start in starts.items():
+            consumer.seek(partition, start)
+        return starts
 
     async def measure_lag(self) -> dict[TP, int | None]:
         consumer = self._ensure_consumer()
@@ -220,10 +252,15 @@ class BatchSchema(faust.Schema):
 
 class App(faust.App):
     def __init__(
-        self, cluster: Cluster, group: str, is_heavy: Callable[[bytes], bool], **settings: Any
+        self,
+        cluster: Cluster,
+        group: str,
+        topic_ids: Mapping[str, str],
+        is_heavy: Callable[[bytes], bool],
+        **settings: Any,
     ) -> None:
         read_safely()
-        self.cluster, self._is_heavy = cluster, is_heavy
+        self.cluster, self.topic_ids, self._is_heavy = cluster, topic_ids, is_heavy
         self.served_at: dict[TP, float] = {}
         super().__init__(group, **settings)
 

@@ -20,9 +20,10 @@ from kafka import KafkaAdminClient, KafkaConsumer, TopicPartition
 from kafka.errors import GroupAuthorizationFailedError
 
 from tagengine.core.errors import InputError
-from tagstream.kafka import topics
+from tagstream.kafka import groups, topics
 from tagstream.kafka.connection import connect
 from tagstream.kafka.transfer import CONSUMER_OPTIONS
+from tagstream.monitoring import metrics
 from tagstream.runtime.messages import read_message
 from tagstream.runtime.settings import Cluster, MessageFields
 from tagstream.tagging.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
@@ -69,8 +70,10 @@ class _Rejected(msgspec.Struct):
 
 
 @contextmanager
-def observing(cluster: Cluster, group: str) -> Iterator[Traffic]:
-    observer, stopping = Observer(cluster, group), threading.Event()
+def observing(
+    cluster: Cluster, group: str | None = None, trainer_group: str | None = None
+) -> Iterator[Traffic]:
+    observer, stopping = Observer(cluster, group, trainer_group), threading.Event()
     thread = threading.Thread(target=observer.run, args=[stopping], name="observer", daemon=True)
     thread.start()
     try:
@@ -81,14 +84,15 @@ def observing(cluster: Cluster, group: str) -> Iterator[Traffic]:
 
 
 class Observer:
-    def __init__(self, cluster: Cluster, group: str) -> None:
+    def __init__(self, cluster: Cluster, group: str | None, trainer_group: str | None) -> None:
         self.traffic = Traffic()
-        self._cluster, self._group = cluster, group
+        self._cluster, self._group = cluster, group or f"{cluster.prefix}workers"
+        self._trainer_group = trainer_group or f"{cluster.prefix}trainers"
         self._committed: Offsets = {}
         self._outputs: list[tuple[Any, _Tagged]] = []
 
     def run(self, stopping: threading.Event) -> None:
-        measures = [*map(self._retried, (self.tagged, self.lag, self.latency, self.rejected))]
+        measures = [*map(self._retried, (self.tagged, self.lag, self.latency, self.rejected, self.trainers))]
         while not stopping.is_set():
             for measure in measures:
                 if not stopping.is_set():
@@ -113,7 +117,7 @@ class Observer:
     def lag(self) -> Steps:
         with (
             self._consumer("documents", "DESCRIBE") as (consumer, ends),
-            connect(self._cluster, KafkaAdminClient, request_timeout_ms=TIMEOUT_MS) as admin,
+            connect(self._cluster, KafkaAdminClient) as admin,
         ):
             while True:
                 try:
@@ -156,6 +160,17 @@ class Observer:
                     self.traffic.rejected(record.timestamp, why.id, why.reason, why.detail, source)
                 before = latest
                 yield
+
+    def trainers(self) -> Steps:
+        with connect(self._cluster, KafkaAdminClient) as admin:
+            try:
+                while True:
+                    self.traffic.trainers = groups.members(admin, self._trainer_group)
+                    metrics.TRAINERS.labels(self._trainer_group).set(self.traffic.trainers)
+                    yield
+            finally:
+                self.traffic.trainers = None
+                metrics.TRAINERS.clear()
 
     def _retried(self, measure: Callable[[], Steps]) -> Steps:
         name, problems, delay = measure.__name__, self.traffic.problems, 0

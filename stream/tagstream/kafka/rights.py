@@ -19,6 +19,10 @@ class Role:
     extras: Mapping[str, Role] = field(default_factory=dict)
     """What the process can run without, by purpose."""
 
+    def names(self, cluster: Cluster) -> list[str]:
+        """Of all the topics that it may use."""
+        return [cluster.topic(topic) for part in (self, *self.extras.values()) for topic in part.topics]
+
 
 class Acl(NamedTuple):
     role: str
@@ -48,9 +52,10 @@ TRAINER = Role(
     {"trainers": "READ"},
     {"reporting weak settings": Role(dict.fromkeys(("feedback", *_LEARNING), "DESCRIBE_CONFIGS"))},
 )
-OPERATOR = Role({"feedback": "WRITE"} | _LEARNING)
+TRAINER_CHECK = {"saying that no trainer is reading": Role({}, {"trainers": "DESCRIBE"})}
+OPERATOR = Role({"feedback": "WRITE"} | _LEARNING, extras=TRAINER_CHECK)
 OVERVIEW = Role(dict.fromkeys(("documents", "tagged", "rejected"), "READ"), {"workers": "DESCRIBE"})
-CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW})
+CONSOLE = Role(OPERATOR.topics, extras={"the Overview page": OVERVIEW} | TRAINER_CHECK)
 SENDER = Role({"documents": "WRITE"})
 REPLAY_REJECTED = Role({"rejected": "READ"})
 REPLAY_CORRECTIONS = Role({"feedback": "READ", "review": "READ", "examples": "READ WRITE"})

@@ -16,6 +16,7 @@ from faust.exceptions import ConsumerNotStarted
 
 from tagengine.core.errors import Error
 from tagstream.kafka.driver import MAX_BATCH_BYTES, UNREAD, App, BatchSchema
+from tagstream.kafka.identity import TopicIds
 from tagstream.kafka.rejections import reject
 from tagstream.monitoring import metrics
 from tagstream.monitoring.watchdog import Watchdog, abort
@@ -36,7 +37,6 @@ FAUST_SETTINGS: dict[str, Any] = {
     "producer_acks": -1,
     "producer_linger": 0,
     "producer_max_batch_size": 2**19,
-    "producer_request_timeout": 30,
     "table_standby_replicas": 0,
     "topic_allow_declare": False,
     "topic_disable_leader": True,
@@ -50,6 +50,7 @@ def run(
     cluster: Cluster,
     group: str,
     topics: Sequence[str],
+    ids: TopicIds,
     handle: Handler,
     watchdog: Watchdog,
     is_heavy: Callable[[bytes], bool] = lambda _: False,
@@ -57,7 +58,7 @@ def run(
     """Returns after SIGTERM or SIGINT. Any failure ends the process with status 1."""
 
     async def main() -> None:
-        app = App(cluster, group, is_heavy, **FAUST_SETTINGS)
+        app = App(cluster, group, ids.first, is_heavy, **FAUST_SETTINGS)
 
         async def agent(stream: faust.StreamT[Any]) -> None:
             await _commit_loop(app, stream, handle, watchdog)
@@ -65,6 +66,8 @@ def run(
         app.agent(app.topic(*topics, schema=BatchSchema()), name="batches")(agent)
         await _serve(app, watchdog)
 
+    for topic in topics:
+        metrics.LOST.labels(topic)
     watchdog.start()
     asyncio.run(main())
     log.info("Stopped")

@@ -5,11 +5,14 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from aiokafka import AIOKafkaProducer, ConsumerRecord
 
 from tagengine import Task
 from tagstream.kafka import topics
+from tagstream.kafka.delivery import through_failover
+from tagstream.kafka.identity import TopicIds
 from tagstream.kafka.rejections import reject
 from tagstream.kafka.rights import TRAINER
 from tagstream.learning.corrections import Correction
@@ -34,9 +37,12 @@ class FeedbackAgent:
     cluster: Cluster
     learning: LearningState
     default_task: str | None
+    ids: TopicIds | None = None
 
     async def handle(self, records: Sequence[ConsumerRecord], producer: AIOKafkaProducer) -> None:
-        rejected = await asyncio.to_thread(self.accept, records)
+        rejected = await through_failover(partial(asyncio.to_thread, self.accept, records))
+        if self.ids:  # a correction may have been passed over as known, from a topic that is gone
+            await through_failover(partial(asyncio.to_thread, self.ids.check))
         await reject(producer, self.cluster.topic("rejected"), rejected)
         counting.count([why for _, why in rejected])
 

@@ -14,6 +14,7 @@ from tagengine.formats import jsonl
 from tagengine.formats.messages import DocumentMessage, Id
 from tagstream.kafka import rights, topics
 from tagstream.kafka.connection import connect, error_class
+from tagstream.kafka.identity import topic_ids
 from tagstream.runtime.messages import MAX_MESSAGE_BYTES
 from tagstream.runtime.settings import Cluster
 
@@ -24,8 +25,6 @@ PRODUCER_OPTIONS = {
     "linger_ms": 5,
     "max_request_size": MAX_MESSAGE_BYTES,
     "max_block_ms": 10_000,
-    "request_timeout_ms": 10_000,
-    "delivery_timeout_ms": 25_000,
 }
 CONSUMER_OPTIONS = {
     "allow_auto_create_topics": False,
@@ -81,10 +80,14 @@ def tail(cluster: Cluster, role: str, *, only_new: bool = False, follow: bool = 
     topics.require(cluster, {role: "READ"})
     name = cluster.topic(role)
     start = "latest" if only_new else "earliest"
-    with connect(cluster, KafkaConsumer, auto_offset_reset=start, **CONSUMER_OPTIONS) as consumer:
+    with (
+        topic_ids(cluster, [name]) as ids,
+        connect(cluster, KafkaConsumer, auto_offset_reset=start, **CONSUMER_OPTIONS) as consumer,
+    ):
         partitions = [TopicPartition(name, number) for number in consumer.partitions_for_topic(name)]
         consumer.assign(partitions)
         ends = consumer.end_offsets(partitions)
         while follow or any(consumer.position(partition) < end for partition, end in ends.items()):
+            ids.check_if_due()
             for records in consumer.poll(timeout_ms=500).values():
                 yield from (record.value for record in records if record.value is not None)

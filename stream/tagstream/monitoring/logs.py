@@ -10,8 +10,10 @@ from datetime import UTC, datetime
 import orjson
 
 REPEAT_SECONDS = 10
+ALWAYS = {"always": True}
+"""Add it to `extra` where each line tells of something else, and none may be left out."""
 
-_STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message"}
+_STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message", *ALWAYS}
 
 
 class JsonFormatter(logging.Formatter):
@@ -40,6 +42,8 @@ class RepeatFilter(logging.Filter):
         self._quiet_until: dict[tuple[str, int], float] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
+        if hasattr(record, "always"):
+            return True
         place = (record.pathname, record.lineno)
         if record.levelno >= logging.WARNING and record.created < self._quiet_until.get(place, 0):
             return False

@@ -36,6 +36,8 @@ MODEL_FAILURES = Counter("tagstream_model_load_failures_total", "Released models
 
 LAG = Gauge("tagstream_consumer_lag_records", "Records not yet fetched.", ["topic", "partition"])
 WEAK_TOPIC = Gauge("tagstream_topic_weakness", "1 if a topic can lose records needlessly.", ["topic", "kind"])
+LOST = Counter("tagstream_lost_records_total", "Records deleted before they were read.", ["topic"])
+TRAINERS = Gauge("tagstream_trainer_group_members", "Trainers that are reading feedback.", ["group"])
 BATCH_DURATION = Histogram(
     "tagstream_batch_duration_seconds", "Time to process a batch and deliver its outputs.", buckets=_SECONDS
 )

@@ -17,6 +17,8 @@ RETRAIN_EVERY = 60.0
 REVIEW_RATE = 30
 TOPIC_ROLES = ("documents", "tagged", "rejected", "feedback", "review", "examples", "models", "releases")
 STARTING_MODELS = ("citations", "affiliations", "postings")
+FAILOVER_SECONDS = 35
+"""How long a write is tried again. Kafka takes 9 s or more to replace a leader that has gone silent."""
 
 
 class SetupError(InputError):
@@ -126,6 +128,7 @@ class Cluster:
     other_feedback_topics: tuple[str, ...] = ()
     security: Security = Security()
     connect_timeout: float = 5
+    request_timeout: float = 5
 
     def topic(self, role: str) -> str:
         return self.topic_names.get(role) or self.prefix + role
@@ -137,7 +140,7 @@ class Process:
 
     host: str = "127.0.0.1"
     port: int | None = None
-    stall_timeout: float = 25
+    stall_timeout: float = 45
     shutdown_timeout: float = 15
 
 

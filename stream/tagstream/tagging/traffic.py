@@ -50,6 +50,8 @@ class Series(msgspec.Struct):
     points: list[Point]
     rejections: list[RecentRejection]
     problems: dict[str, str]
+    trainers: int | None
+    """How many are reading feedback from Kafka; null if that is unknown, or there is no broker."""
 
 
 @dataclass
@@ -81,6 +83,7 @@ class Traffic:
 
     def __init__(self) -> None:
         self.problems: dict[str, str] = {}
+        self.trainers: int | None = None
         self._points = deque[Point](maxlen=POINTS)
         self._rejections = deque[RecentRejection](maxlen=REJECTIONS)
         self._interval = _Interval()
@@ -113,7 +116,7 @@ class Traffic:
 
     def series(self) -> Series:
         with self._lock:
-            return Series(list(self._points), list(self._rejections), dict(self.problems))
+            return Series(list(self._points), list(self._rejections), dict(self.problems), self.trainers)
 
 
 class OwnTraffic(Traffic):

@@ -34,7 +34,9 @@ def flowing(site, role, message, per_second, at_least=0):
 
     def flow():
         deliveries, numbers = [], count()
-        with site.producer(linger_ms=20, max_block_ms=120_000, reconnect_backoff_max_ms=500) as producer:
+        with site.producer(
+            linger_ms=20, max_block_ms=120_000, reconnect_backoff_max_ms=500, request_timeout_ms=3000
+        ) as producer:
             while not done.wait(0.1) or len(deliveries) < at_least:
                 for _ in range(per_second // 10):
                     value = json.dumps(message(next(numbers))).encode()

@@ -27,6 +27,7 @@ if LONG:
 def test_the_broker_goes_away_under_load(site, broker, report, outage):
     how, stays_away = OUTAGES[outage]
     site.run("topics", "--partitions=2")
+    site.environment["TAGSTREAM_STALL_TIMEOUT"] = str(DEADLINE - 5)
     starts = {
         "tagstream_documents_total": lambda: site.worker(MODEL),
         "tagstream_corrections_total": lambda: site.trainer(MODEL, "--retrain-every=3600"),

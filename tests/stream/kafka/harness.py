@@ -15,6 +15,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.admin import ACL, ACLOperation, ACLPermissionType, ResourcePattern, ResourceType
 from kafka.errors import CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError
 from prometheus_client.parser import text_string_to_metric_families
+from tests.stream.web.harness import Client
 
 from tagstream.cli import main
 
@@ -78,6 +79,17 @@ class ServiceProcess:
         return self.process.wait(60)
 
 
+class ConsoleProcess(ServiceProcess):
+    @property
+    def client(self):
+        (start,) = self.until(lambda: self.events("Listening"))
+        return Client(start["address"])
+
+    def get(self, path):
+        reply = self.client.send(path)
+        return reply.status, reply.body.decode()
+
+
 class Site:
     """One test's own topics, group and workers, on a broker or on a list of them."""
 
@@ -115,9 +127,13 @@ class Site:
     def trainer(self, *arguments):
         return self.start("trainer", arguments)
 
+    def console(self, *arguments):
+        return self.start("serve", arguments)
+
     def start(self, command, arguments, program=("-m", "tagstream")):
         log = self._folder / f"{command}-{len(self._services)}.log"
-        self._services.append(ServiceProcess(command, arguments, self.environment, log, program))
+        kind = ConsoleProcess if command == "serve" else ServiceProcess
+        self._services.append(kind(command, arguments, self.environment, log, program))
         return self._services[-1]
 
     def read(self, role, *arguments):
@@ -141,8 +157,12 @@ class Site:
 
     def committed(self, group="workers"):
         """The sum of the group's committed offsets."""
-        with suppress(CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError):
-            (offsets,) = self.admin.list_group_offsets(self.prefix + group).values()
+        # A new client each time, since one looks for the coordinator only once.
+        with (
+            suppress(CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NotCoordinatorError),
+            closing(KafkaAdminClient(bootstrap_servers=self.address)) as admin,
+        ):
+            (offsets,) = admin.list_group_offsets(self.prefix + group).values()
             return sum(committed.offset for committed in offsets.values())
         return 0  # a new broker is still setting up its offsets topic
 

@@ -25,15 +25,18 @@ def test_the_workers_traffic_is_seen_with_the_listed_rights_and_each_missing_one
         known = (getattr(point, measure) for point in reversed(watch().points))
         return next((value for value in known if value is not None), None)
 
-    until(lambda: len(watch().problems) == 4)
+    until(lambda: len(watch().problems) == 5)
     assert watch().problems["tagged"] == f"This user lacks the READ right on topic {site.prefix}tagged."
     assert latest("documents") is None
     for topic, right in rights.OVERVIEW.topics.items():
         site.set_right(right, topic)
     until(lambda: f"DESCRIBE right on group {site.prefix}workers" in watch().problems.get("lag", ""))
-    for group, right in rights.OVERVIEW.groups.items():
-        site.set_right(right, group, "GROUP")
+    assert watch().trainers is None
+    for part in rights.CONSOLE.extras.values():
+        for group, right in part.groups.items():
+            site.set_right(right, group, "GROUP")
     until(lambda: not watch().problems)
+    assert watch().trainers == 0
 
     an_hour_ago = int(1000 * (time.time() - 3600))
     with site.producer() as producer:

@@ -27,7 +27,7 @@ USED = {
     "aiokafka.codec": "snappy_decode",
     "aiokafka.consumer.consumer:AIOKafkaConsumer": "_coordinator _subscription",
     "aiokafka.consumer.fetcher": "MemoryRecords PartitionRecords",
-    "aiokafka.consumer.group_coordinator:GroupCoordinator": "check_errors",
+    "aiokafka.consumer.group_coordinator:GroupCoordinator": "check_errors fetch_committed_offsets",
     f"{STATE}:Assignment": "state_value",
     f"{STATE}:TopicPartitionState": "lso position has_valid_position",
     "aiokafka.record.default_records": "_DefaultRecordBatchPy",

@@ -114,6 +114,12 @@ CLUSTER_OPTIONS = (
         help="Wait for a broker to start.",
         type=Seconds(1),
     ),
+    option(
+        "--request-timeout",
+        default=Cluster.request_timeout,
+        help="Wait for a broker's reply, before trying again or elsewhere.",
+        type=Seconds(1),
+    ),
     option("--tls/--no-tls", default=None, help="On by default once a CA, certificate or user is set."),
     option("--tls-ca", type=FILE, help="PEM certificates to trust instead of the system's."),
     option("--tls-cert", type=FILE, help="PEM client certificate, for mutual TLS."),
@@ -140,6 +146,10 @@ cluster_options = bundle("cluster", take_cluster, broker_option(default=Cluster.
 
 log_level_option = option(
     "--log-level", type=click.Choice(["info", "warning", "error"], case_sensitive=False), default="info"
+)
+
+trainer_group_option = option(
+    "--trainer-group", metavar="NAME", help="The trainer's consumer group, instead of PREFIX + 'trainers'."
 )
 
 review_rate_option = option(

@@ -6,6 +6,7 @@ import { clock, count, duration, number, percent, spaced } from "./wording.js";
 
 const REFRESH_MS = 3000;
 const VERSIONS = 3;
+const NO_TRAINER = "No trainer is reading corrections. They wait in Kafka, and are lost if the topic’s retention ends first.";
 const SOURCES = { cluster: "Kafka workers", server: "This server’s API" };
 
 // `needs` names the cluster's measures without which the chart is unknown.
@@ -20,7 +21,7 @@ const CHARTS = [
 ];
 
 export function overviewView() {
-  const [picker, rejections, accuracy, trouble] = [h(""), h(""), h(""), notices()];
+  const [picker, rejections, accuracy, trouble, unread] = [h(""), h(""), h(""), notices(), notices()];
   const charts = CHARTS.map(chart);
   let [overview, source] = [null, null];
 
@@ -33,13 +34,19 @@ export function overviewView() {
     fill(rejections, why("rejected") ? empty("Unknown", why("rejected")) : rejectionsOf(recent));
   }
 
+  // Only on a change, or a screen reader would say it at every refresh.
+  function warn(noTrainer) {
+    if (!noTrainer) unread.clear();
+    else if (!unread.element.hasChildNodes()) unread.failed({ message: NO_TRAINER });
+  }
+
   const refresh = () => Promise.all([
-    call("overview").then((reply) => { overview = reply; render(); }),
+    call("overview").then((reply) => { overview = reply; render(); warn(reply.cluster?.trainers === 0); }),
     call("models").then((models) => fill(accuracy, accuracyOf(models))),
   ]).then(trouble.clear, trouble.failed);
 
   return {
-    element: h(".view", heading("Overview", "Live traffic, for up to 15 minutes back.", picker), trouble.element,
+    element: h(".view", heading("Overview", "Live traffic, for up to 15 minutes back.", picker), trouble.element, unread.element,
       h(".charts", charts.map((each) => each.element), h("section.card.chart", h("h2", "Audited F1 by model"), accuracy)),
       card("Recent rejections", null, rejections)),
     show: (signal) => poll(refresh, REFRESH_MS, signal),
