@@ -6,9 +6,10 @@ import math
 import random
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
-from typing import Any, get_args
+from functools import partial
+from typing import Any, TypeVar, get_args
 
 from kafka import KafkaConsumer, KafkaProducer, TopicPartition
 from kafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
@@ -21,7 +22,10 @@ from tagstream.learning.store import Log, Record
 from tagstream.runtime.settings import Cluster, TooLarge
 
 TIMEOUT_MS = 20_000  # long enough for a broker to restart
+RETRY_SECONDS = 0.2
 TIDY_SECONDS = 5
+
+Result = TypeVar("Result")
 
 _COMPACTED: tuple[Log, ...] = ("examples", "models", "review")
 # An idempotent producer is spent after one refusal, and a record written twice changes no fold.
@@ -43,8 +47,7 @@ class KafkaStore:
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
-        self._clients: dict[str, Any] = {}
-        self._closing = ExitStack()
+        self._clients: dict[str, tuple[Any, ExitStack]] = {}
         self._granted: set[tuple[Log, str]] = set()
         self._locks = {name: threading.Lock() for name in ("producer", *get_args(Log))}
         self._tidied_at = -math.inf
@@ -70,14 +73,12 @@ class KafkaStore:
         """With nothing new, this costs one request for the end offset."""
         self._require(log, "READ")
         partition = TopicPartition(self.cluster.topic(log), 0)
-        with self._locks[log], translating_errors(self.cluster):
-            consumer = self._client(log, KafkaConsumer, READING)
-            if not consumer.assignment():
-                consumer.assign([partition])
-            end = consumer.end_offsets([partition], TIMEOUT_MS)[partition]
+        wait_ms = int(1000 * self.cluster.request_timeout)
+        end = self._consuming(log, lambda consumer: consumer.end_offsets([partition], wait_ms)[partition])
         while start < end:
-            with self._locks[log], translating_errors(self.cluster):
-                page, start = read_page(consumer, partition, start)
+            page, start = self._consuming(
+                log, partial(read_page, partition=partition, start=start, wait_ms=2 * wait_ms)
+            )
             yield from page
 
     def tidy(self) -> bool:
@@ -93,27 +94,51 @@ class KafkaStore:
         with ExitStack() as held:
             for lock in self._locks.values():
                 held.enter_context(lock)
-            self._clients.clear()
-            self._closing.close()
+            for name in list(self._clients):
+                self._discard(name)
 
     def _require(self, log: Log, right: str) -> None:
         if (log, right) not in self._granted:
             topics.require(self.cluster, {log: right})
             self._granted.add((log, right))
 
+    def _consuming(self, log: Log, step: Callable[[KafkaConsumer], Result]) -> Result:
+        """Tries again with a new client: the old one may keep asking a silent broker who has replaced it."""
+        deadline = time.monotonic() + TIMEOUT_MS / 1000
+        with self._locks[log]:
+            while True:
+                try:
+                    with translating_errors(self.cluster):
+                        consumer = self._client(log, KafkaConsumer, READING)
+                        if not consumer.assignment():
+                            consumer.assign([TopicPartition(self.cluster.topic(log), 0)])
+                        return step(consumer)
+                except OutageError:
+                    self._discard(log)
+                    if time.monotonic() > deadline:
+                        raise
+                    time.sleep(RETRY_SECONDS)
+
     def _client(self, name: str, kind: Any, options: Mapping[str, Any]) -> Any:
         if name not in self._clients:
-            self._clients[name] = self._closing.enter_context(connect(self.cluster, kind, **options))
-        return self._clients[name]
+            closing = ExitStack()
+            self._clients[name] = closing.enter_context(connect(self.cluster, kind, **options)), closing
+        return self._clients[name][0]
+
+    def _discard(self, name: str) -> None:
+        if name in self._clients:
+            self._clients.pop(name)[1].close()
 
 
-def read_page(consumer: KafkaConsumer, partition: TopicPartition, start: int) -> tuple[list[Record], int]:
+def read_page(
+    consumer: KafkaConsumer, partition: TopicPartition, start: int, wait_ms: int = TIMEOUT_MS
+) -> tuple[list[Record], int]:
     """Some records from `start`, and where to go on. Compaction and retention leave gaps."""
     consumer.seek(partition, start)
-    deadline = time.monotonic() + TIMEOUT_MS / 1000
+    deadline = time.monotonic() + wait_ms / 1000
     while time.monotonic() < deadline:
         records = consumer.poll(timeout_ms=50, max_records=10_000).get(partition, [])
-        if (position := consumer.position(partition, TIMEOUT_MS) or 0) > start:
+        if (position := consumer.position(partition, wait_ms) or 0) > start:
             page = [Record(r.offset, (r.key or b"").decode(errors="replace"), r.value) for r in records]
             return page, position
-    raise OutageError(f"Topic {partition.topic} gave no records for {TIMEOUT_MS // 1000} s.")
+    raise OutageError(f"Topic {partition.topic} gave no records for {wait_ms // 1000} s.")
