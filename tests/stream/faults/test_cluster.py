@@ -150,7 +150,7 @@ def test_everything_carries_on_while_any_one_broker_is_away(site, brokers, repor
             # Frozen in turn, each is once the controller or a leader of the single-partition topics.
             "frozen": max(suffer(frozen, each) for each in [coordinator(), *(brokers if LONG else [])]),
             "killed": suffer(killed, coordinator()),
-            "restarted in turn": max(suffer(stopped, each) for each in brokers),
+            "restarted": max(suffer(stopped, each) for each in (brokers if LONG else [coordinator()])),
         }
     wait(lambda: all(is_drained(site, *each) for each in INPUTS.items()))
     assert set(corrected(site)) - set(refused) == {*corrections, *accepted}

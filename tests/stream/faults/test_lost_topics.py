@@ -5,7 +5,7 @@ import signal
 
 import pytest
 from kafka import OffsetAndMetadata, TopicPartition
-from tests.stream.faults.load import MODEL, corrected, correction, document, is_drained, repeats
+from tests.stream.faults.load import LONG, MODEL, corrected, correction, document, is_drained, repeats
 from tests.stream.kafka.harness import until
 
 from tagstream.kafka import transfer
@@ -40,7 +40,7 @@ def assert_exits_for(service, topic):
     assert topic in last and "deleted and created again" in last
 
 
-@pytest.mark.parametrize("now", [200, 20], ids=["grown past the old offset", "shorter"])
+@pytest.mark.parametrize("now", [200, 20] if LONG else [200])  # grown past the old offset, or short of it
 def test_no_document_is_skipped_when_the_topic_is_replaced(site, now):
     site.run("topics", "--partitions=1")
     send(site, "documents", document, range(60))

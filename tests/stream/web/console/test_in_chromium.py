@@ -121,6 +121,18 @@ def test_html_and_script_show_as_text(sampling, visit):
         expect(page).to_have_title(f"{view} · tagstream")
 
 
+def test_the_overview_says_while_no_trainer_is_reading(sampling, visit):
+    own = sampling("/v1/overview")["server"]
+    cluster = own | {"trainers": 0}
+    page = visit(sampling)
+    page.route("**/v1/overview", lambda route: route.fulfill(json={"server": own, "cluster": cluster}))
+    page.reload()
+    page.get_by_role("link", name="Overview").click()
+    expect(page.get_by_role("alert")).to_contain_text("No trainer is reading")
+    cluster["trainers"] = 1
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_two_reviewers_without_tokens_never_share_a_document(sampling, visit, store):
     sampling("/v1/tag", [message(example) for example in notices(4, seed=5)])
     with (one := visit(sampling)).expect_response(
