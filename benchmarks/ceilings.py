@@ -70,13 +70,13 @@ def ceilings(address: str) -> str:
             "`examples` and the trainer",
             "Each correction once",
             f"{accepting:,.0f} corrections stored a second",
-            f"At {accepting * 86_400 / 1e6:,.0f} million a day; retraining and memory run out long before",
+            f"At {accepting * 86_400 / 1e6:,.0f} million a day; retraining is the tighter limit",
         ],
         [
             "`releases`",
             f"{1 / POLL_SECONDS:.0f} requests a second from each worker",
             f"{polling:,.0f} answered a second",
-            f"Not before {polling * POLL_SECONDS:,.0f} workers",
+            f"Not before {polling * POLL_SECONDS:,.0f} workers; a broker answers many clients at once",
         ],
         [
             "`models`",

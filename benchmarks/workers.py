@@ -22,8 +22,8 @@ from tagstream.runtime.settings import MessageFields
 from tagstream.tagging.batch import tag_messages
 
 WORKERS = 3
-BACKLOGS = {"citations": 24_000, "affiliations": 30_000, "postings": 1_500, "manuscript": 420}
-PAPERS = 10
+BACKLOGS = {"citations": 18_000, "affiliations": 24_000, "postings": 1_200, "manuscript": 360}
+PAPERS = 8
 DAILY = {"a million": 10**6, "10 million": 10**7, "100 million": 10**8, "a billion": 10**9}
 
 Loads = dict[tuple[str, str], list[bytes]]
