@@ -108,6 +108,14 @@ def correcting(client):
         sending.result()
 
 
+def test_new_topics_get_three_replicas_and_weaker_ones_are_reported(site):
+    weak = {"num_partitions": 1, "replication_factor": 3, "configs": {"min.insync.replicas": "1"}}
+    site.admin.create_topics({site.prefix + "tagged": weak}, wait_for_metadata=True)
+    report = site.run("topics", "--partitions=1")
+    assert report.count("created (partitions: 1, replicas: 3)") == 7
+    assert report.count("min.insync.replicas") == report.count("is 1; tagstream would set 2") == 1
+
+
 @pytest.mark.timeout(900)
 def test_everything_carries_on_while_any_one_broker_is_away(site, brokers, report):
     site.run("topics", "--partitions=3", "--replicas=3")
