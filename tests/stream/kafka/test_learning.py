@@ -96,7 +96,10 @@ def test_a_worker_tags_without_the_learning_topics_and_joins_in_once_it_may(site
     site.set_right("READ", "models")
     site.set_right("WRITE", "review")
     site.run("models", "publish", "affiliations:naive-bayes")
-    (serving,) = worker.until(lambda: worker.events("Serving"))
+    starting = worker.events("Starting")[0]["models"]["affiliations"]  # which is released first
+    (serving,) = worker.until(
+        lambda: [each for each in worker.events("Serving") if each["model"] != starting]
+    )
     with site.producer() as producer:
         for number in range(100):
             producer.send(site.prefix + "documents", b'{"text": "%d ?", "meta": 1e999}' % number)
