@@ -119,7 +119,7 @@ class Task(Record, frozen=True):
         if len(set(map(self.element, self.labels))) < len(self.labels):
             raise ValueError("two labels have the same XML name; set them apart under [elements]")
         for name in (self.root, *self.elements.values()):
-            if name != _xml_name(name):
+            if name != xml_name(name):
                 raise ValueError(f"{name!r} is not an XML name")
         for name, compound in self.compounds.items():
             if not {name, compound.matched, compound.rest} <= set(self.labels):
@@ -218,7 +218,7 @@ class Task(Record, frozen=True):
         return self.rename.get(name, name)
 
     def element(self, label: str) -> str:
-        return self.elements.get(label) or _xml_name(label)
+        return self.elements.get(label) or xml_name(label)
 
 
 def read_keys(path: Path) -> dict[str, Any]:
@@ -233,6 +233,6 @@ _LETTERS = "A-Za-z_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-ΡΣ-ώЁ-ЌЎ-яё-ќぁ-�
 
 
 @lru_cache(maxsize=4096)
-def _xml_name(label: str) -> str:
+def xml_name(label: str) -> str:
     spelt = re.sub(f"[^{_LETTERS}0-9.-]", lambda match: f"_x{ord(match[0]):04X}_", label.replace(" ", "_"))
     return spelt if re.match(f"[{_LETTERS}]", spelt) else f"_{spelt}"

@@ -11,11 +11,11 @@ from lxml import etree
 
 from tagengine.core.documents import Example, Span
 from tagengine.core.errors import InputError
+from tagengine.core.task import Task, xml_name
 from tagengine.formats.source import within_limit
 
 if TYPE_CHECKING:
     from tagengine.core.results import Item, Result
-    from tagengine.core.task import Task
 
 MAX_DEPTH = 64
 
@@ -62,7 +62,7 @@ def _fields(text: str, spans: Iterable[Span], task: Task) -> str:
     escaped = escape if _SPECIAL_IN_TEXT.search(text) else str
     parts, position = list[str](), 0
     for span in spans:
-        opening, closing = _tags(task.element(span.label), span.label)
+        opening, closing = _tags(task.elements.get(span.label), span.label)
         parts += escaped(text[position : span.start]), opening, escaped(text[span.start : span.end]), closing
         position = span.end
     return "".join(parts) + escaped(text[position:])
@@ -84,7 +84,7 @@ def _content(result: Result, text: str) -> str:
         return _fields(text, result.spans, task)
     pieces = [(stage.start, stage.end, inner(stage)) for stage in result.stages]
     for span in result.spans:
-        opening, closing = _tags(task.element(span.label), span.label)
+        opening, closing = _tags(task.elements.get(span.label), span.label)
         pieces += (span.start, span.start, opening), (span.end, span.end, closing)
     return _spliced(text, sorted(pieces, key=lambda piece: piece[:2]))
 
@@ -157,7 +157,8 @@ def _has_root(wrapper: etree._Element) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _tags(element: str, label: str) -> tuple[str, str]:
+def _tags(element: str | None, label: str) -> tuple[str, str]:
+    element = element or xml_name(label)
     # A label that is not its element's name is kept beside it, so that the XML can be trained on.
     return f"<{element}>" if element == label else f"<{element} label={quote(label)}>", f"</{element}>"
 

@@ -15,8 +15,8 @@ from tagengine.features.tokens import Tokens
 from tagengine.methods.decoder import BEGIN, END, INSIDE
 
 _LONGEST = 14  # tokens
-_MENTIONS = 40  # of each text and label
-_HOPELESS = -14.0
+_MENTIONS = 30  # of each text and label
+_HOPELESS, _BEHIND = -12.0, 12
 _RIVAL = 1.0  # about what another label's span costs a token to open and close
 
 
@@ -36,6 +36,8 @@ class Candidates(NamedTuple):
 def find(tokens: Tokens, scores: Array, labels: Array, edge: int) -> Candidates:
     """The tagger's best spans, however unlikely it thinks them."""
     question, first, last, score = _mentions(scores, labels, edge, tokens.bounds, tokens.breaks)
+    near = score > score[question.searchsorted(question)] - _BEHIND
+    question, first, last, score = question[near], first[near], last[near], score[near]
     phrase = hash_ranges(tokens.words, first, last + 1)
     kept = np.sort(np.unique(phrase + (question.astype(np.uint64) << np.uint64(48)), return_index=True)[1])
     question = question[kept]
@@ -50,14 +52,18 @@ def _mentions(
 ) -> tuple[Array, Array, Array, Array]:
     room = (len(bounds) - 1) * len(labels) * _MENTIONS
     places, best, count = np.empty((3, room), np.int64), np.empty(room), 0
-    gains = np.empty(len(scores))
+    gains, rivals = np.empty(len(scores)), np.full((len(scores), 2), -np.inf, np.float32)
+    for token in range(len(scores)):  # the two best scores
+        for score in scores[token, INSIDE, :edge]:
+            rivals[token, 1] = max(rivals[token, 1], min(rivals[token, 0], score))
+            rivals[token, 0] = max(rivals[token, 0], score)
     for question in range((len(bounds) - 1) * len(labels)):
         text, label, top = question // len(labels), labels[question % len(labels)], count
         for token in range(bounds[text], bounds[text + 1]):  # beside the best that it could be instead
-            other = scores[token, INSIDE, edge]
-            for rival in range(edge):
-                other = max(other, scores[token, INSIDE, rival] - (np.inf if rival == label else _RIVAL))
-            gains[token] = scores[token, INSIDE, label] - other
+            own = scores[token, INSIDE, label]
+            gains[token] = own - max(
+                scores[token, INSIDE, edge], rivals[token, int(own == rivals[token, 0])] - _RIVAL
+            )
         for first in range(bounds[text] + 1, bounds[text + 1] - 1):
             inside = scores[first, BEGIN, label]
             for last in range(first, min(first + _LONGEST, bounds[text + 1] - 1)):
@@ -88,7 +94,7 @@ def features(tokens: Tokens, found: Candidates, marks: Sequence[Array]) -> Array
     closing, score = tokens.lasts[first], found.score.clip(-9, 12) // 1.5
     count, earliest, latest, firsts, lasts = _repeats(words, opening, closing, first, last)
     leader = found.question.searchsorted(found.question)
-    behind = np.minimum(found.score[leader] - found.score, 12) // 0.75
+    behind = (found.score[leader] - found.score) // 0.75
     place, times = np.log2(earliest - opening) // 0.7, np.minimum(count, 6)
     columns = [
         # Beside the other candidates
@@ -129,10 +135,12 @@ def _repeats(words: Array, starts: Array, ends: Array, first: Array, last: Array
     found = np.zeros((5, len(first)), np.int64)
     for each in range(len(first)):
         opening, closing, length = words[first[each]], words[last[each]], last[each] - first[each]
-        for at in range(starts[each] + 1, ends[each]):
-            found[4, each] += words[at] == closing
+        text, openings, closings = words[starts[each] : ends[each]], 0, 0
+        for at in range(len(text)):  # apart, so that it is vectorised
+            openings, closings = openings + (text[at] == opening), closings + (text[at] == closing)
+        found[3, each], found[4, each] = openings, closings
+        for at in range(starts[each], ends[each]) if openings > 1 else range(first[each], first[each] + 1):
             if words[at] == opening:
-                found[3, each] += 1
                 same = 0
                 while (
                     same <= length

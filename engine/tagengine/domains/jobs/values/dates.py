@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -35,9 +36,9 @@ _CUES = re.compile(
 )
 
 
-def by_kind(text: str, spans: Iterable[Span], country: str | None) -> dict[str, str]:
+def by_kind(text: str, spans: Iterable[Span], country: str | None) -> dict[str, datetime.date]:
     """The first date of each kind, which the words before it tell."""
-    found: dict[str, str] = {}
+    found: dict[str, datetime.date] = {}
     floor = 0
     for span in spans:
         nearby = _DATE.finditer(text, max(span.start - _REACH, floor), span.end + _REACH)
@@ -46,12 +47,12 @@ def by_kind(text: str, spans: Iterable[Span], country: str | None) -> dict[str, 
             if not re.search("[a-z]{4}", re.sub(r"(?i)\w+day|midnight|noon", "", lead)):
                 lead = context.heading(text, date.start(), floor) + lead
             kind, floor = context.nearest(_CUES, lead), date.end()
-            if kind and kind != "other" and kind not in found and (day := iso(date[0], country)):
+            if kind and kind != "other" and kind not in found and (day := read(date[0], country)):
                 found[kind] = day
     return found
 
 
-def iso(words: str, country: str | None) -> str | None:
+def read(words: str, country: str | None) -> datetime.date | None:
     """Nothing without a day and a year, or where the day could be the month."""
     from dateutil.parser import parse
 
@@ -65,7 +66,7 @@ def iso(words: str, country: str | None) -> str | None:
     ):
         is_day_first = _writes_day_first(country) if country else None
     try:
-        return None if is_day_first is None else parse(date[0], dayfirst=is_day_first).date().isoformat()
+        return None if is_day_first is None else parse(date[0], dayfirst=is_day_first).date()
     except ValueError:
         return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from datetime import date
 from typing import Any
 
 from tagengine.core.documents import Span
@@ -36,9 +37,9 @@ class Posting(Values):
     country_code: str | None = None
     salary: pay.Pay | None = None
     experience_years: int | float | None = None
-    date_posted: str | None = None
-    valid_through: str | None = None
-    start_date: str | None = None
+    date_posted: date | None = None
+    valid_through: date | None = None
+    start_date: date | None = None
     skills: list[str] = []
     qualifications: list[str] = []
     domains: list[str] = []
@@ -82,7 +83,7 @@ def read(result: Result) -> Posting:
     found.experience_years = next((each for each in years if each is not None), None)
     days = dates.by_kind(text, spans["date"], place.country)
     for key in ("date_posted", "valid_through", "start_date"):
-        setattr(found, key, dates.iso(given[key], place.country) if key in given else days.get(key))
+        setattr(found, key, dates.read(given[key], place.country) if key in given else days.get(key))
 
     found.sources = {
         key: stated[key][1] if key in stated else "model"
