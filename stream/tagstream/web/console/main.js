@@ -5,17 +5,22 @@ import { domains } from "./domains.js";
 import { modelsView } from "./models.js";
 import { overviewView } from "./overview.js";
 import { reviewView } from "./review.js";
+import { Session } from "./session.js";
 import { signIn } from "./sign-in.js";
 import { tryView } from "./try.js";
 import { badge, button, empty } from "./widgets.js";
 import { capital } from "./wording.js";
 
-const VIEWS = { try: tryView, review: reviewView, models: modelsView, overview: overviewView };
+// In the order of the navigation. A view takes the session, and gives `{element, show(signal)}`.
+const VIEWS = {
+  try: tryView,
+  review: reviewView,
+  models: modelsView,
+  overview: overviewView,
+  ...Object.assign({}, ...domains.map((domain) => domain.views)),
+};
 const [main, nav, account] = ["main", "nav", "#account"].map((selector) => document.querySelector(selector));
-for (const [name, view] of domains.flatMap((domain) => Object.entries(domain.views ?? {}))) {
-  VIEWS[name] = view;
-  nav.append(h("a", { href: `#${name}` }, capital(name)));
-}
+fill(nav, Object.keys(VIEWS).map((name) => h("a", { href: `#${name}` }, capital(name))));
 
 // A view is made once, so work in progress survives a look at another.
 const made = {};
@@ -42,7 +47,7 @@ function signOut() {
 async function start() {
   try {
     const caller = await call("whoami");
-    session = { caller, tasks: await call("tasks") };
+    session = new Session(caller, await call("tasks"));
   } catch (error) {
     const unreachable = empty("The console cannot start", error.message, button("Try again", start));
     fill(main, error.status === 401 ? signIn(Boolean(token.get()), start) : unreachable);
