@@ -145,7 +145,6 @@ def test_everything_carries_on_while_any_one_broker_is_away(site, brokers, repor
             if LONG or fault is frozen:
                 wait(lambda: is_charted(console.client, time.time()))
         wait(lambda: all(len(nodes) == 3 for each in brokers for nodes in in_sync(each)))
-        print(fault.__name__, broker.node, seconds, time.monotonic() - began)
         return seconds
 
     with (
