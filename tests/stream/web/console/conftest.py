@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from tests.needs import tool
+from tests.stream.web.console.harness import Brokered, Embedded
 
 FLAGS = [
     "--disable-gpu",
@@ -39,3 +40,11 @@ def visit(browser):
 
         yield visit
     assert not errors
+
+
+@pytest.fixture(params=["embedded", "broker"])
+def deployment(request, serve, model):
+    """Runs a test on each transport: `client = deployment.serve()`. `serve` makes training quick."""
+    kind, place = (Embedded, "store") if request.param == "embedded" else (Brokered, "site")
+    with kind(request.getfixturevalue(place), model) as deployment:
+        yield deployment
