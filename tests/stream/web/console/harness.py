@@ -1,6 +1,7 @@
 """The console's server on either transport, and an audit of a page."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 from axe_playwright_python.sync_playwright import Axe
@@ -26,8 +27,14 @@ def assert_accessible(page):
     ]
 
 
+def aside(function, *arguments):
+    """Connecting to Kafka calls asyncio.run, which cannot share a thread with Playwright."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
 class Embedded(ExitStack):
-    """`serve()` gives a client. `learning` reads the same store."""
+    """`serve()` gives a client. `learning` reads the same store; call it through `aside`."""
 
     def __init__(self, store, model):
         super().__init__()
@@ -39,7 +46,7 @@ class Embedded(ExitStack):
     def serve(self, models=None, **settings):
         self.models, self.settings = models or self.models, Settings(port=0, **settings)
         self.learning = LearningState(self.store, self.models)
-        return Client(self.enter_context(serving(self.store, self.models, self.settings)))
+        return Client(aside(self.enter_context, serving(self.store, self.models, self.settings)))
 
     def settle(self):
         """Returns once every acknowledged correction is in the store."""
@@ -47,14 +54,14 @@ class Embedded(ExitStack):
     def stored(self):
         """Each correction that is not withdrawn, oldest first."""
         self.settle()
-        return [each.correction for each in self.learning.corrections.catch_up().standing()]
+        return [each.correction for each in aside(self.learning.corrections.catch_up).standing()]
 
 
 class Brokered(Embedded):
     """What `serve --broker` and `trainer` run, in threads, which start far sooner than processes."""
 
     def __init__(self, site, model):
-        site.run("topics", "--partitions=1")
+        aside(site.run, "topics", "--partitions=1")
         self.cluster = Cluster((site.address,), site.prefix)
         super().__init__(KafkaStore(self.cluster), model)
         self.callback(self.store.close)
