@@ -25,6 +25,13 @@ class Span(msgspec.Struct, gc=False):  # tagging makes many, and a dataclass is 
     confidence: float = 1.0
 
 
+class Link(msgspec.Struct, frozen=True):
+    """The part of a text at the offset `source` belongs with those at `targets`, and no others."""
+
+    source: int
+    targets: tuple[int, ...]
+
+
 @dataclass(slots=True)
 class Document:
     text: str
@@ -40,6 +47,8 @@ class Document:
     """Values that its sender knows already, by their keys."""
     embedded: Sequence[Any] = ()
     """The JSON-LD and microdata of the page that it came from."""
+    links: Sequence[Link] = ()
+    """To take in place of those that rules would make. Of two for one part, the later counts."""
 
 
 @dataclass(slots=True)
@@ -51,6 +60,8 @@ class Example:
     id: str | None = None
     labels: frozenset[str] | None = None
     layout: Layout = ()
+    links: Sequence[Link] = ()
+    """See `links.examples`. They are remembered, and teach nothing."""
 
     @property
     def document(self) -> Document:

@@ -207,9 +207,8 @@ class Task(Record, frozen=True):
         if labels := example.labels:
             labels = frozenset(map(self._own_name, labels)) - {""}
             labels |= {name for name, each in self.compounds.items() if {each.matched, each.rest} <= labels}
-        return Example(
-            example.text, [span for span in spans if span.label], example.id, labels, example.layout
-        )
+        spans = [span for span in spans if span.label]
+        return Example(example.text, spans, example.id, labels, example.layout, example.links)
 
     def _own_name(self, label: str) -> str:
         """Other tools write "Skill" or "SKILL" for "skill"."""

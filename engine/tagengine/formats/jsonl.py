@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import UNSET
 
+from tagengine.core import links
 from tagengine.core.documents import Document, Example, Span, flatten
 from tagengine.core.errors import InputError
 from tagengine.core.layout import Layout
@@ -152,8 +153,17 @@ def as_document(given: DocumentMessage, read: Document) -> Document:
     text, corrected = read.text, given.corrected
     spans = None if corrected is None else flatten(_span(span, text) for span in corrected)
     layout = read.layout or _layout(given.layout, text)
+    linked = links.checked(given.linked, len(text)) if given.linked else ()
     return Document(
-        text, _id(given.id), given.task, given.meta, layout, spans, given.type, given.fields or {}
+        text,
+        _id(given.id),
+        given.task,
+        given.meta,
+        layout,
+        spans,
+        given.type,
+        given.fields or {},
+        links=linked,
     )
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from tagengine.core.documents import Span, TextType
+from tagengine.core.documents import Link, Span, TextType
 from tagengine.core.layout import Layout
 from tagengine.core.results import ItemLink, Values
 
@@ -17,6 +17,7 @@ Label = Annotated[str, Meta(min_length=1)]
 NAMES = {
     "layout": "text_layout",
     "corrected": "corrected_spans",
+    "linked": "corrected_links",
     "type": "text_type",
     "fields": "stated_values",
 }
@@ -50,6 +51,7 @@ class DocumentMessage(Struct, omit_defaults=True, rename=NAMES):
     uri: str | None = None
     type: TextType | None = None
     fields: dict[str, str] | None = None
+    linked: list[Link] | None = None
 
 
 class ExampleMessage(Struct, rename=NAMES):
@@ -78,6 +80,7 @@ class FeedbackMessage(ExampleMessage):
     part_of: Id = None
     manuscript: Id = None
     items: list[ItemBounds] | None = None
+    linked: list[Link] | None = None
 
 
 class ItemMessage(Struct):

@@ -143,10 +143,18 @@ def opened(path: str | Path, split: Split | None, hints: Hints = NO_HINTS) -> It
     name, file = (STANDARD_INPUT, sys.stdin.fileno()) if path == "-" else (str(path), path)
     raw: Any = io.FileIO(file, closefd=path != "-")
     with io.BufferedReader(raw, OPENING_LENGTH) as stream:
-        if stream.peek().startswith(b"\x1f\x8b"):
-            yield Source(name, io.BufferedReader(_Unpacked(name, stream), OPENING_LENGTH), split, hints=hints)
-        else:
-            yield Source(name, stream, split, hints=hints)
+        yield _source(name, stream, split, hints)
+
+
+def in_memory(name: str, content: bytes, split: Split | None, hints: Hints = NO_HINTS) -> Source:
+    """As `opened` would give a file of that name."""
+    return _source(name, io.BufferedReader(io.BytesIO(content), OPENING_LENGTH), split, hints)
+
+
+def _source(name: str, stream: io.BufferedReader, split: Split | None, hints: Hints) -> Source:
+    if stream.peek().startswith(b"\x1f\x8b"):
+        stream = io.BufferedReader(_Unpacked(name, stream), OPENING_LENGTH)
+    return Source(name, stream, split, hints=hints)
 
 
 class _Counted(io.RawIOBase):

@@ -15,6 +15,7 @@ from tagengine.core.explanation import Reason
 from tagengine.core.task import Task
 
 PREFIX = "memory."
+LINKS = PREFIX + "links"
 REASON = Reason("memory", "this very text was corrected", "", 1.0, "a corrected text -> as corrected")
 
 _HASH_BYTES = 16
@@ -46,7 +47,7 @@ class Memory(NamedTuple):
 
     @classmethod
     def stored(cls, arrays: Mapping[str, Array], task: Task) -> Memory | None:
-        if not any(name.startswith(PREFIX) for name in arrays):
+        if not any(PREFIX + name in arrays for name in cls._fields):
             return None
         memory = cls(*(arrays[PREFIX + name] for name in cls._fields))
         if not memory._fits(len(task.labels)):

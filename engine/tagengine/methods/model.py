@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from tagengine.core import compounds
+from tagengine.core import compounds, links
 from tagengine.core.compiled import Array
 from tagengine.core.documents import MAX_TEXT_LENGTH, Document, Example, Span
 from tagengine.core.errors import InputError
@@ -28,6 +28,8 @@ from tagengine.methods.arguments import checked_examples, require, texts_and_lay
 from tagengine.methods.memory import Memory
 
 Options = TypeVar("Options", bound=Record)
+
+_NO_LINKS = np.empty((0, 3), np.int64)
 
 
 class Model(ABC, Generic[Options]):
@@ -44,6 +46,7 @@ class Model(ABC, Generic[Options]):
         self.decision_list = decision_list
         self.arrays = arrays
         self._memory = Memory.stored(arrays, task)
+        self.links = self.array(memory.LINKS, np.int64, None, 3) if memory.LINKS in arrays else _NO_LINKS
         try:
             self.options = msgspec.convert(task.options, self.options_type, strict=False)
         except msgspec.ValidationError as error:
@@ -110,12 +113,17 @@ class Model(ABC, Generic[Options]):
         arrays = self._without(memory.PREFIX).learned(examples, merged, seed, progress)
         if self._memory:
             arrays |= self._memory.without(example.text for example in examples).arrays()
-        return type(self)(merged, self.decision_list, arrays)
+        return type(self)(merged, self.decision_list, arrays | self._linking([]))
 
     def remembering(self, examples: Iterable[Example]) -> Self:
         """This model, but tagging exactly these texts as the examples do. It stores their hashes alone."""
-        remembered = Memory.of(checked_examples(examples), self.task, self._memory)
-        return type(self)(self.task, self.decision_list, {**self.arrays, **remembered.arrays()})
+        examples = checked_examples(examples)
+        remembered = Memory.of(examples, self.task, self._memory).arrays() | self._linking(examples)
+        return type(self)(self.task, self.decision_list, {**self.arrays, **remembered})
+
+    def _linking(self, examples: Iterable[Example]) -> dict[str, Array]:
+        table = links.table(examples, self.links)
+        return {memory.LINKS: table} if len(table) else {}
 
     def _without(self, prefix: str) -> Self:
         """A method tells by its arrays whether it is blank, so it must learn with no others."""

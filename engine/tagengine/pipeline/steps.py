@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from tagengine import values
-from tagengine.core import layout
+from tagengine.core import layout, links
 from tagengine.core.documents import Document, Example, Range, default_id, shifted
 from tagengine.core.results import Item, Result
 from tagengine.core.task import Task
@@ -26,6 +26,8 @@ def run(documents: Sequence[Document], task: str, models: Models, version: str) 
     """Values are then made once, when the first writer asks: inline XML needs none."""
     model = models[task]
     kind = values.kind_of(model.task)
+    if len(model.links):
+        documents = [replace(d, links=[*links.recalled(model.links, d.text), *d.links]) for d in documents]
     shown = [html.visible(each, kind) for each in documents] if model.task.html else documents
     seen = [_legible(each, model.task) for each in shown]
     # Positions count from a page's own first word, however long the menu above it.

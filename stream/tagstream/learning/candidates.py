@@ -97,7 +97,9 @@ def _made(training_set: TrainingSet) -> Model[Any]:
     if base.method == "rules":  # a pin may have brought back the rules of an earlier definition
         base = tagengine.train([], task, "rules")
     examples = [
-        as_learned(without(each.example, each.outdated, task), task) for each in training_set.examples
+        as_learned(without(each.example, each.outdated, task), task)
+        for each in training_set.examples
+        if not each.example.links
     ]
     model = _fit(base, task, examples)
     if training_set.redefines_input:

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple, TypeVar
 import msgspec
 
 from tagengine import Example, Span
-from tagengine.core.documents import default_id
+from tagengine.core.documents import Link, default_id
 from tagengine.core.layout import Stretch
 from tagstream.learning.contrast import Contrast
 from tagstream.learning.store import Fold, Store, Stored, digest
@@ -55,11 +55,15 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
     claimed: int | None = None
     """The time that its sender gave, if that lay ahead. A replay is recognised by it."""
     layout: tuple[Stretch, ...] = ()
+    links: tuple[Link, ...] = ()
+    """If there are any, `text` only names their place. A reader that ignores them learns nothing from it."""
 
     @cached_property
     def revision(self) -> str:
         time = self.claimed or self.time
-        return digest(self.task, *self.ids[:-1], self.text, self.spans, self.labels, self.author, time)
+        return digest(
+            self.task, *self.ids[:-1], self.text, self.spans, self.labels, self.author, time, *self.links
+        )
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
@@ -70,7 +74,7 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
     def example(self) -> Example:
         spans = [Span(start, end, label, self.text[start:end]) for start, end, label in self.spans]
         labels = None if self.labels is None else frozenset(self.labels)
-        return Example(self.text, spans, self.id, labels, self.layout)
+        return Example(self.text, spans, self.id, labels, self.layout, self.links)
 
     def message(self) -> dict[str, object]:
         """As feedback, and as a line of a training file."""
@@ -82,6 +86,7 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
             **({} if self.labels is None else {"labels": self.labels}),
             **({} if self.part_of is None else {"manuscript": self.part_of}),
             **({"text_layout": self.layout} if self.layout else {}),
+            **({"corrected_links": self.links} if self.links else {}),
             "author": self.author,
             "timestamp": self.time,
         }

@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from tagengine import Example, InputError, Task
+from tagengine.core import links
 from tagengine.core.documents import default_id
 from tagengine.features.labelled import check_labels
 from tagengine.formats import jsonl
@@ -45,7 +46,14 @@ def read_corrections(
         if (name := given.task or task or "") not in tasks:
             raise Rejection(Reason.UNKNOWN_TASK, f'"task" must be one of: {", ".join(tasks)}.', id)
         examples, own = [(name, whole)], tasks[name]
-        if own.items and (
+        if given.linked and whole.labels == frozenset():
+            examples = [(name, each) for each in links.examples(whole.text, given.linked)]
+            part_of = part_of or id or default_id(name, whole.text)
+        elif given.linked:
+            raise InputError(
+                'send "corrected_links" in a message of their own, with empty "spans" and "labels"'
+            )
+        elif own.items and (
             given.items is not None or any(span.label not in own.labels for span in whole.spans)
         ):
             examples = of_items(
@@ -76,6 +84,7 @@ def read_corrections(
             claimed=claimed if claimed > time else None,
             part_of=None if part_of in (None, "") else str(part_of),
             layout=tuple(example.layout),
+            links=tuple(example.links),
         )
         for name, example in examples
     ]

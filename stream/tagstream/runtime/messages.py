@@ -167,6 +167,7 @@ def as_message(document: Document) -> DocumentMessage:
         corrected,
         type=document.type,
         fields=dict(document.fields) or None,
+        linked=list(document.links) or None,
     )
 
 
@@ -227,6 +228,7 @@ def _from_json(content: str, fields: MessageFields) -> DocumentMessage:
     if not members.keys().isdisjoint(NAMES.values()):
         given.layout = _read(members, "layout", NAMES["layout"], id) or given.layout
         given.corrected = _read(members, "corrected", NAMES["corrected"], id)
+        given.linked = _read(members, "linked", NAMES["linked"], id)
         given.type, given.fields = (_read(members, name, NAMES[name], id) for name in ("type", "fields"))
     try:
         return jsonl.completed(given, members, fields)

@@ -35,6 +35,8 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
         return found
 
     def content(shape: Any) -> dict[str, Any]:
+        if shape is bytes:
+            return {"application/octet-stream": {"schema": _FILE}}
         return {"application/json": {"schema": schema(shape)}} if shape else {"text/plain": {}}
 
     def operation(endpoint: Endpoint) -> dict[str, Any]:

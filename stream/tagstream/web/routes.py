@@ -7,7 +7,7 @@ from typing import Any
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from tagstream.web import corrections, domains, models, overview, review, tagging, tasks
+from tagstream.web import corrections, domains, files, models, overview, review, tagging, tasks
 from tagstream.web.access import Caller
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.openapi import describe
@@ -40,6 +40,7 @@ def readyz(call: Call) -> web.Response:
 
 ENDPOINTS: tuple[Endpoint, ...] = (
     *tagging.ENDPOINTS,
+    *files.ENDPOINTS,
     *corrections.ENDPOINTS,
     *review.ENDPOINTS,
     *models.ENDPOINTS,

@@ -104,7 +104,11 @@ def test_line_numbers_and_double_spacing_change_nothing(manuscript, form):
     text = "".join(form.format(number=number, line=line) for number, line in enumerate(lines, 1))
     [plain, numbered] = manuscript.results([PAPER, text])
     assert [each.id for each in numbered.parts] == [each.id for each in plain.parts]
-    assert tagengine.values.of(numbered) == tagengine.values.of(plain)
+    values = [tagengine.values.of(each) for each in (plain, numbered)]
+    for source, found in zip((PAPER, text), values, strict=True):
+        names = [source[each.pop("start") : each.pop("end")] for each in found["authors"]]
+        assert names == ["Anna Berg", "Chidi Okafor"]
+    assert values[0] == values[1]
     assert "".join(etree.fromstring(jsonl.message(numbered).xml).itertext()) == text
     assert all(text[span.start : span.end] == span.text for span in numbered.spans)
 

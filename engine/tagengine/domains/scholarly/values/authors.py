@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import dropwhile, takewhile
 from operator import not_
@@ -11,6 +12,7 @@ from unicodedata import normalize
 
 from msgspec.structs import asdict
 
+from tagengine.core.documents import Link
 from tagengine.core.results import Item, Result
 from tagengine.domains.scholarly.values import markers, names
 from tagengine.domains.scholarly.values.names import Name
@@ -34,6 +36,9 @@ class Author(Name):
     """As `0000-0002-1825-0097`."""
     affiliations: list[str] = []
     """The ids of items."""
+    start: int | None = None
+    end: int | None = None
+    """Where the name stands in the paper's text."""
 
 
 class _Mention(NamedTuple):
@@ -51,6 +56,7 @@ def read(paper: Result, lists: Sequence[Item], affiliations: Sequence[Item], fro
     _complete_families(authors, front)
     if not _link_by_marker(mentions, affiliations):
         _link_by_place(text, authors, affiliations)
+    _link_as_corrected(paper.document.links, authors, affiliations)
     _add_emails(front, mentions)
     _add_orcids((paper.given or paper.document).text, mentions)
     return authors
@@ -75,7 +81,8 @@ def _mentions(text: str, lists: Sequence[Item]) -> list[_Mention]:
     if found and (leading := _LEADING.search(text, max(found[0][1] - 8, 0), found[0][1])):
         signs = [leading[0], *signs[:-1]]  # some journals print them before the names
     return [
-        _Mention(Author(**asdict(name)), end, each) for (name, _, end), each in zip(found, signs, strict=True)
+        _Mention(Author(**asdict(name), start=start, end=end), end, each)
+        for (name, start, end), each in zip(found, signs, strict=True)
     ]
 
 
@@ -137,6 +144,18 @@ def _link_by_place(text: str, authors: Sequence[Author], affiliations: Sequence[
             author.affiliations = list(
                 dict.fromkeys([*author.affiliations, ids[_plain(item.result.document.text)]])
             )
+
+
+def _link_as_corrected(
+    links: Sequence[Link], authors: Sequence[Author], affiliations: Sequence[Item]
+) -> None:
+    """By offsets, so that a link outlasts a change to the bounds of a name or an affiliation."""
+    owners = {at: each for each in authors for at in range(each.start or 0, each.end or 0)} if links else {}
+    starts = [item.start for item in affiliations]
+    for link in links:
+        if author := owners.get(link.source):
+            nearest = ((affiliations[n - 1], at) for at in link.targets if (n := bisect_right(starts, at)))
+            author.affiliations = list(dict.fromkeys(item.result.id for item, at in nearest if at < item.end))
 
 
 def _add_orcids(text: str, mentions: Sequence[_Mention]) -> None:
