@@ -44,6 +44,7 @@ BATCH_DURATION = Histogram(
 RECORD_LATENCY = BulkHistogram(
     "tagstream_record_latency_seconds", "Age of a record once its output is delivered.", ["topic"], _SECONDS
 )
+UNANSWERED = Gauge("tagstream_http_unanswered_documents", "Documents received and not yet answered.")
 REQUEST_DURATION = Histogram(
     "tagstream_http_request_duration_seconds",
     "Time to answer a request.",
@@ -68,7 +69,7 @@ AUDITED_F1 = Gauge("tagstream_audited_f1_ratio", "F1 on reviewed random samples.
 AUDITED = Gauge("tagstream_audited_documents", "Random samples reviewed.", ["task", "models"])
 
 # Here and below, counters start at zero so that `rate` sees their first step.
-for _reason in Reason:
+for _reason in (*Reason, "busy", "store_unavailable", "body_too_large"):
     REJECTIONS.labels(_reason)
 
 

@@ -5,20 +5,20 @@ from __future__ import annotations
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 import msgspec
 import numpy as np
 
-from tagstream.tagging.batch import Outcome, Tagged
+from tagengine.core.results import Result
+from tagstream.monitoring import metrics
 
 INTERVAL_SECONDS = 3
 POINTS = 300
 SAMPLE = 200
-"""The most latencies, and the most confidences, behind one point."""
+"""The most confidences behind one point."""
 REJECTIONS = 50
 QUOTED = 300
 """Characters of an id or a detail, whose length the sender may have chosen."""
@@ -59,7 +59,7 @@ class _Interval:
     began: float = field(default_factory=time.monotonic)
     counts: dict[str, int] = field(default_factory=dict)
     lag: int | None = None
-    latencies: deque[float] = field(default_factory=lambda: deque(maxlen=SAMPLE))
+    latencies: list[float] = field(default_factory=list)
     confidences: deque[float] = field(default_factory=lambda: deque(maxlen=SAMPLE))
 
     def point(self) -> Point:
@@ -120,31 +120,21 @@ class Traffic:
 
 
 class OwnTraffic(Traffic):
-    """What this process tags on request. Its lag is the documents received and not yet tagged."""
+    """What this process tags on request. Its lag is the documents received and not yet answered."""
 
     _in_hand = 0
 
-    @contextmanager
-    def tagging(self, documents: int) -> Iterator[None]:
-        began = time.monotonic()
+    def hold(self, more: int) -> None:
+        """Takes in documents, or with a negative number lets them go."""
         with self._lock:
-            self._in_hand += documents
-            self.lagging(self._in_hand)
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._in_hand -= documents
-            self.sample(latencies=[time.monotonic() - began])
+            self.lagging(self._in_hand + max(more, 0))
+            self._in_hand += more
+            metrics.UNANSWERED.inc(more)
 
-    def note(self, outcomes: Sequence[Outcome]) -> None:
-        tagged = [each for each in outcomes if isinstance(each, Tagged)]
-        rejections = [each for each in outcomes if not isinstance(each, Tagged)]
-        self.count(documents=len(tagged), rejections=len(rejections))
-        found = (each.result.spans for each in tagged[-SAMPLE:])
+    def tagged(self, results: Sequence[Result]) -> None:
+        self.count(documents=len(results))
+        found = (each.spans for each in results[-SAMPLE:])
         self.sample(confidences=[fmean([span.confidence for span in spans]) for spans in found if spans])
-        for rejection in rejections[-REJECTIONS:]:
-            self.rejected(int(1000 * time.time()), rejection.id, rejection.reason.value, str(rejection))
 
     def close_interval_if_due(self) -> None:
         with self._lock:

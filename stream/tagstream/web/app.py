@@ -7,7 +7,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 
 import msgspec
 from aiohttp import web
@@ -17,11 +17,12 @@ from tagengine.core.errors import InputError, ModelError
 from tagstream.runtime.messages import Rejection
 from tagstream.runtime.settings import STORE_FAILURES
 from tagstream.web import access, bodies, pages, replies
+from tagstream.web.access import Caller
 from tagstream.web.endpoint import Call, Endpoint, ThreadPool
 from tagstream.web.errors import HttpError
 from tagstream.web.routes import ENDPOINTS
 from tagstream.web.service import Service
-from tagstream.web.timing import timed
+from tagstream.web.timing import Work, timed
 
 THREADS: dict[ThreadPool, int] = {"tagging": 4, "heavy": 2, "explaining": 1, "store": 8, "probes": 2}
 MAX_IN_FLIGHT = 256
@@ -44,20 +45,40 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
         finally:
             in_flight[pool] -= 1
 
+    async def answer(endpoint: Endpoint, request: web.Request, caller: Caller, work: Work) -> web.Response:
+        pool, is_tagging = endpoint.pool, endpoint.pool == "tagging"
+        if is_tagging and (request.content_length or 0) > bodies.LIGHT_BYTES:
+            pool = "heavy"
+        with ExitStack() as place:
+            place.enter_context(admitted(pool))
+            work.holds(int(is_tagging))
+            async with receiver.body(request) if endpoint.method == "POST" else nullcontext(b"") as body:
+                if pool == "tagging" and bodies.is_heavy(body, service.fields):
+                    place.close()
+                    place.enter_context(admitted(pool := "heavy"))
+                if is_tagging:
+                    work.holds(await bodies.count(body))
+                call = Call(service, request, caller, body, request.query.get("task") or default_task, work)
+                return await asyncio.wrap_future(pools[pool].submit(_answer, endpoint, call))
+
     def route(endpoint: Endpoint) -> web.RouteDef:
         async def handle(request: web.Request) -> web.Response:
             access.check_site(request, tokens)
-            caller, pool = access.identify(request, tokens, endpoint.role), endpoint.pool
-            if pool == "tagging" and (request.content_length or 0) > bodies.LIGHT_BYTES:
-                pool = "heavy"
-            with ExitStack() as place:
-                place.enter_context(admitted(pool))
-                async with receiver.body(request) if endpoint.method == "POST" else nullcontext(b"") as body:
-                    if pool == "tagging" and bodies.is_heavy(body, service.fields):
-                        place.close()
-                        place.enter_context(admitted(pool := "heavy"))
-                    call = Call(service, request, caller, body, request.query.get("task") or default_task)
-                    return await asyncio.wrap_future(pools[pool].submit(_answer, endpoint, call))
+            caller, work = access.identify(request, tokens, endpoint.role), Work(service.traffic)
+            try:
+                response = await answer(endpoint, request, caller, work)
+                with suppress(ConnectionError):  # sent here, since the caller waits for that too
+                    await response.prepare(request)
+                    await response.write_eof()
+                    work.answered()
+                return response
+            except Exception as error:
+                refusal = _as_http_error(error)
+                if _is_rejection(endpoint, refusal):
+                    work.refused([refusal])
+                return replies.refused(request, refusal)
+            finally:
+                work.holds(0)
 
         return web.route(endpoint.method, endpoint.path, handle)
 
@@ -75,9 +96,21 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
 
 def _answer(endpoint: Endpoint, call: Call) -> web.Response:
     result = endpoint.answer(call)
-    if isinstance(result, web.Response):
-        return result
-    return web.Response(body=msgspec.json.encode(result), content_type="application/json")
+    if not isinstance(result, web.Response):
+        result = web.Response(body=msgspec.json.encode(result), content_type="application/json")
+    if tagged := call.work.take_tagged():
+        if call.request.transport is None:
+            raise HttpError(499, "abandoned", "The caller hung up before the reply was ready.")
+        call.service.note(tagged)
+    if isinstance(result, replies.Reply):
+        call.work.refused(result.refusals)
+    return result
+
+
+def _is_rejection(endpoint: Endpoint, refusal: HttpError) -> bool:
+    """A document or correction that came to nothing, or anything sent that there was no room for."""
+    takes_messages = endpoint.pool == "tagging" or endpoint.counts_rejections
+    return takes_messages or (endpoint.method == "POST" and refusal.status in (413, 503))
 
 
 @web.middleware

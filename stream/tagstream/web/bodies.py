@@ -128,6 +128,16 @@ def messages(body: bytes) -> tuple[list[bytes], bool]:
     return [bytes(decode(body, msgspec.Raw))], False
 
 
+async def count(body: bytes) -> int:
+    """The messages of an array. Any other body is one, for all that is known before it is read."""
+    if re.match(rb'\s*\[\s*["{]', body):
+        shape = list[msgspec.Raw]
+        with suppress(HttpError):
+            is_light = len(body) <= LIGHT_BYTES
+            return len(decode(body, shape) if is_light else await asyncio.to_thread(decode, body, shape))
+    return 1
+
+
 def _check_structure(body: bytes) -> None:
     """Measures depth and length before any object is built."""
     if nesting.has_too_many_parts(body):

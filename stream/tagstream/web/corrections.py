@@ -19,7 +19,6 @@ from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
 from tagstream.runtime.messages import Rejection
 from tagstream.runtime.settings import STORE_FAILURES
-from tagstream.tagging import counting
 from tagstream.web import bodies, replies
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import HttpError, Rejected
@@ -113,8 +112,6 @@ def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> lis
     try:
         corrections = read_corrections(value, tasks, time, call.caller.name, call.default_task)
     except Rejection as rejection:
-        counting.count([rejection])
-        call.service.traffic.note([rejection])
         raise HttpError.of(rejection) from None
     correction = corrections[0]
     stamp = correction.claimed or correction.time
@@ -178,6 +175,7 @@ ENDPOINTS = (
         FeedbackMessage | list[FeedbackMessage],
         (Accepted, AcceptedItems, Rejected),
         query=("task", "format"),
+        counts_rejections=True,
     ),
     Endpoint("POST", "/v1/feedback/withdraw", withdraw, Withdrawing, Withdrawn),
     Endpoint("POST", "/v1/forget", forget, Forgetting, Forgotten, role="admin"),

@@ -12,6 +12,7 @@ from tagstream.web import bodies
 from tagstream.web.access import Caller, Role
 from tagstream.web.errors import HttpError
 from tagstream.web.service import Service
+from tagstream.web.timing import Work
 
 Shape = TypeVar("Shape")
 ThreadPool = Literal["tagging", "heavy", "explaining", "store", "probes"]
@@ -25,6 +26,7 @@ class Call:
     body: bytes
     default_task: str
     """Of messages that name none."""
+    work: Work
 
     def read(self, shape: type[Shape]) -> Shape:
         value: Shape = bodies.decode(self.body or b"{}", shape)
@@ -52,3 +54,5 @@ class Endpoint:
     """
     query: tuple[str, ...] = ()
     takes_files: bool = False
+    counts_rejections: bool = False
+    """Whether every refusal is a rejected message, as it is in the pool "tagging"."""

@@ -19,6 +19,11 @@ _ACCEPTED = {media: name for name, media in MEDIA_TYPES.items()} | {"text/xml": 
 _NOT_XML = re.compile(f"[{inline.FORBIDDEN}]")
 
 
+class Reply(web.Response):
+    refusals: Sequence[HttpError] = ()
+    """Of a batch's items."""
+
+
 def wanted(request: web.Request) -> str:
     """`?format=`, or else the best of the Accept header, or else JSON."""
     offers: list[tuple[float, bool, int, str]] = []
@@ -61,12 +66,16 @@ def in_shape(items: Sequence[bytes | HttpError], is_batch: bool, format: str) ->
     body = (b"," if format == "json" else b"").join(parts)
     if is_batch and format != "jsonl":
         body = b"[%b]" % body if format == "json" else xml.HEADER.encode() + body + xml.FOOTER.encode()
-    return reply(body, MEDIA_TYPES[format], len(refusals))
+    return reply(body, MEDIA_TYPES[format], refusals)
 
 
-def reply(body: bytes, media_type: str, rejected: int = 0, charset: str | None = "utf-8") -> web.Response:
-    headers = {"Tagstream-Rejected": str(rejected)}
-    return web.Response(body=body, content_type=media_type, charset=charset, headers=headers)
+def reply(
+    body: bytes, media_type: str, refusals: Sequence[HttpError] = (), charset: str | None = "utf-8"
+) -> web.Response:
+    headers = {"Tagstream-Rejected": str(len(refusals))}
+    response = Reply(body=body, content_type=media_type, charset=charset, headers=headers)
+    response.refusals = refusals
+    return response
 
 
 def refused(request: web.Request, refusal: HttpError) -> web.Response:

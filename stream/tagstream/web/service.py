@@ -20,7 +20,7 @@ from tagstream.learning.trainer import Trainer
 from tagstream.monitoring import metrics
 from tagstream.runtime.settings import STORE_FAILURES, MessageFields
 from tagstream.tagging import counting
-from tagstream.tagging.batch import Outcome, Tagged
+from tagstream.tagging.batch import Tagged
 from tagstream.tagging.traffic import OwnTraffic, Traffic
 
 _PATIENCE_SECONDS = 0.03
@@ -70,14 +70,12 @@ class Service:
         with self._refreshing:
             self.live.refresh()
 
-    def note(self, outcomes: Sequence[Outcome]) -> None:
+    def note(self, outcomes: Sequence[Tagged]) -> None:
         """Samples are only put aside here, so that tagging never waits for the store."""
         counting.count(outcomes, self.live.models)
-        self.traffic.note(outcomes)
+        self.traffic.tagged(results := [each.result for each in outcomes])
         with self._memory:
-            self._sampled |= self._sampler.choose(
-                [each.result for each in outcomes if isinstance(each, Tagged)]
-            )
+            self._sampled |= self._sampler.choose(results)
 
     def save_samples(self) -> None:
         """A failed write loses them: they are only a sample."""

@@ -49,9 +49,10 @@ def tag(call: Call) -> web.Response:
 
 
 def outcomes_of(call: Call, values: Sequence[Value], task: str) -> list[Outcome]:
-    with metrics.BATCH_DURATION.time(), call.service.traffic.tagging(len(values)):
+    call.work.holds(len(values))
+    with metrics.BATCH_DURATION.time():
         outcomes = tag_messages(values, call.service.live.models, task, call.service.fields)
-    call.service.note(outcomes)
+    call.work.tagged += [each for each in outcomes if isinstance(each, Tagged)]
     return outcomes
 
 

@@ -13,9 +13,9 @@ const SOURCES = { cluster: "Kafka workers", server: "This server’s API" };
 const CHARTS = [
   { title: "Throughput", lines: ["documents"], write: number, needs: ["tagged"], server: "documents a second" },
   { title: "Latency", lines: ["latency_median", "latency_p95"], write: duration, floor: 0.001, needs: ["tagged", "latency"],
-    server: "median request", cluster: "median, topic to topic" },
+    server: "median, with waiting", cluster: "median, topic to topic" },
   { title: "Lag", lines: ["lag"], write: number, floor: 2, needs: ["lag"],
-    server: "documents in hand, at most", cluster: "documents not yet committed" },
+    server: "documents unanswered, at most", cluster: "documents not yet committed" },
   { title: "Rejections", lines: ["rejections"], write: number, needs: ["rejected"], server: "messages a second" },
   { title: "Confidence", lines: ["confidence"], write: percent, ceiling: 1, needs: ["tagged"], server: "mean over fields" },
 ];
@@ -54,7 +54,7 @@ export function overviewView() {
 }
 
 function rejectionsOf(recent) {
-  if (!recent.length) return empty("No rejections", "A message that cannot be used appears here, with the reason.");
+  if (!recent.length) return empty("No rejections", "A message or request that is refused appears here, with the reason.");
   return table(["Time", "Reason", "Detail", "Message"], recent.toReversed().map(({ timestamp, reason, detail, id, source }) =>
     [h("time", clock(timestamp)), badge(spaced(reason), "bad"), detail, h("code", [id, source].filter(Boolean).join(" at ") || "–")]));
 }
