@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import hashlib
 import operator
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -16,6 +18,8 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
@@ -36,10 +40,41 @@ def _stamp(file: str) -> str:
     return _sources.hexdigest()[:8]
 
 
+class _Cache(FunctionCache):
+    """numba's own imports its whole compiler before it loads a kernel, which is a quarter of a short run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            if found := self._load_overload(signature, context):
+                return found
+        _announce()
+        return None
+
+
+@cache
+def _announce() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Compiling for this machine. That takes some seconds, and only once.", file=sys.stderr)
+
+
 def kernel(function: Function) -> Function:
     # numba names its cache after the function, and would notice a change only in the function's own file.
     function.__qualname__ += f"_{_stamp(function.__code__.co_filename)}"
-    return cast(Function, numba.njit(nogil=True, cache=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled._cache = _Cache(function)
+    return cast(Function, compiled)
+
+
+@contextmanager
+def without_blas() -> Iterator[None]:
+    """For a process of our own. numba imports scipy.linalg to look for a BLAS, which no kernel uses."""
+    sys.modules.setdefault(name := "scipy.linalg.cython_blas", None)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if sys.modules[name] is None:
+            del sys.modules[name]
 
 
 def padded(count: int) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -48,11 +49,11 @@ class LexiconMatcher(Matcher):
 
     def __init__(self, lexicon: Lexicon, tokenizer: str) -> None:
         self.match_case = lexicon.match_case
-        phrases = Tokens([entry.partition("\t")[0] for entry in lexicon.entries], tokenizer)
+        entries, classes = _parted(lexicon.entries)
+        phrases = Tokens(entries, tokenizer)
         prefixes = _prefixes(self._words(phrases), phrases.bounds)
         self.nodes = Vocabulary(np.empty(0)).extended(prefixes)
         self.classes = np.full(len(self.nodes) + 1, -1, np.int32)
-        classes = [int(entry.partition("\t")[2] or 0) for entry in lexicon.entries]
         self.classes[self.nodes.rows(prefixes[phrases.bounds[1:] - 2])] = classes
         self.classes[0] = -1  # an entry with no tokens
         self.goes_on = np.zeros(len(self.classes), bool)
@@ -65,6 +66,17 @@ class LexiconMatcher(Matcher):
 
     def find(self, tokens: Tokens) -> tuple[Array, Array, Array]:
         return _longest_matches(self._words(tokens), self.nodes.table, self.classes, self.goes_on)
+
+
+def _parted(entries: Sequence[str]) -> tuple[Sequence[str], Array]:
+    """The phrases and their classes. In most lexicons all have a class or none has, which is quick to see."""
+    whole = "\t".join(entries)
+    if whole.count("\t") < max(len(entries), 1):
+        return entries, np.zeros(len(entries), np.int32)
+    if whole.count("\t") < 2 * len(entries) - 1:
+        whole = "\t".join(entry if "\t" in entry else f"{entry}\t0" for entry in entries)
+    fields = whole.split("\t")
+    return fields[::2], np.array(list(map(int, fields[1::2])), np.int32)
 
 
 @kernel

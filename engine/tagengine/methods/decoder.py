@@ -31,16 +31,18 @@ UNKNOWN = -1
 
 def decode(scores: Array, transitions: Array, bounds: Array) -> TokenSpans:
     """`scores` is float32, tokens by roles by padded labels; `transitions` is square, edge included."""
-    return TokenSpans(*_decode(scores, transitions.astype(np.float64), bounds))
+    edge, width = len(transitions) - 1, scores.shape[2]
+    transitions, steps = transitions.astype(np.float64), np.full((edge + 1, width), NEVER)
+    steps[:, :edge] = transitions[:, :edge]  # here, since numba takes seconds to compile such a copy
+    return TokenSpans(*_decode(scores, transitions, steps, bounds, int(np.diff(bounds).max(initial=1))))
 
 
 @kernel
-def _decode(scores: Array, transitions: Array, bounds: Array) -> tuple[Array, Array, Array, Array]:
+def _decode(
+    scores: Array, transitions: Array, steps: Array, bounds: Array, longest: int
+) -> tuple[Array, Array, Array, Array]:
     edge, width = len(transitions) - 1, scores.shape[2]
     spans, confidences = np.empty((3, len(scores)), np.int64), np.empty(len(scores))
-    longest = max(1, np.max(bounds[1:] - bounds[:-1]))
-    steps = scratch(1, edge + 1, width)[0]
-    steps[:, :edge], steps[:, edge:] = transitions[:, :edge], NEVER
     links = links_of(transitions, width)
     work, shares = scratch(longest + 1, 3, width), scratch(longest, ROLES, width)
     count, no_steps = 0, np.empty((0, width))

@@ -13,6 +13,7 @@ import click
 from click.core import ParameterSource
 
 from tagengine import Document, InputError, Model, Pipeline
+from tagengine.core.compiled import without_blas
 from tagengine.core.results import Result
 from tagengine.formats import READERS, WRITERS, Hints, Split, read_documents, reader_of, source
 from tagengine.formats.writing.output import Output
@@ -133,8 +134,7 @@ def _live(
 
 @cache
 def _loaded(model_name: str, stages: tuple[str, ...]) -> Pipeline:
-    # numba imports all of scipy.linalg only to learn whether there is a BLAS, which no kernel uses.
-    with processes.long_lived(), processes.hiding_module("scipy.linalg.cython_blas"):
+    with processes.long_lived(), without_blas():
         return load_pipeline(model_name, stages)
 
 

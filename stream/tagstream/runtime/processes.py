@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import gc
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_BATCH_OBJECTS = 50_000
+"""More than a batch makes. With Python's 700, the collector would walk each result several times."""
 
 
 @contextmanager
@@ -17,18 +19,8 @@ def long_lived() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(_BATCH_OBJECTS)
         gc.enable()
-
-
-@contextmanager
-def hiding_module(module: str) -> Iterator[None]:
-    """Meanwhile a module that is not yet loaded looks as if it were not installed."""
-    sys.modules.setdefault(module, None)  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        if sys.modules[module] is None:
-            del sys.modules[module]
 
 
 def cores() -> int:

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import msgspec
 
+from tagengine.core.compiled import without_blas
 from tagengine.core.documents import Document
 from tagengine.core.errors import InputError
 from tagengine.core.layout import Layout, Stretch
@@ -77,7 +78,8 @@ os.register_at_fork(after_in_child=lambda: _Parsers.__init__(_parsers))
 def _prepare(memory: int) -> None:
     from tagengine.formats.reading.pdf import text
 
-    text.warm()
+    with without_blas():
+        text.warm()
     for limit, most in ((resource.RLIMIT_DATA, memory), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError):  # the system's own limit is lower
             resource.setrlimit(limit, (most, most))

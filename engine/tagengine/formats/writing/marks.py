@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -24,25 +25,17 @@ class Mark(NamedTuple):
 
 def marked(text: str, marks: Iterable[Mark], start: int = 0, end: int | None = None) -> str:
     """`text[start:end]` with the tags of `marks`, which nest properly and come in order, outer first."""
-    parts: list[str] = []
     escaped = str if escape(own := text[start:end]) == own else escape
-    unclosed: list[Mark] = []
-
-    def advance(position: int) -> None:
-        nonlocal start
-        while unclosed and unclosed[-1].end <= position:
-            mark = unclosed.pop()
-            parts.append(f"{escaped(text[start : mark.end])}</{mark.tag}>")
-            start = mark.end
-        parts.append(escaped(text[start:position]))
-        start = position
-
-    for mark in marks:
-        advance(mark.start)
-        parts.append(opening_tag(mark.tag, mark.attributes))
-        unclosed.append(mark)
-    advance(len(text) if end is None else end)
-    return "".join(parts)
+    parts, unclosed = list[str](), [(sys.maxsize, "")]
+    for first, last, tag, attributes in (*marks, (start + len(own), 0, "", _NONE)):
+        while unclosed[-1][0] <= first:
+            closes, closed = unclosed.pop()
+            parts.append(f"{escaped(text[start:closes])}</{closed}>")
+            start = closes
+        parts += escaped(text[start:first]), opening_tag(tag, attributes) if attributes else f"<{tag}>"
+        unclosed.append((last, tag))
+        start = first
+    return "".join(parts[:-1])
 
 
 def element(tag: str, markup: str = "", attributes: Attributes = _NONE) -> str:
@@ -61,6 +54,6 @@ def lines(tag: str, children: Iterable[str], attributes: Attributes = _NONE) -> 
 
 
 def opening_tag(tag: str, attributes: Attributes) -> str:
-    if not attributes:  # as most are
-        return f"<{tag}>"
-    return f"<{tag}{''.join(f' {name}={quote(value)}' for name, value in attributes.items())}>"
+    for name, value in attributes.items():
+        tag = f"{tag} {name}={quote(value)}"
+    return f"<{tag}>"

@@ -93,6 +93,7 @@ FRAMES = {
     "manuscript": jats_article.FRAME,
 }
 
+_REFINED = frozenset({"person-group", "string-date", "page-range"})
 _FORBIDDEN = re.compile(f"[{FORBIDDEN}]")
 _YEAR = re.compile(r"(?<!\d)(1[5-9][0-9]{2}|20[0-9]{2})(?:[a-z]\b|(?!\d))")
 _PAGES = re.compile(r"(\w*+)(?<=\d)(?:\s*+[-‐‑‒–—−]++\s*+(\w++))?")
@@ -206,7 +207,7 @@ def _citation_tagging(work: Work) -> tuple[list[Span], list[Mark]]:
         is_other = span.label == "date" and has_year
         if span.label == "pages" and first_page:  # a meeting's days may have been taken for pages too
             is_other = first_page not in work.result.document.text[span.start : span.end]
-        finer = [mark] if is_other else _refined(work.result, mark, set())
+        finer = [mark] if is_other or mark.tag not in _REFINED else _refined(work.result, mark, set())
         has_year |= finer[-1].tag == "year"
         marks += finer
     return spans, marks
@@ -215,9 +216,12 @@ def _citation_tagging(work: Work) -> tuple[list[Span], list[Mark]]:
 def _with_identifiers(work: Work) -> list[Span]:
     """The fields, with each bare identifier in place of the link or number that holds it."""
     text, start = work.result.document.text, work.start
-    found = flatten(Span(start + id.start, start + id.end, id.kind) for id in identifiers.find(work.text))
+    settled = fields.settled(text, work.result.spans, start, work.end)
+    if not (bare := identifiers.find(work.text)):
+        return settled
+    found = flatten(Span(start + id.start, start + id.end, id.kind) for id in bare)
     ends, kept = [id.end for id in found], list[Span]()
-    for span in fields.settled(text, work.result.spans, start, work.end):
+    for span in settled:
         held = found[bisect_right(ends, span.start) : bisect_left(ends, span.end) + 1]
         if not (held := [id for id in held if id.start < span.end]):
             kept.append(span)
