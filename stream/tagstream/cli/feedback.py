@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tagengine import InputError
 from tagengine.formats import Hints, Split, source
 from tagstream.cli.correction_files import read_feedback
-from tagstream.cli.display.terminal import counted, moment, print_table, say
+from tagstream.cli.display.terminal import moment, print_table, say
 from tagstream.cli.options.files import files_argument, input_options, split_option
 from tagstream.cli.options.learning import GroupWithDefault, author_option, learning_options
 from tagstream.cli.options.service import Command, trainer_group_option
@@ -19,6 +19,7 @@ from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import read_corrections
 from tagstream.learning.state import LearningState
 from tagstream.learning.store import now
+from tagstream.runtime.wording import counted
 
 SHOWN_CHARACTERS = 60
 

@@ -12,7 +12,7 @@ import click
 
 from tagengine.core.errors import InputError
 from tagengine.formats.messages import Source
-from tagstream.cli.display.terminal import counted, moment, printable, say
+from tagstream.cli.display.terminal import moment, printable, say
 from tagstream.cli.options.formats import formats_option
 from tagstream.cli.options.service import cluster_options, field_options
 from tagstream.cli.options.stores import load_models, models_option
@@ -28,6 +28,7 @@ from tagstream.learning.live import LiveModels
 from tagstream.learning.state import LearningState
 from tagstream.runtime.messages import Reason
 from tagstream.runtime.settings import Cluster, MessageFields
+from tagstream.runtime.wording import counted
 from tagstream.tagging.batch import choose_default_task
 
 PROGRESS_SECONDS = 5

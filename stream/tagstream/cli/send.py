@@ -13,12 +13,12 @@ from tagengine.formats import Hints, Split, jsonl, reader_of, source
 from tagengine.formats.messages import DocumentMessage
 from tagengine.formats.reading import tables
 from tagengine.formats.reading.files import MAX_FILE_BYTES, is_file
-from tagstream.cli.display.terminal import counted
 from tagstream.cli.options.files import document_options, files_argument, split_option
 from tagstream.cli.options.service import cluster_options, option
 from tagstream.kafka import transfer
 from tagstream.runtime.messages import as_message
 from tagstream.runtime.settings import Cluster
+from tagstream.runtime.wording import counted
 
 
 @click.command("send")

@@ -21,12 +21,13 @@ from tagengine.formats.writing.tables import TableWriter
 from tagengine.pipeline.loading import bundled_model, load_model, load_pipeline
 from tagstream.cli import folders
 from tagstream.cli.batches import Item, map_batches
-from tagstream.cli.display.terminal import counted, progress_bar, say
+from tagstream.cli.display.terminal import progress_bar, say
 from tagstream.cli.options.files import document_options, files_argument, split_option, stage_option
 from tagstream.cli.options.stores import StoreLocation, store_options
 from tagstream.learning.model_store import ModelStore
 from tagstream.learning.releases import Releases
 from tagstream.runtime import processes
+from tagstream.runtime.wording import counted
 
 
 @click.command("tag")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,6 +79,16 @@ def in_sync(replicas: int) -> int:
 
 def named(cluster: Cluster) -> dict[str, Topic]:
     return dict.fromkeys(cluster.other_feedback_topics, TOPICS["feedback"]) | _by_name(cluster, TOPICS)
+
+
+def still_holding(cluster: Cluster) -> Iterator[str]:
+    """What to say of a text that was just erased."""
+    yield "These topics may still hold the text. With the settings of `tagstream topics`, it goes:"
+    for name, topic in named(cluster).items():
+        if topic.compacted:
+            yield f"  {name}: at the broker's next compaction"
+        elif topic.retention_days:
+            yield f"  {name}: when its retention of {topic.retention_days} days ends"
 
 
 def _by_name(cluster: Cluster, by_role: Mapping[str, Any]) -> dict[str, Any]:

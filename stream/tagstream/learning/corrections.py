@@ -187,6 +187,7 @@ class Corrections(Fold[Entry]):
         """The ids that were ever erased."""
         self.erasures = 0
         self.revisions: defaultdict[str, set[str]] = defaultdict(set)  # by id
+        self._repeated: set[str] = set()  # the ids of texts that have had several revisions
         self._withdrawals: defaultdict[str | None, list[tuple[int, Withdrawal]]] = defaultdict(list)
         self._rulings: dict[str, tuple[Status, ...]] = {}
 
@@ -198,6 +199,8 @@ class Corrections(Fold[Entry]):
                 self._apply_rulings(key)  # compaction keeps the later of two copies
                 for id in entry.ids:
                     self.revisions[id].add(key)
+                if len(self.revisions[entry.ids[-1]]) > 1:
+                    self._repeated.add(entry.ids[-1])
             case Withdrawal():
                 self._withdrawals[entry.id].append((position, entry))
                 if entry.erases and entry.id:
@@ -253,6 +256,17 @@ class Corrections(Fold[Entry]):
             for correction, history in self.standing(task)
         }
         return list(latest.values())
+
+    def repeated(self) -> list[list[Revision]]:
+        """The revisions of each task and text that has several."""
+        groups = defaultdict[tuple[str, str], list[Revision]](list)
+        with self.lock:
+            for id in self._repeated:
+                for revision in self.revisions[id]:
+                    each = self.kept[revision]
+                    if each.correction.ids[-1] == id:
+                        groups[each.correction.task, id].append(each)
+        return [group for group in groups.values() if len(group) > 1]
 
     def is_corrected(self, task: str, id: str) -> bool:
         with self.lock:

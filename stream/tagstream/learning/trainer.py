@@ -90,7 +90,8 @@ class Trainer:
                 self._record_failure(task, error)
         self.learning.registry.prune()
         self.learning.store.tidy()
-        self._measure()
+        if not erasures_only:  # or a process that only forgets would report stale gauges for ever
+            self._measure()
         if failures:
             raise failures[0]
         return decided

@@ -1,4 +1,4 @@
-"""Sending, withdrawing and erasing corrections."""
+"""Sending and withdrawing corrections."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ import orjson
 from aiohttp import web
 
 from tagengine import Task
-from tagengine.core.errors import Error
 from tagengine.formats.messages import FeedbackMessage
 from tagstream.learning.corrections import Correction, Withdrawal
 from tagstream.learning.feedback import milliseconds, read_corrections
@@ -25,8 +24,6 @@ from tagstream.web.errors import HttpError, Rejected
 
 Id = Annotated[str, msgspec.Meta(min_length=1)] | int
 Moment = Annotated[int, msgspec.Meta(ge=0)] | datetime
-
-PURGE_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -57,20 +54,6 @@ class Withdrawing(msgspec.Struct, forbid_unknown_fields=True):
 
 class Withdrawn(msgspec.Struct):
     withdrawn: int
-
-
-class Forgetting(msgspec.Struct, forbid_unknown_fields=True):
-    id: Id
-
-
-class Forgotten(msgspec.Struct):
-    """`finished` is false if a separate trainer has yet to replace the models, or if another program's
-    reading of the SQLite file keeps the text in it. The trainer then finishes by itself.
-    """
-
-    erased: int
-    retrained: list[str]
-    finished: bool
 
 
 def feedback(call: Call) -> web.Response:
@@ -152,21 +135,6 @@ def _times(*moments: int | datetime | None) -> list[int]:
     ]
 
 
-def forget(call: Call) -> Forgotten:
-    """Erase a document's text and the models that learned it. A pin or a wait for approval gives way."""
-    id, service = str(call.read(Forgetting).id), call.service
-    service.save_samples()
-    erased = service.learning.forget(id).corrections
-    releases = None
-    with suppress(Error):  # `/v1/models` says which task could not be retrained, and why
-        releases = service.trainer.round(erasures_only=True) if service.trainer else None
-    service.refresh()
-    is_purged = service.learning.purge(PURGE_SECONDS)
-    log.info("Forgot a document", extra={"by": call.caller.name, "count": len(erased)})
-    retrained = sorted({release.task for release in releases or () if release.lineage})
-    return Forgotten(len(erased), retrained, releases is not None and is_purged)
-
-
 ENDPOINTS = (
     Endpoint(
         "POST",
@@ -178,5 +146,4 @@ ENDPOINTS = (
         counts_rejections=True,
     ),
     Endpoint("POST", "/v1/feedback/withdraw", withdraw, Withdrawing, Withdrawn),
-    Endpoint("POST", "/v1/forget", forget, Forgetting, Forgotten, role="admin"),
 )

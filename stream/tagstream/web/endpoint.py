@@ -53,6 +53,7 @@ class Endpoint:
     A request for "tagging" goes to "heavy" if its body is large or holds a file.
     """
     query: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
     takes_files: bool = False
     counts_rejections: bool = False
     """Whether every refusal is a rejected message, as it is in the pool "tagging"."""

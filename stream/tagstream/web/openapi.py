@@ -41,7 +41,7 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
 
     def operation(endpoint: Endpoint) -> dict[str, Any]:
         places = dict.fromkeys(re.findall(r"{(\w+)}", endpoint.path), "path")
-        places |= dict.fromkeys(endpoint.query, "query")
+        places |= dict.fromkeys(endpoint.query, "query") | dict.fromkeys(endpoint.headers, "header")
         also: dict[str, Any] = {"application/xml": {}} if "format" in places else {}
         files = _FILE_BODIES if endpoint.takes_files else {}
         return {

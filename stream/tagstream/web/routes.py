@@ -7,7 +7,18 @@ from typing import Any
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from tagstream.web import corrections, domains, files, models, overview, review, tagging, tasks
+from tagstream.web import (
+    browsing,
+    corrections,
+    domains,
+    files,
+    forgetting,
+    models,
+    overview,
+    review,
+    tagging,
+    tasks,
+)
 from tagstream.web.access import Caller
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.openapi import describe
@@ -42,6 +53,8 @@ ENDPOINTS: tuple[Endpoint, ...] = (
     *tagging.ENDPOINTS,
     *files.ENDPOINTS,
     *corrections.ENDPOINTS,
+    *browsing.ENDPOINTS,
+    *forgetting.ENDPOINTS,
     *review.ENDPOINTS,
     *models.ENDPOINTS,
     *tasks.ENDPOINTS,

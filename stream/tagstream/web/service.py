@@ -66,6 +66,15 @@ class Service:
             stack.callback(self.stopping.set)
             yield
 
+    @contextmanager
+    def training(self) -> Iterator[Trainer]:
+        """This server's trainer, or where others train, one for the moment."""
+        if self.trainer:
+            yield self.trainer
+        else:
+            with closing(TrainingProcess()) as process:
+                yield Trainer(self.learning, process)
+
     def refresh(self) -> None:
         with self._refreshing:
             self.live.refresh()

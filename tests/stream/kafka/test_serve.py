@@ -15,7 +15,7 @@ def test_serve_appends_feedback_to_kafka_and_follows_releases(site, tmp_path):
         assert [(each["id"], each["author"]) for each in site.read("feedback")] == [("a", "local")]
         assert client("/v1/models/affiliations/pin", {})["model"] == version
         assert client("/v1/models")["affiliations"]["pinned"]
-        assert client("/v1/forget", {"id": "a"})["finished"] is False
+        assert client("/v1/forget", {"id": "a"})["finished"]
         until(lambda: 0 in [point["lag"] for point in client("/v1/overview")["cluster"]["points"]])
         server.terminate()
         assert server.wait(60) == 0

@@ -33,7 +33,10 @@ def test_tokens_as_people_save_them():
 
 def test_every_route_needs_its_role(guarded):
     for endpoint in ENDPOINTS:
-        path, body = endpoint.path.format(task="notices"), {} if endpoint.method == "POST" else None
+        path, body = (
+            endpoint.path.format(task="notices", revision="0"),
+            {} if endpoint.method == "POST" else None,
+        )
         for stranger in (guarded, Client(guarded.address, SECRET + "x")):
             assert stranger.send(path, body).status == (200 if path in ("/healthz", "/readyz") else 401)
         changes_models = path.startswith(("/v1/models/", "/v1/forget"))

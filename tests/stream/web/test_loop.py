@@ -102,7 +102,9 @@ def test_forget_erases_the_text_and_the_model(guarded, model, tmp_path):
     learned = retrained(root)["live"]
     root("/v1/models/notices/pin", {})
     assert is_on_disk()
-    assert root("/v1/forget", {"id": "new"}) == {"erased": 1, "retrained": ["notices"], "finished": True}
+    reply = root("/v1/forget", {"id": "new"})
+    assert (reply["erased"], reply["retrained"], reply["finished"]) == (1, ["notices"], True)
+    assert f"notices: the pin gave way, and now holds {model.version}." in reply["report"]
     assert not is_on_disk()
     assert root.task()["live"] == model.version and learned not in root.task()["kept"]
     root("/v1/tag", [NEW, NEW | {"id": "a copy"}])

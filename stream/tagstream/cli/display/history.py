@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import click
 
-from tagstream.cli.display.terminal import counted, moment, print_table, printable
+from tagstream.cli.display.terminal import moment, print_table, printable
 from tagstream.learning.status import Decision, HeldGroup, TaskStatus
+from tagstream.runtime.wording import counted
 
 
 def explained(decision: Decision) -> str:
