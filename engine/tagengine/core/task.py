@@ -161,9 +161,9 @@ class Task(Record, frozen=True):
         except (ValueError, OSError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(f"{path}: {error}") from None
 
-    def changes_from(self, earlier: Task) -> list[str]:
-        """For people. The guard file is left out, since only its examples matter."""
-        changes = []
+    def changes_from(self, earlier: Task) -> dict[str, str]:
+        """By key, for people. The guard file is left out, since only its examples matter."""
+        changes = {}
         for key in self.__struct_fields__:
             old, new = getattr(earlier, key), getattr(self, key)
             if old == new or key == "guard":
@@ -175,11 +175,9 @@ class Task(Record, frozen=True):
                     "altered": [n for n in new if isinstance(new, dict) and n in old and old[n] != new[n]],
                 }
                 listed = [f"{how} {', '.join(names)}" for how, names in differences.items() if names]
-                changes.append(f"{key}: {' and '.join(listed) or 'reordered'}")
+                changes[key] = " and ".join(listed) or "reordered"
             else:
-                changes.append(
-                    f"{key}: {json.dumps(new)}, was {json.dumps(old) if old is not None else 'unset'}"
-                )
+                changes[key] = f"{json.dumps(new)}, was {json.dumps(old) if old is not None else 'unset'}"
         return changes
 
     @property

@@ -3,7 +3,6 @@ from __future__ import annotations
 from typing import IO, Any
 
 import click
-import msgspec
 import orjson
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from tagstream.cli.options.files import files_argument, input_options, split_opt
 from tagstream.cli.options.learning import GroupWithDefault, author_option, learning_options
 from tagstream.cli.options.service import Command, trainer_group_option
 from tagstream.cli.options.times import since_option, until_option
-from tagstream.learning.corrections import Correction, Withdrawal
+from tagstream.learning.corrections import Correction, Withdrawal, exported
 from tagstream.learning.feedback import read_corrections
 from tagstream.learning.state import LearningState
 from tagstream.learning.store import now
@@ -185,7 +184,7 @@ def withdraw(learning: LearningState, everything: bool, **filters: Any) -> None:
 def export(learning: LearningState, out: IO[bytes], **filters: Any) -> None:
     """Write the corrections that count as JSON Lines, which `train` and `feedback send` read."""
     found = _selected(learning, **filters)
-    out.write(msgspec.json.Encoder().encode_lines([each.message() for each in found]))
+    out.write(exported(found))
     say(f"Exported {counted(len(found), 'correction')}.")
     if held := sum(bool(_group(learning, each)) for each in found):
         say(f"Held for a person: {held:,} of them. Approve or reject those before you train on the file.")

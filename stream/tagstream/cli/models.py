@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,6 +23,7 @@ from tagstream.cli.options.learning import (
 from tagstream.cli.options.service import Seconds
 from tagstream.cli.options.stores import StoreLocation, models_option, store_options
 from tagstream.cli.options.training import out_option
+from tagstream.learning.groups import groups
 from tagstream.learning.releases import Release, Releases
 from tagstream.learning.state import LearningState
 from tagstream.learning.status import decision, statuses
@@ -48,7 +48,10 @@ name_argument = click.argument("name", required=False)
 
 @click.group("models", cls=GroupWithDefault)
 def command() -> None:
-    """List, publish, upgrade, export, approve, roll back, pin and retrain models. `models` alone lists."""
+    """List, publish, upgrade, export, approve, reject, roll back, pin and retrain models.
+
+    `models` alone lists.
+    """
 
 
 @command.command("list")
@@ -58,7 +61,7 @@ def command() -> None:
 def list_(learning: LearningState, task: str | None, as_json: bool) -> None:
     """Show the live model of TASK or of every task, and each decision with its scores and reason."""
     learning.registry.check_task(task)
-    found = [each for each in statuses(learning).values() if task in (None, each.task)]
+    found = list(statuses(learning, task).values())
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(found)))
         return
@@ -103,10 +106,10 @@ def publish(
         if model:
             publisher.publish_model(type(model)(task, model.decision_list, model.arrays), author, examples)
             _announce(learning, name)
-        elif not (release := publisher.publish_task(task, author, examples)):
+        elif not (published := publisher.publish_task(task, author, examples)):
             say(f"Nothing changes in the task {name}.")
-        elif release.action == "define":
-            _explain_change(learning, release)
+        elif published.release.action == "define":
+            _explain_change(learning, *published)
         else:
             _announce(learning, name)
 
@@ -127,10 +130,10 @@ def upgrade(learning: LearningState, task: str, author: str) -> None:
     _announce(learning, task)
 
 
-def _explain_change(learning: LearningState, release: Release) -> None:
+def _explain_change(learning: LearningState, release: Release, changed: Sequence[str]) -> None:
     state = learning.registry.state(release.task)
     say(f"{release.task}: {release.reason} The trainer applies it{' once it is unpinned' * state.pinned}.")
-    idle = [key for key in _FIXED_BY_BASE if re.search(rf"(?:Changed|;) {key}: ", release.reason)]
+    idle = [key for key in _FIXED_BY_BASE if key in changed]
     if idle and learning.registry.model(state.base).method != "rules":
         say(f"Its base, a learned model, keeps its own {', '.join(idle)}. To change them, publish a model.")
 
@@ -241,9 +244,11 @@ def retrain(learning: LearningState, task: str, wait: bool, timeout: float, auth
             raise InputError(last.reason)
         if not last.model:  # something may have gone live on the way, such as an approved group
             last = next((each for each in reversed(steps) if each.model), last)
-        status = statuses(learning)[task]  # the timer may have set groups aside before the request
-        reasons = {each.group: each.reason for each in status.history if each.action == "hold"}
-        held = [f"{each.name}: {reasons.get(each.name, each.summary)}" for each in status.held if last.model]
+        # The timer may have set groups aside before the request.
+        releases = learning.registry.releases.history
+        reasons = {each.group: each.reason for each in releases if (each.task, each.action) == (task, "hold")}
+        waiting = groups(learning.corrections.catch_up(), task) if last.model else {}
+        held = [f"{name}: {reasons.get(name, group)}" for name, group in waiting.items()]
         subject = " ".join(filter(None, [last.action, last.model or last.group]))
         click.echo(printable(" ".join([f"{subject}: {history.explained(last)}", *held])))
 

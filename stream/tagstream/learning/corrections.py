@@ -39,6 +39,8 @@ class Audit(msgspec.Struct, frozen=True):
     hits: int
     wanted: int
     given: int
+    uploaded: bool = False
+    """If so, a person chose the document, and it is no part of the audited accuracy."""
 
 
 class Correction(Stored, frozen=True, dict=True, tag="correction"):
@@ -299,6 +301,12 @@ class Corrections(Fold[Entry]):
                 if withdrawn < math.inf and self.is_forgotten(each)
             }
         self.append(forgotten)
+
+
+def exported(corrections: Iterable[Correction]) -> bytes:
+    """As JSON Lines, oldest first, which `train` and `feedback send` read."""
+    in_order = sorted(corrections, key=lambda each: each.time)
+    return msgspec.json.Encoder().encode_lines([each.message() for each in in_order])
 
 
 def newest(revisions: Iterable[Revision]) -> list[Revision]:

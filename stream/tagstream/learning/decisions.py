@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from tagengine import InputError
 from tagstream.learning.corrections import Revision
 from tagstream.learning.groups import Group, groups
@@ -11,40 +14,54 @@ from tagstream.learning.screen import group_name
 
 
 class Decisions:
-    def __init__(self, registry: Registry) -> None:
+    def __init__(self, registry: Registry, key: str | None = None) -> None:
         self.registry, self.corrections = registry, registry.corrections
+        self._record, self._report = (
+            partial(registry.record, key=key),
+            partial(registry.releases.report, key=key),
+        )
+
+    def once(self, key: str | None, task: str, decide: Callable[[Decisions], Release]) -> Release:
+        """A decision that was made with this key is returned and not made again, even by another process."""
+        releases = self.registry.releases
+        try:
+            return releases.catch_up().asked_with(task, key) or decide(Decisions(self.registry, key))
+        except InputError:
+            if made := releases.catch_up().asked_with(task, key):  # the two requests ran side by side
+                return made
+            raise
 
     def request(self, task: str, by: str) -> Release:
         if (state := self.registry.state(task)).pinned:
             raise InputError(f"The model of {task} is pinned. Unpin it first.")
-        return self.registry.record(task, state, "request", by)
+        return self._record(task, state, "request", by)
 
     def approve(self, task: str, by: str, name: str | None = None) -> Release:
         """A waiting model is live on return. A group is, once a trainer has had a round."""
-        waiting = self._waiting(task, state := self.registry.state(task), name)
+        waiting = self.waiting(task, state := self.registry.state(task), name)
         if isinstance(waiting, Group):
             self.corrections.rule("approved", waiting.name, waiting.members)
-            return self.registry.releases.report(task, "approve", by, f"Approved {waiting}.", waiting.name)
+            return self._report(task, "approve", by, f"Approved {waiting}.", waiting.name)
         learned = self._learned(task, waiting)
         if self.registry.is_tainted(task, waiting) or not all(map(self._counts, learned.values())):
             raise InputError(
                 f"{waiting.model.name} learned a correction that no longer counts. Retrain first."
             )
-        return self.registry.record(task, state, "approve", by, lineage=waiting)
+        return self._record(task, state, "approve", by, lineage=waiting)
 
     def reject(self, task: str, by: str, name: str | None = None) -> Release:
         """Withdraws a group, or discards a waiting model and withdraws the corrections that it added."""
-        waiting = self._waiting(task, state := self.registry.state(task), name)
+        waiting = self.waiting(task, state := self.registry.state(task), name)
         if isinstance(waiting, Group):
             self.corrections.rule("rejected", waiting.name, waiting.members)
-            return self.registry.releases.report(task, "reject", by, f"Withdrew {waiting}.", waiting.name)
-        added = Group.of(waiting.model.name, self._added(task, state.live, waiting), self.corrections)
+            return self._report(task, "reject", by, f"Withdrew {waiting}.", waiting.name)
+        added = Group.of(waiting.model.name, self.added(task, state.live, waiting), self.corrections)
         reason = f"Discarded {added.name}{f', and withdrew {added}' if added.members else ''}."
-        release = self.registry.record(task, state, "reject", by, reason)
+        release = self._record(task, state, "reject", by, reason)
         self.corrections.rule("rejected", added.name, added.members)
         return release
 
-    def _waiting(self, task: str, state: State, name: str | None) -> Group | Lineage:
+    def waiting(self, task: str, state: State, name: str | None) -> Group | Lineage:
         check_not_stopped(task, state)
         waiting: dict[str, Group | Lineage] = dict(groups(self.corrections.catch_up(), task))
         waiting |= {state.waiting.model.name: state.waiting} if state.waiting else {}
@@ -62,7 +79,7 @@ class Decisions:
         """To name another model is to approve what it learned."""
         state = self.registry.state(task)
         lineage = self.registry.find(task, version or state.live.model.name)
-        release = self.registry.record(task, state, "pin", by, reason, lineage)
+        release = self._record(task, state, "pin", by, reason, lineage)
         if lineage != state.live:
             for name, group in groups(self.corrections, task).items():
                 own = [each for each in group.members if each.history.counts(lineage.horizon, lineage.seen)]
@@ -73,7 +90,7 @@ class Decisions:
         """To a version, or to the one before. It pins, and sets aside the corrections added since."""
         state = self.registry.state(task)
         target = self.registry.find(task, version or self._previous(task, state))
-        added = Group.of(group_name(state.head), self._added(task, target, state.live), self.corrections)
+        added = Group.of(group_name(state.head), self.added(task, target, state.live), self.corrections)
         reason = f"{ROLLED_BACK} {state.live.model.name}."
         reason += f" Set aside {added} as {added.name}." if added.members else ""
         release = self.pin(task, by, target.model.name, reason)
@@ -98,14 +115,14 @@ class Decisions:
             each for each in self.registry.releases.history if (each.task, each.action) == (task, "pin")
         )
         if pin.format == 1 and pin.reason.startswith(ROLLED_BACK) and state.served:  # which set nothing aside
-            self.corrections.rule("held", group_name(pin.id), self._added(task, state.live, state.served[-1]))
-        return self.registry.record(task, state, "unpin", by)
+            self.corrections.rule("held", group_name(pin.id), self.added(task, state.live, state.served[-1]))
+        return self._record(task, state, "unpin", by)
 
     def _learned(self, task: str, lineage: Lineage) -> dict[str, Revision]:
         eligible = self.corrections.catch_up().eligible(task, lineage.horizon, lineage.seen)
         return {each.correction.revision: each for each in eligible}
 
-    def _added(self, task: str, earlier: Lineage, later: Lineage) -> list[Revision]:
+    def added(self, task: str, earlier: Lineage, later: Lineage) -> list[Revision]:
         before = self._learned(task, earlier)
         added = (each for revision, each in self._learned(task, later).items() if revision not in before)
         return list(filter(self._counts, added))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,6 +16,12 @@ from tagengine.pipeline.stages import stage_tasks
 from tagstream.learning.definition import Definition
 from tagstream.learning.registry import Registry, better_base
 from tagstream.learning.releases import Lineage, Release, State
+
+
+class Published(NamedTuple):
+    release: Release
+    changed: tuple[str, ...] = ()
+    """The task's keys that differ from before."""
 
 
 class Publisher:
@@ -78,7 +84,7 @@ class Publisher:
                 f"{task.name} cannot be published: {error}. Publish inner stages first."
             ) from None
 
-    def publish_task(self, task: Task, by: str, guard: Iterable[Example] | None = None) -> Release | None:
+    def publish_task(self, task: Task, by: str, guard: Iterable[Example] | None = None) -> Published | None:
         """A learned base stays, and gains the task's labels. Otherwise the task's rules are the base.
 
         None if nothing changes.
@@ -95,18 +101,19 @@ class Publisher:
         definition = self._following(earlier, definition)
         if not state:
             lineage = self.registry.based_on(rules, self.registry.put(definition))
-            return self.registry.record(task.name, None, "publish", by, "A new task.", lineage)
+            return Published(self.registry.record(task.name, None, "publish", by, "A new task.", lineage))
         changes = task.changes_from(self._current(task.name, state) or task)
         if earlier and definition.guard != earlier.guard:
-            changes.append(f"guard: {len(definition.guard):,} examples, was {len(earlier.guard):,}")
+            changes["guard"] = f"{len(definition.guard):,} examples, was {len(earlier.guard):,}"
         if not changes and self.registry.is_intact(state.definition):
             return None
         file, is_learned = self.registry.put(definition), self.registry.model(state.base).method != "rules"
         lineage = Lineage(state.base, state.base, file) if is_learned else self.registry.based_on(rules, file)
-        reason = (
-            f"Changed {'; '.join(changes)}." if changes else "Published again, since its file was damaged."
+        listed = "; ".join(f"{key}: {change}" for key, change in changes.items())
+        reason = f"Changed {listed}." if changes else "Published again, since its file was damaged."
+        return Published(
+            self.registry.record(task.name, state, "define", by, reason, lineage), tuple(changes)
         )
-        return self.registry.record(task.name, state, "define", by, reason, lineage)
 
     def _following(self, earlier: Definition | None, definition: Definition) -> Definition:
         if not earlier:

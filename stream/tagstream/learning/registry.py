@@ -136,6 +136,7 @@ class Registry:
         by: str,
         reason: str = "",
         lineage: Lineage | None = None,
+        key: str | None = None,
     ) -> Release:
         if state and action != "publish":
             check_not_stopped(task, state)
@@ -146,10 +147,11 @@ class Registry:
             by=by,
             reason=reason,
             lineage=lineage,
+            key=key,
         )
         if not self.releases.propose(release):
             if state and action in ("publish", "request"):  # these do not depend on what came before
-                return self.record(task, self.state(task), action, by, reason, lineage)
+                return self.record(task, self.state(task), action, by, reason, lineage, key)
             raise InputError(
                 f"Something else was decided for {task} at the same moment. Look, and try again."
             )

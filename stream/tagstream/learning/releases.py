@@ -15,6 +15,7 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
+from tagengine import InputError
 from tagstream.learning.gate import Comparison
 from tagstream.learning.model_store import File
 from tagstream.learning.store import Fold, Store, Stored, digest, now
@@ -69,6 +70,8 @@ class Release(Stored, frozen=True, kw_only=True):
     """A digest of what the trainer decided on, so that it does not decide on the same again."""
     comparisons: tuple[Comparison, ...] = ()
     seconds: float = 0
+    key: str | None = None
+    """Chosen by whoever asked, so that asking again decides nothing more."""
     id: str = msgspec.field(default_factory=lambda: uuid.uuid4().hex)
     time: int = msgspec.field(default_factory=now)
 
@@ -196,14 +199,24 @@ class Releases(Fold[Release | Stored]):
 
     def propose(self, release: Release) -> bool:
         """Whether the record counted."""
+        if self.asked_with(release.task, release.key):
+            raise InputError("That was decided already.")
         self.append({release.id: release})
         return any(counted.id == release.id for counted in reversed(self.history))
 
-    def report(self, task: str, action: Action, by: str, reason: str, group: str) -> Release:
+    def asked_with(self, task: str, key: str | None) -> Release | None:
+        found = (each for each in reversed(self.history) if (each.task, each.key) == (task, key))
+        return next(found, None) if key else None
+
+    def report(
+        self, task: str, action: Action, by: str, reason: str, group: str, key: str | None = None
+    ) -> Release:
         """Records what has been done to a group, whatever else is decided meanwhile."""
         while True:
             head = self.catch_up().states[task].head
-            release = Release(task=task, parent=head, action=action, by=by, reason=reason, group=group)
+            release = Release(
+                task=task, parent=head, action=action, by=by, reason=reason, group=group, key=key
+            )
             if self.propose(release):
                 return release
 

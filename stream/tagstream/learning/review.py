@@ -48,6 +48,8 @@ class Item(Stored, frozen=True, dict=True, tag="item"):
     time: int
     part_of: str | None = msgspec.field(default=None, name="manuscript")
     layout: Layout = ()
+    uploaded: bool = False
+    """Whether a person put it here to be labelled. Its spans then follow the live model."""
 
     @classmethod
     def of(cls, stage: Result, whole: Result, audit: bool) -> Item:

@@ -72,19 +72,20 @@ class LearningState:
 
     def _audited(self, correction: Correction) -> Correction:
         item = self.queue.items.get(key_of(correction.task, correction.id))
-        if not (item and item.audit and item.text == correction.text):
+        if not (item and (item.audit or item.uploaded) and item.text == correction.text):
             return correction
         if self.corrections.is_corrected(item.task, item.ids[-1]):
             return correction  # the model may have learned this very document
         result = score([correction.example()], [item.spans]).overall
-        return replace(correction, audit=Audit(item.model, result.hits, result.wanted, result.given))
+        audit = Audit(item.model, result.hits, result.wanted, result.given, item.uploaded)
+        return replace(correction, audit=audit)
 
     def audits(self) -> dict[tuple[str, str], tuple[int, Score]]:
         """For each task and model version: how many random documents were reviewed, and its score on them."""
         found: defaultdict[tuple[str, str], list[Audit]] = defaultdict(list)
         with self.corrections.lock:
             for correction, history in self.corrections.catch_up().standing():
-                if correction.audit and not history.group("held"):
+                if correction.audit and not (correction.audit.uploaded or history.group("held")):
                     found[correction.task, correction.audit.model].append(correction.audit)
         return {
             key: (

@@ -119,17 +119,17 @@ def _held(group: Group) -> HeldGroup:
     )
 
 
-def statuses(learning: LearningState) -> dict[str, TaskStatus]:
-    """Looking publishes nothing, so a task may have a live model and no history."""
+def statuses(learning: LearningState, task: str | None = None) -> dict[str, TaskStatus]:
+    """Of one task or of all. Looking publishes nothing, so a task may have a live model and no history."""
     registry, found = learning.registry, {}
     with registry.releases.lock:
         tasks, states, history = registry.tasks(), registry.releases.states, list(registry.releases.history)
-    audits, counts = learning.audits(), Counter(each.task for each in learning.corrections.live())
-    for name, task in tasks.items():
+    audits, counts = learning.audits(), Counter(each.task for each in learning.corrections.live(task))
+    for name in tasks if task is None else [task]:
         state = states.get(name)
         found[name] = status = TaskStatus(
             task=name,
-            labels=task.labels,
+            labels=tasks[name].labels,
             live=state.live.model.name if state else registry.starting[name].version,
             base=state.base.name if state else registry.starting[name].version,
             corrections=counts[name],

@@ -6,8 +6,9 @@ import logging
 import operator
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import product, takewhile
 
 from tagengine import Error, InputError
 from tagstream.learning.releases import Release
@@ -17,6 +18,8 @@ from tagstream.monitoring import metrics
 from tagstream.runtime.settings import STORE_FAILURES
 
 POLL_SECONDS = 0.5
+WORTHWHILE_GROWTH = 0.2
+"""Someone who labels uploads gets a new model, ahead of the timer, whenever its corrections grow so much."""
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +40,7 @@ class Trainer:
         )
         self.runner, self.await_feedback = runner, await_feedback
         self._stopping, self._purged = threading.Event(), 0
+        self._labelled, self._counted = Counter[str](), -1
 
     def run(self, every: float, stopping: threading.Event) -> None:
         """A round at each tick of the timer, and one for a task as soon as it is asked for or changed."""
@@ -55,12 +59,31 @@ class Trainer:
                 if time.monotonic() >= due:
                     due = time.monotonic() + every
                     self.round()
-                elif urgent:
-                    self.round(list(urgent))
+                elif tasks := list(dict.fromkeys([*urgent, *self._outgrown()])):
+                    self.round(tasks)
             except Exception as error:
                 if not stopping.is_set():  # stopping abandons the job in hand
                     cause = {"cause": str(error)} if isinstance(error, STORE_FAILURES) else {}
                     log.exception("A round of retraining failed", extra=cause)
+
+    def _outgrown(self) -> list[str]:
+        """The tasks with enough newly labelled uploads that their suggestions would gain."""
+        with self.corrections.lock:
+            latest = reversed(self.corrections.kept.values())
+            new = takewhile(lambda each: each.history.arrived > self._counted, latest)
+            for correction, history in list(new):
+                self._counted = max(self._counted, history.arrived)
+                state = self.releases.states.get(correction.task)
+                if state and correction.audit and correction.audit.uploaded:
+                    self._labelled[correction.task] += history.arrived > state.live.horizon
+        outgrown = [
+            task
+            for task, state in self.releases.states.items()
+            if self._labelled[task] > WORTHWHILE_GROWTH * state.live.corrections and not state.waiting
+        ]
+        for task in outgrown:
+            del self._labelled[task]
+        return outgrown
 
     def _purge(self) -> None:
         """Whoever erased a text may have found a reader in the way, and left."""

@@ -80,7 +80,8 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
             finally:
                 work.holds(0)
 
-        return web.route(endpoint.method, endpoint.path, handle)
+        # By default a name in the path could hold no brace.
+        return web.route(endpoint.method, endpoint.path.replace("}", ":[^/]+}"), handle)
 
     async def close_pools(_: web.Application) -> None:
         for pool in pools.values():

@@ -32,6 +32,11 @@ class Call:
         value: Shape = bodies.decode(self.body or b"{}", shape)
         return value
 
+    @property
+    def named_task(self) -> str:
+        """The one in the path."""
+        return self.known(self.request.match_info["task"])
+
     def known(self, task: str) -> str:
         if task not in (tasks := self.service.learning.registry.tasks()):
             raise HttpError(404, "unknown_task", f"The tasks are: {', '.join(tasks)}.")

@@ -5,12 +5,17 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Callable
+from typing import Annotated
 
 import msgspec
+from aiohttp import web
 
+from tagstream.learning.accuracy import Curves, curves
 from tagstream.learning.decisions import Decisions
+from tagstream.learning.previews import Preview, preview
 from tagstream.learning.releases import Release
 from tagstream.learning.status import Decision, TaskStatus, decision, statuses
+from tagstream.learning.store import digest
 from tagstream.web.endpoint import Call, Endpoint
 
 MAX_HISTORY = 200
@@ -27,19 +32,19 @@ class TaskModels(TaskStatus, kw_only=True):
     decision_list: str | None
 
 
-class Version(msgspec.Struct, forbid_unknown_fields=True):
+class Asked(msgspec.Struct, forbid_unknown_fields=True):
+    key: Annotated[str, msgspec.Meta(min_length=1, max_length=100)] | None = None
+    """Any unique string. A request that repeats it decides nothing, and gets the first one's reply."""
+
+
+class Version(Asked):
     version: str | None = None
 
 
-class Waiting(msgspec.Struct, forbid_unknown_fields=True):
+class Waiting(Version):
     """A group's name or a waiting model's version, under either key. Needed only if several wait."""
 
     name: str | None = None
-    version: str | None = None
-
-
-class Nothing(msgspec.Struct, forbid_unknown_fields=True):
-    pass
 
 
 def models(call: Call) -> dict[str, TaskModels]:
@@ -61,16 +66,31 @@ def models(call: Call) -> dict[str, TaskModels]:
     return {name: served(status) for name, status in found.items()}
 
 
+def accuracy(call: Call) -> Curves:
+    """F1 over time, on documents that were scored before they were learned."""
+    return curves(call.service.learning.corrections, call.named_task)
+
+
+def changes(call: Call) -> Preview:
+    """Documents before and after approving a held group or a waiting model."""
+    return preview(call.service.learning, call.named_task, call.request.query.get("name"))
+
+
+def export_model(call: Call) -> web.Response:
+    """The live model's file, or that of a kept version."""
+    content = call.service.learning.registry.export(call.named_task, call.request.query.get("version"))
+    return web.Response(body=content, content_type="application/octet-stream")
+
+
 def retrain(call: Call) -> Decision:
     """Ask for retraining now. The trainer's decision follows in the history."""
-    call.read(Nothing)
-    return _act(call, Decisions.request)
+    return _act(call, call.read(Asked), Decisions.request)
 
 
 def approve(call: Call) -> Decision:
     """Make a waiting model live, or a group of corrections that was set aside. A group is learned first."""
     asked, releases = call.read(Waiting), call.service.learning.registry.releases
-    approval = _act(call, Decisions.approve, asked.name or asked.version)
+    approval = _act(call, asked, Decisions.approve, asked.name or asked.version)
     task, deadline = call.request.match_info["task"], time.monotonic() + LEARNING_SECONDS
     while (state := releases.catch_up().states[task]).approving:
         if state.failure or time.monotonic() > deadline or call.service.stopping.wait(0.1):
@@ -85,37 +105,44 @@ def approve(call: Call) -> Decision:
 def reject(call: Call) -> Decision:
     """Withdraw a group that was set aside, or discard the waiting model with the corrections it added."""
     asked = call.read(Waiting)
-    return _act(call, Decisions.reject, asked.name or asked.version)
+    return _act(call, asked, Decisions.reject, asked.name or asked.version)
 
 
 def rollback(call: Call) -> Decision:
     """Go back to the model before, or to a version, and pin it. The corrections added since are set aside."""
-    return _act(call, Decisions.roll_back, call.read(Version).version)
+    asked = call.read(Version)
+    return _act(call, asked, Decisions.roll_back, asked.version)
 
 
 def pin(call: Call) -> Decision:
     """Keep the live model, or a version, whatever corrections come."""
-    return _act(call, Decisions.pin, call.read(Version).version)
+    asked = call.read(Version)
+    return _act(call, asked, Decisions.pin, asked.version)
 
 
 def unpin(call: Call) -> Decision:
     """Let retraining resume."""
-    call.read(Nothing)
-    return _act(call, Decisions.unpin)
+    return _act(call, call.read(Asked), Decisions.unpin)
 
 
-def _act(call: Call, command: Callable[..., Release], *arguments: str | None) -> Decision:
-    task = call.known(call.request.match_info["task"])
-    release = command(call.service.learning.decisions, task, call.caller.name, *arguments)
+def _act(call: Call, asked: Asked, command: Callable[..., Release], *arguments: str | None) -> Decision:
+    task, by = call.named_task, call.caller.name
+    key = asked.key and digest(by, command.__name__, asked.key)
+    release = call.service.learning.decisions.once(
+        key, task, lambda each: command(each, task, by, *arguments)
+    )
     log.info("Decided", extra={"task": task, "action": release.action, "by": release.by})
     call.service.refresh()
     return decision(release)
 
 
-_COMMANDS = {retrain: None, approve: Waiting, reject: Waiting, rollback: Version, pin: Version, unpin: None}
+_COMMANDS = {retrain: Asked, approve: Waiting, reject: Waiting, rollback: Version, pin: Version, unpin: Asked}
 
 ENDPOINTS = (
     Endpoint("GET", "/v1/models", models, gives=dict[str, TaskModels]),
+    Endpoint("GET", "/v1/models/{task}/accuracy", accuracy, gives=Curves),
+    Endpoint("GET", "/v1/models/{task}/changes", changes, gives=Preview, pool="heavy", query=("name",)),
+    Endpoint("GET", "/v1/models/{task}/export", export_model, role="admin", query=("version",)),
     *(
         Endpoint("POST", f"/v1/models/{{task}}/{command.__name__}", command, takes, Decision, role="admin")
         for command, takes in _COMMANDS.items()

@@ -8,7 +8,9 @@ import msgspec
 
 from tagengine import Span
 from tagengine.core.layout import Layout
+from tagstream.learning import uploads
 from tagstream.learning.review import Queue, key_of
+from tagstream.tagging.batch import pipeline_of
 from tagstream.web.endpoint import Call, Endpoint
 from tagstream.web.errors import HttpError
 
@@ -69,6 +71,8 @@ def claim(call: Call) -> Claimed:
     besides = [key_of(each.task, each.id) for each in asked.besides]
     task = call.known(asked.task) if asked.task else None
     item = _queue(call).claim(_reviewer(call, asked.seat), task, besides)
+    if item and item.uploaded and item.task in (models := call.service.live.models):
+        item = uploads.suggested(call.service.learning, item, pipeline_of(item.task, models))
     return Claimed(
         ReviewItem(*(getattr(item, key) for key in ReviewItem.__struct_fields__)) if item else None
     )

@@ -39,7 +39,8 @@ def test_every_route_needs_its_role(guarded):
         )
         for stranger in (guarded, Client(guarded.address, SECRET + "x")):
             assert stranger.send(path, body).status == (200 if path in ("/healthz", "/readyz") else 401)
-        changes_models = path.startswith(("/v1/models/", "/v1/forget"))
+        is_admins = ("/v1/models/", "/v1/tasks", "/v1/forget") if body is not None else ("/v1/tasks/",)
+        changes_models = path.startswith(is_admins) or path.endswith("/export")
         assert (guarded.named("one").send(path, body).status == 403) == changes_models
         assert guarded.named("root").send(path, body).status not in (401, 403, 500)
 
