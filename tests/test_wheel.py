@@ -30,6 +30,7 @@ def test_the_wheel_tells_the_whole_demo_outside_the_checkout(tmp_path):
         b"<salary>",
         b"naive-bayes  <citation>",
         b"bayes-net    <affiliation>",
+        b"4 authors, 3 affiliations and 6 references",
         b"http://127.0.0.1:",
     ):
         assert expected in output

@@ -11,6 +11,7 @@ import click
 
 from tagengine.core.bundled import samples
 from tagstream.cli.options.stores import load_models
+from tagstream.demo import paper
 from tagstream.demo.story import Story
 from tagstream.embedded.store import SqliteStore
 from tagstream.runtime.settings import STARTING_MODELS
@@ -23,16 +24,17 @@ from tagstream.web.server import Settings, serving
     "--port", type=click.IntRange(0, 65535), default=0, help="The console's port; 0 takes a free one."
 )
 def command(once: bool, port: int) -> None:
-    """Start the service, stream the samples, and watch a model learn. Nothing is kept afterwards."""
+    """Start the service, tag samples and a paper, and watch a model learn. Nothing is kept afterwards."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     click.echo("Starting the embedded service. The first run also compiles the tagger.", err=True)
     with ExitStack() as stack:
-        store = stack.enter_context(
-            closing(SqliteStore(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
-        )
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        store = stack.enter_context(closing(SqliteStore(folder)))
+        (file := folder / "paper.pdf").write_bytes(paper.pdf())
         settings = Settings(port=port, retrain_every=5)
         story = Story(stack.enter_context(serving(store, load_models(STARTING_MODELS), settings)))
         story.stream()
+        story.read(file.read_bytes())
         story.teach()
         story.screen.heading(f"The console is at {story.address}")
         if once:
@@ -41,6 +43,7 @@ def command(once: bool, port: int) -> None:
         story.screen.say(
             "Samples keep streaming. Correct a few under Review, and watch Models. Ctrl-C stops."
         )
+        story.screen.say(f"To see the manuscript's pages, drop {file} on Files.")
         with suppress(KeyboardInterrupt):
             while True:
                 name = random.choice(STARTING_MODELS)

@@ -1,4 +1,4 @@
-"""Streams the samples, compares the methods, and teaches the citation model a style it has never seen."""
+"""Streams the samples, compares the methods, reads a paper, and teaches the citation model a new style."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ import tagengine
 from tagengine import Example, InputError, OutageError, Span
 from tagengine.core import bundled
 from tagengine.core.bundled import samples
+from tagengine.core.documents import shifted
 from tagengine.evaluation.scores import score
 from tagstream.demo.screen import Screen
 from tagstream.runtime.settings import STARTING_MODELS
@@ -56,6 +57,24 @@ class Story:
                 if bundled.model_path(name, method).exists():
                     rows.append((method, texts[0], tagengine.load(f"{name}:{method}").tag(texts[:1])[0]))
             self.screen.show(bundled.find(name), rows[::-1])
+
+    def read(self, pdf: bytes) -> None:
+        tagged = self.call("/v1/tag?task=manuscript", {"content": pdf})
+        values, items = tagged["values"], {each["id"]: each for each in tagged["items"]}
+        cited = [each for each in items.values() if each["task"] == "citations"]
+        self.screen.heading(
+            f"Read a manuscript from a PDF: {len(values['authors'])} authors, "
+            f"{len(values['affiliations'])} affiliations and {len(cited)} references"
+        )
+        self.screen.say(values["title"])
+        for author in values["authors"]:
+            places = (items[id]["values"]["affiliations"][0] for id in author.get("affiliations", ()))
+            names = "; ".join(name for each in places for name in each.get("institution", ()))
+            self.screen.say(f"{author['given']} {author['family']}: {names}")
+        start, end = cited[0]["start"], cited[0]["end"]
+        spans = shifted((Span(**each) for each in tagged["spans"] if start <= each["start"] < end), -start)
+        text = tagged["text"][start:end].replace("\n", " ")
+        self.screen.show(bundled.find("citations"), [("reference 1", text, spans)])
 
     def teach(self) -> None:
         texts = samples("citations")
