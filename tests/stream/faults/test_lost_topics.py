@@ -22,13 +22,6 @@ def send(site, role, message, numbers):
             producer.send(site.prefix + role, json.dumps(message(number)).encode(), partition=0)
 
 
-def replace(site, *roles):
-    names = [site.prefix + role for role in roles]
-    site.admin.delete_topics(names)
-    until(lambda: not set(names) & set(site.admin.list_topics()))
-    site.run("topics", "--partitions=1")
-
-
 def expire(site, role, before):
     """As retention does, this moves the partition's first offset."""
     site.admin.delete_records({TopicPartition(site.prefix + role, 0): before})
@@ -48,7 +41,7 @@ def test_no_document_is_skipped_when_the_topic_is_replaced(site, now):
     worker.until(lambda: site.committed() == 60)
     (commits,) = site.admin.list_group_offsets(site.prefix + "workers").values()
     worker.process.send_signal(signal.SIGSTOP)
-    replace(site, "documents")
+    site.replace("documents")
     send(site, "documents", document, range(60, 60 + now))
     worker.process.send_signal(signal.SIGCONT)
     assert_exits_for(worker, site.prefix + "documents")
@@ -71,7 +64,7 @@ def test_each_process_exits_when_a_topic_of_the_loop_is_replaced(site):
     services = [site.worker(MODEL), site.trainer(MODEL), site.console(MODEL)]
     for service in services:
         service.wait_until_ready()
-    replace(site, "releases")
+    site.replace("releases")
     for service in services:
         assert_exits_for(service, site.prefix + "releases")
 
@@ -85,7 +78,7 @@ def test_every_topic_is_told_from_its_replacement(site):
     for role in TOPICS:
         with topic_ids(cluster, map(cluster.topic, TOPICS)) as ids:
             ids.check()
-            replace(site, role)
+            site.replace(role)
             with pytest.raises(SetupError, match=f"{role} was deleted and created again"):
                 ids.check()
     with pytest.raises(SetupError, match="tagged was deleted and created again"):

@@ -155,6 +155,13 @@ class Site:
         topic = {"num_partitions": 1, "configs": {"max.message.bytes": str(max_message_bytes)}}
         self.admin.create_topics({self.prefix + role: topic}, wait_for_metadata=True)
 
+    def replace(self, *roles):
+        """Deletes the topics and creates them again."""
+        names = [self.prefix + role for role in roles]
+        self.admin.delete_topics(names)
+        until(lambda: not set(names) & set(self.admin.list_topics()))
+        self.run("topics", "--partitions=1")
+
     def committed(self, group="workers"):
         """The sum of the group's committed offsets."""
         # A new client each time, since one looks for the coordinator only once.

@@ -149,6 +149,17 @@ def test_dates_stopping_resuming_and_erasure(site, learning, monkeypatch):
     assert [each["id"] for each in site.read("tagged")] == ["2", "5", "6", "7", "9", "11"]
 
 
+def test_it_does_not_resume_on_a_topic_that_was_replaced(site, learning, monkeypatch):
+    documents = [{"text": text} for text in TEXTS]
+    send(site, "documents", documents)
+    with monkeypatch.context() as patch:
+        patch.setattr(_Report, "progress", lambda *_: signal.raise_signal(signal.SIGINT))
+        assert site.attempt(*ALL, "--rate=5").exit_code == 1
+    site.replace("documents")
+    send(site, "documents", documents * 2)
+    assert "is not the one" in site.attempt(*ALL).stderr
+
+
 def test_rejected_records_are_tried_again_from_their_sources(site, learning, tmp_path, ports, certificates):
     (file := tmp_path / "a.pdf").write_bytes(papers.pdf(["A talk", TEXTS[1].replace("\n", " ")]))
     by_uri = [{"id": id, "uri": file.as_uri()} for id in ("old", "file", "erased")]

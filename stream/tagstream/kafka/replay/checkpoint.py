@@ -15,6 +15,8 @@ from tagstream.kafka.replay.reading import Stretch
 class Checkpoint(msgspec.Struct):
     job: str
     """A digest of the options that decide what is written."""
+    topic_id: str | None
+    """A topic that is created again has other records at the same offsets."""
     total: int
     left: list[Stretch]
     counts: dict[str, int] = {}

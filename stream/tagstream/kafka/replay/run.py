@@ -17,7 +17,7 @@ from aiokafka.errors import KafkaError
 
 from tagengine.core.errors import InputError, OutageError
 from tagengine.formats.messages import Source
-from tagstream.kafka import rights, topics
+from tagstream.kafka import identity, rights, topics
 from tagstream.kafka.connection import client_options
 from tagstream.kafka.driver import BATCH_RECORDS, UNREAD, WAIT_MS, read_safely
 from tagstream.kafka.replay.changes import Results
@@ -142,9 +142,10 @@ class Replay:
         paths = {name: value for name, value in vars(tagger.fields).items() if name != "uris"}
         names = self._topic, self._cluster.topic("tagged")
         job = digest(names, self.selection, tagger.default_task, tagger.formats, paths)
+        with identity.topic_ids(self._cluster, [self._topic]) as ids:
+            topic_id = ids.first.get(self._topic)
         if self.path and (saved := Checkpoint.load(self.path, job)):
-            ends = {each.place: each.end for each in whole}
-            if any(each.end > ends.get(each.place, 0) for each in saved.left):
+            if saved.topic_id != topic_id:
                 raise InputError(
                     f"Topic {self._topic} is not the one that {self.path} is of. Delete the file."
                 )
@@ -153,7 +154,7 @@ class Replay:
         if (since := self.selection.since) is not None:
             await self._check_beginning(reader, whole, since)
             whole = await reader.since(self._topic, since)
-        return Checkpoint(job, sum(each.length for each in whole), whole)
+        return Checkpoint(job, topic_id, sum(each.length for each in whole), whole)
 
     async def _check_beginning(self, reader: Reader, whole: list[Stretch], since: int) -> None:
         times = [time for _, time in await reader.first_since(whole, 0)]
