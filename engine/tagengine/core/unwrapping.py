@@ -27,6 +27,11 @@ class Unwrapped:
             self._ends.append(run.end())
         self._shorten = partial(_move, self._ends, self._short_ends, len(self.text))
 
+    @property
+    def anchors(self) -> list[tuple[int, int]]:
+        """Offsets in the text, each with that in the original, from which the two run side by side."""
+        return list(zip(self._short_ends, self._ends, strict=True))
+
     def document(self, original: Document) -> Document:
         return Document(self.text, layout=layout.moved(original.layout, self._shorten))
 

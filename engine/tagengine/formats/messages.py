@@ -72,7 +72,11 @@ class ItemBounds(Struct):
 
 
 class FeedbackMessage(ExampleMessage):
-    """An example with its task. `manuscript` is another name for `part_of`."""
+    """An example with its task. `manuscript` is another name for `part_of`.
+
+    However often one `save_id` comes with the same correction, it is stored once. Over HTTP, `based_on` is
+    the revision that it started from, or null for none: if another stands by now, the reply is a conflict.
+    """
 
     task: str | None = None
     author: Annotated[str, Meta(max_length=200)] | None = None
@@ -81,6 +85,8 @@ class FeedbackMessage(ExampleMessage):
     manuscript: Id = None
     items: list[ItemBounds] | None = None
     linked: list[Link] | None = None
+    save_id: Annotated[str, Meta(min_length=1, max_length=64)] | None = None
+    based_on: str | UnsetType | None = UNSET
 
 
 class ItemMessage(Struct):

@@ -43,8 +43,8 @@ class Pipeline:
         shown = [self.tasks[name] for name in self.task.items or [self.task.name]]
         return tuple(dict.fromkeys(label for task in shown for label in task.labels))
 
-    def results(self, documents: Iterable[str | Document]) -> list[Result]:
-        return steps.run(checked_documents(documents), self.task.name, self.models, self.version)
+    def results(self, documents: Iterable[str | Document], amend: steps.Amend | None = None) -> list[Result]:
+        return steps.run(checked_documents(documents), self.task.name, self.models, self.version, amend)
 
     def tag(self, texts: Iterable[str | Document]) -> list[list[Span]]:
         return [result.spans for result in self.results(texts)]

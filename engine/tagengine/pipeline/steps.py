@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,14 +15,18 @@ from tagengine.core.task import Task
 from tagengine.core.unwrapping import Unwrapped, is_wrapped
 from tagengine.formats import html
 from tagengine.formats.html import boilerplate
-from tagengine.methods.memory import Memory
+from tagengine.methods.memory import Correction, Memory
 from tagengine.methods.model import Model
 from tagengine.pipeline import interruptions
 
 Models = Mapping[str, Model[Any]]
+Amend = Callable[[Task, str], Correction | None]
+"""Gives any correction of a stage's text, to take in place of what its model finds."""
 
 
-def run(documents: Sequence[Document], task: str, models: Models, version: str) -> list[Result]:
+def run(
+    documents: Sequence[Document], task: str, models: Models, version: str, amend: Amend | None = None
+) -> list[Result]:
     """Values are then made once, when the first writer asks: inline XML needs none."""
     model = models[task]
     kind = values.kind_of(model.task)
@@ -43,7 +47,9 @@ def run(documents: Sequence[Document], task: str, models: Models, version: str) 
             result.document, result.spans = seen[at], shifted(result.spans, bounds[at][0])
     if model.task.html:
         _fit_to_pages([each for at, each in enumerate(results) if seen[at] is not documents[at]], model)
-    _descend(results, models)
+    if amend:
+        _amend_wholes(results, amend)
+    _descend(results, models, amend)
     if results and results[0].task.stages:
         results = [_assemble(result, version) for result in results]
     return [_as_given(result) if result.given else result for result in results]
@@ -90,15 +96,37 @@ def _as_given(result: Result) -> Result:
     return replace(result, document=result.given or result.document, given=None)
 
 
-def tag_parts(parts: Sequence[tuple[str, Document]], models: Models) -> list[Result]:
+def tag_parts(
+    parts: Sequence[tuple[str, Document]], models: Models, amend: Amend | None = None
+) -> list[Result]:
     """A result for each task and part of a longer text, from one call to each task's model."""
     by_task = defaultdict[str, list[Document]](list)
     for task, document in parts:
         by_task[task].append(document)
     results = {task: iter(_tag_unwrapped(documents, models[task])) for task, documents in by_task.items()}
     ordered = [next(results[task]) for task, _ in parts]
-    _descend(ordered, models)
+    if amend:
+        _amend_parts(ordered, amend)
+    _descend(ordered, models, amend)
     return ordered
+
+
+def _amend_wholes(results: Iterable[Result], amend: Amend) -> None:
+    """A correction is of the text that the message shows, which for a task with items is in its stage."""
+    for result in results:
+        text = (result.document if result.task.items else result.given or result.document).text
+        if correction := amend(result.task, text):
+            result.spans = correction.completed(result.spans)
+
+
+def _amend_parts(results: Iterable[Result], amend: Amend) -> None:
+    for result in results:
+        seen = Example(result.document.text, result.spans)
+        line = Unwrapped(seen.text) if result.task.split == "lines" else None
+        seen = line.example(seen) if line else seen
+        if correction := amend(result.task, seen.text):
+            spans = correction.completed(seen.spans)
+            result.spans = result.document.corrected = line.restored(spans) if line else spans
 
 
 def _tag_unwrapped(documents: Sequence[Document], model: Model[Any]) -> list[Result]:
@@ -122,7 +150,7 @@ def _tag(documents: Sequence[Document], model: Model[Any]) -> list[Result]:
     ]
 
 
-def _descend(results: Sequence[Result], models: Models) -> None:
+def _descend(results: Sequence[Result], models: Models, amend: Amend | None) -> None:
     """Gives each span that has a stage to that stage's task, for all of the documents at once."""
     owners, parts = list[tuple[list[Item], int]](), list[tuple[str, Document]]()
     for result in results:
@@ -138,9 +166,11 @@ def _descend(results: Sequence[Result], models: Models) -> None:
                     parts.append((stages[first.label], part))
     if parts:
         dividers = {task: values.kind_of(models[task].task).divide for task in dict(parts)}
-        for (inner, start), found in zip(owners, tag_parts(parts, models), strict=True):
-            if divide := dividers[found.task.name]:
-                inner += _divided(Item(start, found), divide(found))
+        for (inner, start), found in zip(owners, tag_parts(parts, models, amend), strict=True):
+            if (divide := dividers[found.task.name]) and found.document.corrected is None:
+                inner += (pieces := list(_divided(Item(start, found), divide(found))))
+                if amend:
+                    _amend_parts((piece.result for piece in pieces), amend)
             else:
                 inner.append(Item(start, found))
 

@@ -59,12 +59,14 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
     layout: tuple[Stretch, ...] = ()
     links: tuple[Link, ...] = ()
     """If there are any, `text` only names their place. A reader that ignores them learns nothing from it."""
+    save_id: str | None = None
+    """By which a repeat is recognised, whenever it comes."""
 
     @cached_property
     def revision(self) -> str:
-        time = self.claimed or self.time
+        when = self.save_id or self.claimed or self.time
         return digest(
-            self.task, *self.ids[:-1], self.text, self.spans, self.labels, self.author, time, *self.links
+            self.task, *self.ids[:-1], self.text, self.spans, self.labels, self.author, when, *self.links
         )
 
     @cached_property
@@ -89,6 +91,7 @@ class Correction(Stored, frozen=True, dict=True, tag="correction"):
             **({} if self.part_of is None else {"manuscript": self.part_of}),
             **({"text_layout": self.layout} if self.layout else {}),
             **({"corrected_links": self.links} if self.links else {}),
+            **({"save_id": self.save_id} if self.save_id else {}),
             "author": self.author,
             "timestamp": self.time,
         }

@@ -85,6 +85,7 @@ def read_corrections(
             part_of=None if part_of in (None, "") else str(part_of),
             layout=tuple(example.layout),
             links=tuple(example.links),
+            save_id=given.save_id,
         )
         for name, example in examples
     ]

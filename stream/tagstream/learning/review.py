@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -227,7 +227,7 @@ class Queue(Fold[Item | Claim]):
             items = [item for item in self.items.values() if item.task == task]
         return list(dict.fromkeys(item.text for item in sorted(items, key=lambda i: (not i.audit, -i.time))))
 
-    def claim(self, reviewer: str, task: str | None = None, besides: Sequence[str] = ()) -> Item | None:
+    def claim(self, reviewer: str, task: str | None = None, besides: Collection[str] = ()) -> Item | None:
         """The reviewer's next document, other than those with the keys in `besides`."""
         with self.lock:
             self.catch_up()

@@ -17,6 +17,7 @@ from tagstream.learning.decisions import Decisions
 from tagstream.learning.publishing import Publisher
 from tagstream.learning.registry import Registry
 from tagstream.learning.review import Queue, key_of
+from tagstream.learning.standing import Standing
 from tagstream.learning.store import Store, append_what_fits, now
 from tagstream.monitoring import metrics
 from tagstream.runtime.messages import Reason, Rejection
@@ -32,6 +33,7 @@ class LearningState:
     def __init__(self, store: Store, starting: Mapping[str, Model[Any]]) -> None:
         self.store = store
         self.corrections = Corrections(store)
+        self.standing = Standing(self.corrections)
         self.queue = Queue(store, self.corrections)
         self.registry = Registry(store, self.corrections, starting)
         self.publisher, self.decisions = Publisher(self.registry), Decisions(self.registry)
@@ -43,6 +45,7 @@ class LearningState:
             return {}
         records = {each.revision: msgspec.json.encode(each.message()) for each in corrections}
         too_large = set(append_what_fits(self.store, "feedback", records))
+        self.standing.relayed(each for each in corrections if each.revision not in too_large)
         return {
             position: Rejection(
                 Reason.DOCUMENT_TOO_LARGE,

@@ -19,6 +19,7 @@ from tagengine.core.results import Result
 from tagengine.features.labelled import check_labels
 from tagengine.features.tokens import Tokens
 from tagengine.formats import WRITERS, jsonl
+from tagengine.pipeline.steps import Amend
 from tagstream.runtime.messages import Reason, Rejection, Upload, Value, read_document
 from tagstream.runtime.settings import MessageFields
 
@@ -63,6 +64,7 @@ def tag_messages(
     default_task: str,
     fields: MessageFields,
     formats: Sequence[str] = (),
+    amend: Amend | None = None,
 ) -> list[Outcome]:
     """One outcome for each value, in order. No value makes this raise; a broken model or an outage does."""
     outcomes: dict[int, Outcome] = {}
@@ -84,7 +86,7 @@ def tag_messages(
             outcomes[position] = Rejection(rejection.reason, str(rejection), rejection.id)
     for task, documents in by_task.items():
         with _long_batch if characters > LONG_BATCH_CHARACTERS else nullcontext():
-            tagged = _tag(list(documents.values()), pipeline_of(task, models), formats)
+            tagged = _tag(list(documents.values()), pipeline_of(task, models), formats, amend)
         outcomes.update(zip(documents, tagged, strict=True))
     return [outcomes[position] for position in range(len(values))]
 
@@ -113,15 +115,17 @@ def _check(document: Document, models: Mapping[str, Model[Any]], task: str) -> N
             raise Rejection(Reason.UNKNOWN_LABEL, f"{error}.", document.id) from None
 
 
-def _tag(documents: Sequence[Document], pipeline: Pipeline, formats: Sequence[str]) -> list[Outcome]:
+def _tag(
+    documents: Sequence[Document], pipeline: Pipeline, formats: Sequence[str], amend: Amend | None
+) -> list[Outcome]:
     try:
-        return [_outcome(result, formats) for result in pipeline.results(documents)]
+        return [_outcome(result, formats) for result in pipeline.results(documents, amend)]
     except Exception as error:
         _check_models(pipeline, formats)
         # One document must not block its partition: find it, and let the others through.
         if len(documents) > 1:
             halves = documents[: len(documents) // 2], documents[len(documents) // 2 :]
-            return [outcome for half in halves for outcome in _tag(half, pipeline, formats)]
+            return [outcome for half in halves for outcome in _tag(half, pipeline, formats, amend)]
         log.exception("Tagging a document failed", extra={"task": pipeline.task.name})
         return [Rejection(Reason.TAGGING_FAILED, f"Tagging raised {type(error).__name__}.", documents[0].id)]
 

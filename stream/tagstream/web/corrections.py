@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from typing import Annotated
 
@@ -60,6 +60,15 @@ def feedback(call: Call) -> web.Response:
     """Send a correction or an array of them. Each one acknowledged is durable."""
     format = replies.chosen(call.request, replies.MEDIA_TYPES)
     values, is_batch = bodies.messages(call.body)
+    standing = call.service.learning.standing
+    is_checked = b'"based_on"' in call.body or b'"save_id"' in call.body
+    with standing.saving if is_checked else nullcontext():
+        if is_checked:
+            standing.catch_up()
+        return replies.in_shape(_submit(call, values, format), is_batch, format)
+
+
+def _submit(call: Call, values: Sequence[bytes], format: str) -> list[bytes | HttpError]:
     service, items = call.service, list[bytes | HttpError]()
     tasks, time = service.learning.registry.tasks(), service.tick()
     corrections, documents = list[Correction](), set[tuple[str, str]]()
@@ -69,6 +78,7 @@ def feedback(call: Call) -> web.Response:
             own = _read(call, value, tasks, time)
             if any((each.task, each.text) in documents for each in own):  # the later of the two must win
                 own = _read(call, value, tasks, service.tick())
+            own = _checked(call, value, own)
         except HttpError as refusal:
             items.append(refusal)
             continue
@@ -80,7 +90,23 @@ def feedback(call: Call) -> web.Response:
         service.save_samples()
     for position, why in service.learning.submit(service.learning.queue.completed(corrections)).items():
         items[item_of[position]] = HttpError.of(why)
-    return replies.in_shape(items, is_batch, format)
+    return items
+
+
+def _checked(call: Call, value: bytes, corrections: list[Correction]) -> list[Correction]:
+    """A repeat becomes the save that it repeats. One that would replace work unseen is refused."""
+    standing, message = call.service.learning.standing, orjson.loads(value)
+    earlier = [standing.earlier(each) if each.save_id else None for each in corrections]
+    if "based_on" in message and not all(earlier):
+        own, *others = corrections
+        if others:
+            detail = '"based_on" is for one text. Send each item as a correction of its own.'
+            raise HttpError(422, "invalid_correction", detail, own.part_of)
+        theirs = standing.of(own.task, own.text)
+        if theirs and theirs.revision != message["based_on"] and theirs.spans != own.spans:
+            detail = "This text has been corrected since. /v1/feedback/standing gives that correction."
+            raise HttpError(409, "conflict", detail, own.id)
+    return [first or each for first, each in zip(earlier, corrections, strict=True)]
 
 
 def _receipt(call: Call, value: bytes, corrections: list[Correction]) -> Accepted:

@@ -68,7 +68,9 @@ def counts(call: Call) -> dict[str, Waiting]:
 def claim(call: Call) -> Claimed:
     """Claim the next document for ten minutes. Until it is corrected or skipped, the same one comes again."""
     asked = call.read(Claiming)
-    besides = [key_of(each.task, each.id) for each in asked.besides]
+    unread = call.service.learning.standing.unread()  # the queue hears of these only after the trainer
+    besides = {key_of(each.task, each.id) for each in asked.besides}
+    besides |= {key_of(each.task, each.id) for each in unread}
     task = call.known(asked.task) if asked.task else None
     item = _queue(call).claim(_reviewer(call, asked.seat), task, besides)
     if item and item.uploaded and item.task in (models := call.service.live.models):

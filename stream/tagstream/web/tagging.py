@@ -40,7 +40,7 @@ def tag(call: Call) -> web.Response:
     values, is_batch = _documents(call)
     outcomes = outcomes_of(call, values, call.default_task)
     if format not in replies.MEDIA_TYPES:
-        return _document(call, results_of(outcomes), is_batch, WRITERS[format])
+        return document(call, results_of(outcomes), is_batch, WRITERS[format])
     items = [
         _written(outcome, format) if isinstance(outcome, Tagged) else HttpError.of(outcome)
         for outcome in outcomes
@@ -102,9 +102,7 @@ def _written(tagged: Tagged, format: str) -> bytes:
     return tagged.message if format == "json" else WRITERS[format].document([tagged.result], alone=True)
 
 
-def _document(
-    call: Call, results: list[Result], is_batch: bool, writer: Writer | TableWriter
-) -> web.Response:
+def document(call: Call, results: list[Result], is_batch: bool, writer: Writer | TableWriter) -> web.Response:
     try:
         if isinstance(writer, TableWriter):
             model = _pipeline(call, results[0].task.name if results else call.default_task)

@@ -14,6 +14,7 @@ from tagengine.core import bundled
 from tagengine.core.task import MAX_LABELS, Name
 from tagengine.formats import WRITERS, Split
 from tagengine.formats.messages import DocumentMessage
+from tagengine.values import staged
 from tagstream.learning import uploads
 from tagstream.learning.corrections import exported
 from tagstream.learning.review import QUEUE_LENGTH
@@ -57,6 +58,10 @@ class Served(msgspec.Struct):
     samples: list[str]
     own_labels: tuple[str, ...]
     """Of its own stage, which is what is reviewed. They differ from `labels` where the task has items."""
+    single: tuple[str, ...]
+    """The labels that have one answer."""
+    split: str | None
+    has_stages: bool
 
 
 def served(call: Call) -> dict[str, Served]:
@@ -68,6 +73,9 @@ def served(call: Call) -> dict[str, Served]:
             [format for format, writer in WRITERS.items() if writer.suits(model.task)],
             bundled.samples(name),
             model.task.labels,
+            model.task.single,
+            model.task.split,
+            bool(staged(model.task).stages),
         )
         for name, model in models.items()
     }

@@ -2,25 +2,147 @@
 import { toCodePoints, toUnits } from "./offsets.js";
 import { overlap, wordsOf } from "./words.js";
 
+export const keyOf = ({ task, text }) => `${task}\n${text}`;
+
+export const randomId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+const named = ({ start, end, label }) => `${start} ${end} ${label}`;
+const inOrder = (spans) => spans.toSorted((a, b) => a.start - b.start);
+
+export function without(spans, others) {
+  const names = new Set(others.map(named));
+  return spans.filter((span) => !names.has(named(span)));
+}
+
+/** Spans are flat, so of those that overlap, the one that comes first here stays. */
+function laidOver(upper, lower) {
+  const kept = [];
+  for (const span of [...upper, ...lower]) if (!kept.some((each) => overlap(each, span))) kept.push(span);
+  return inOrder(kept);
+}
+
 export class Draft {
+  /** A correction that was saved since this draft began, until the person has chosen between the two. */
+  conflict = null;
   #history = [];
   #movingEdge = "end";
+  #isConfirmed = false;
+  #sent = null;
+  #words;
 
-  constructor(item) {
-    this.item = item;
+  /** `single` lists the labels that have one answer. */
+  constructor(item, single = []) {
+    Object.assign(this, { item, single, basedOn: item.standing?.revision ?? null });
     this.spans = toUnits(item.text, item.spans);
-    this.words = wordsOf(item.text);
+    // In a correction the first mention is the answer, so others must not come before the model's choice.
+    for (const label of single) {
+      const [best] = this.spans.filter((span) => span.label === label).sort((a, b) => b.confidence - a.confidence);
+      if (best) this.spans = this.spans.filter((span) => span.start > best.start || !this.#rivals(span, best));
+    }
+    /** What the edits are counted from. */
+    this.base = this.spans;
     /** A range of text, or one of `spans`. The least confident span is the likeliest to need work. */
     this.selection = this.spans.toSorted((a, b) => a.confidence - b.confidence)[0] ?? this.words[0];
   }
 
+  toJSON() {
+    const { item, single, basedOn, base, spans, isEdited } = this;
+    return { item, single, basedOn, base, spans: isEdited ? spans : null, isConfirmed: this.#isConfirmed, sent: this.#sent };
+  }
+
+  /** One undo then takes back all of its edits. */
+  static revived({ item, single, basedOn, base, spans, isConfirmed, sent }) {
+    const draft = Object.assign(new Draft(item, single), { basedOn, base, spans: base });
+    draft.selection = base[0] ?? draft.words[0];
+    if (spans) draft.#change(spans, without(spans, base)[0] ?? spans[0] ?? draft.words[0]);
+    [draft.#isConfirmed, draft.#sent] = [isConfirmed, sent];
+    return draft;
+  }
+
+  get words() {
+    return (this.#words ??= wordsOf(this.item.text));
+  }
+
+  get edit() {
+    const { task, text } = this.item;
+    return { task, text, spans: toCodePoints(text, this.spans) };
+  }
+
   get feedback() {
-    const { id, task, text, items, text_layout } = this.item;
-    return { id, task, text, items, text_layout, spans: toCodePoints(text, this.spans) };
+    const { id, part_of, manuscript, text_layout } = this.item;
+    return { ...this.edit, id, part_of: part_of ?? manuscript, text_layout, based_on: this.basedOn, save_id: this.prepareSave() };
+  }
+
+  /** The save's id. Until its spans change it is the same save, however often it is sent. */
+  prepareSave() {
+    const content = String(this.spans.map(named));
+    if (this.#sent?.content !== content) this.#sent = { content, id: randomId() };
+    return this.#sent.id;
+  }
+
+  /** Sending it again is then a new save, as it must be once the first is withdrawn. */
+  forgetSave() {
+    this.#sent = null;
   }
 
   get isEdited() {
     return this.#history.length > 0;
+  }
+
+  /** Whether the person vouches for it. */
+  get isChecked() {
+    return this.#isConfirmed || this.isEdited;
+  }
+
+  set isChecked(isChecked) {
+    this.#isConfirmed = isChecked;
+  }
+
+  /** The spans of the conflicting correction, with this draft's for any labels that it leaves out. */
+  get theirs() {
+    const { spans, labels } = this.conflict;
+    return laidOver(toUnits(this.item.text, spans), this.base.filter((span) => labels && !labels.includes(span.label)));
+  }
+
+  /** Theirs, less what was removed here, and with what was added here. */
+  get combined() {
+    return laidOver(without(this.spans, this.base), without(this.theirs, without(this.base, this.spans)));
+  }
+
+  settle(spans) {
+    Object.assign(this, { base: this.theirs, basedOn: this.conflict.revision, conflict: null });
+    this.#change(spans, spans[0] ?? this.words[0]);
+  }
+
+  /** For each label that has one answer, the span that gives it. */
+  get answers() {
+    return this.single.flatMap((label) => this.spans.find((span) => span.label === label) ?? []);
+  }
+
+  /** Makes the selected span its label's answer. Only mentions in the same words keep that label. */
+  answer() {
+    const kept = this.spans.filter((span) => !this.#rivals(span, this.selection));
+    if (this.single.includes(this.selection.label) && kept.length < this.spans.length) this.#change(kept, this.selection);
+  }
+
+  #rivals(span, answer) {
+    const words = ({ start, end }) => this.item.text.slice(start, end).toLowerCase().replace(/\s+/g, " ");
+    return span.label === answer.label && words(span) !== words(answer);
+  }
+
+  /** Cuts a span in two, before the selected word. */
+  split() {
+    const { start } = this.selection;
+    const whole = this.spans.find((span) => span.start < start && start < span.end);
+    if (whole) this.#put({ ...whole, start }, this.spans);
+  }
+
+  /** Makes one span of those selected, or of the selected one and the next with its label. */
+  join() {
+    const first = this.spans.find((span) => overlap(span, this.selection));
+    const later = this.spans.filter((span) => span.label === first?.label && span.start > first.start);
+    const last = later.findLast((span) => overlap(span, this.selection)) ?? later[0];
+    if (last) this.#put({ ...first, end: last.end }, this.spans);
   }
 
   /** Selects the words that a range touches; for a mere caret, the span or word there. */
@@ -98,7 +220,7 @@ export class Draft {
     const rest = others.flatMap((other) => overlap(other, span)
       ? [{ start: other.start, end: start }, { start: end, end: other.end }].flatMap((part) => this.#left(part, other.label))
       : other);
-    this.#change([...rest, span].sort((a, b) => a.start - b.start), span);
+    this.#change(inOrder([...rest, span]), span);
   }
 
   #left(part, label) {

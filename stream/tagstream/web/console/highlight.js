@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { hueOf } from "./labels.js";
 import { percent } from "./wording.js";
 
-const DOUBTFUL = 0.8;
+export const DOUBTFUL = 0.8;
 
 /** `selection` is a range or one of the spans. `attributesOf` gives more attributes for a span's element. */
 export function highlighted(text, spans, labels, selection, attributesOf = () => ({})) {
@@ -13,15 +13,15 @@ export function highlighted(text, spans, labels, selection, attributesOf = () =>
     if (!(from < to)) return text.slice(start, end);
     return [text.slice(start, from), h("span.selected", text.slice(from, to)), text.slice(to, end)];
   };
-  const mark = (span) => h(span === selection ? "mark.selected" : "mark", {
+  const mark = (span, n) => h(span === selection ? "mark.selected" : "mark", {
     "--hue": hueOf(labels, span.label),
     "data-label": span.label,
     "data-confidence": span.confidence == null ? "" : ` ${percent(span.confidence)}`,
     "data-doubtful": span.confidence < DOUBTFUL,
-    ...attributesOf(span),
+    ...attributesOf(span, n),
   }, plain(span.start, span.end));
   return [
-    spans.map((span, n) => [plain(spans[n - 1]?.end ?? 0, span.start), mark(span)]),
+    spans.map((span, n) => [plain(spans[n - 1]?.end ?? 0, span.start), mark(span, n)]),
     plain(spans.at(-1)?.end ?? 0, text.length),
   ];
 }

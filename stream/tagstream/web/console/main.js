@@ -26,6 +26,8 @@ fill(nav, Object.keys(VIEWS).map((name) => h("a", { href: `#${name}` }, capital(
 const made = {};
 let showing = new AbortController();
 let session = null;
+/** The session that the views hold, while a new token is awaited. */
+let paused = null;
 
 function route() {
   if (!session) return;
@@ -44,13 +46,13 @@ function signOut() {
   location.reload();
 }
 
-async function start() {
+async function start(wasSignedIn = false) {
   try {
     const caller = await call("whoami");
-    session = new Session(caller, await call("tasks"));
+    session = Object.assign(paused ?? new Session(), { caller, tasks: await call("tasks") });
   } catch (error) {
-    const unreachable = empty("The console cannot start", error.message, button("Try again", start));
-    fill(main, error.status === 401 ? signIn(Boolean(token.get()), start) : unreachable);
+    const unreachable = empty("The console cannot start", error.message, button("Try again", () => start()));
+    fill(main, error.status === 401 ? signIn(Boolean(token.get()), start, wasSignedIn) : unreachable);
     if (error.status === 401) token.forget();
     return main.querySelector("input, button").focus();
   }
@@ -61,5 +63,11 @@ async function start() {
 }
 
 addEventListener("hashchange", route);
-addEventListener("unauthorized", () => session && signOut());
+addEventListener("unauthorized", () => {
+  if (!session) return;
+  [paused, session, nav.hidden] = [session, null, true];
+  showing.abort();
+  fill(account);
+  start(true);
+});
 start();

@@ -27,7 +27,7 @@ export async function reasonsFor(result, span, labels) {
   if (reply instanceof Error) return empty("No reasons to show", reply.message);
   const within = { start: span.start - start, end: span.end - start };
   const found = reply.explanations.find((each) => each.span.label === span.label && overlap(each.span, within));
-  if (!found) return empty("No reasons to show", "The live model does not find this field now. Tag the text again.");
+  if (!found) return empty("No reasons to show", "The live model does not find this field. A correction put it there, or an earlier model.");
 
   const reasons = found.reasons.slice(0, SHOWN);
   const heaviest = Math.max(...reasons.map((reason) => Math.abs(reason.weight)));

@@ -1,85 +1,104 @@
-import { call, withdraw } from "./api.js";
+import { call } from "./api.js";
 import { fill, h } from "./dom.js";
-import { Draft } from "./draft.js";
-import { editor, listen } from "./editor.js";
-import { resultOf } from "./result.js";
+import { shelf } from "./shelf.js";
 import { button, choice, empty, heading, notices } from "./widgets.js";
-import { capital } from "./wording.js";
+import { capital, count } from "./wording.js";
+import { workbench } from "./workbench.js";
+
+const LAST = "tagstream.tried";
+const BETWEEN = { lines: /\r\n?|\n/, paragraphs: /\n\s*\n/ };
+
+/** The documents in a pasted text, as the command line would read them from a file. */
+const textsIn = (text, split) => (split === "none" ? [text] : text.split(BETWEEN[split ?? "lines"])).filter((each) => each.trim());
 
 export function tryView(session) {
-  const [picker, samples, stage, notice] = [h(""), h(".samples"), h(""), notices()];
+  const [picker, samples, stage, others, notice] = [h(""), h(".samples"), h(""), h(".line.others"), notices()];
   const input = h("textarea", {
     rows: 2, dir: "auto", spellcheck: "false", "aria-label": "Text to tag", placeholder: "Paste text here",
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && tag(),
+    oninput: () => clear("The text has changed", "Press Tag to see its fields."),
   });
   const form = h("section.card.input", input,
-    h(".bar", samples, button("Tag", () => tag(), { kind: "primary", keys: "Ctrl Enter" })));
-  let task = Object.keys(session.tasks)[0];
-  let latest, shown, open, saving;
+    h(".bar", samples, button("Tag", (event) => event.detail < 2 && tag(), { kind: "primary", keys: "Ctrl Enter" })));
+  /** For each task, the texts that were last tagged with it. */
+  const tried = new Map(JSON.parse(sessionStorage.getItem(LAST)));
+  let task, latest, bench, showing, benchShowing;
 
-  function choose(name) {
-    const isOwnText = input.value.trim() && !session.tasks[task].samples.includes(input.value);
-    task = name;
+  function choose(name, texts) {
+    const isOwnText = input.value.trim() && !session.tasks[task]?.samples.includes(input.value);
+    task = session.task = name;
     const offered = session.tasks[task].samples.slice(0, 8);
-    fill(picker, choice("Task", Object.keys(session.tasks), task, choose, capital));
     fill(samples, offered.length > 0 && h("span.hint", "Samples"), offered.map((text, n) =>
-      button(String(n + 1), () => tag(text), { kind: "sample", title: text, "aria-label": `Sample ${n + 1}` })));
-    tag(isOwnText ? input.value : (offered[0] ?? ""));
+      button(String(n + 1), () => tag([text]), { kind: "sample", title: text, "aria-label": `Sample ${n + 1}` })));
+    showTasks();
+    tag(texts ?? (isOwnText ? undefined : (tried.get(task) ?? offered.slice(0, 1))));
   }
 
-  async function tag(text = input.value) {
-    const asked = (latest = { task, text });
-    input.value = text;
+  const showTasks = () => fill(picker, choice("Task", Object.keys(session.tasks), task, (name) => choose(name), capital));
+
+  function clear(title, advice) {
+    latest = bench = null;
+    benchShowing?.abort();
     notice.clear();
-    stage.ariaBusy = "true";
-    const result = text.trim() && (await call("tag", asked).catch((error) => error));
-    if (asked !== latest) return;
-    stage.ariaBusy = "false";
-    if (result instanceof Error) notice.failed(result);
-    shown = result.spans
-      ? resultOf(result, session.tasks[task], () => correct(result))
-      : h(".card", empty("Nothing tagged yet", "Paste a document above and press Tag to see its fields."));
-    close();
+    fill(stage, h(".card", empty(title, advice)));
+    showOthers([]);
   }
 
-  function close() {
-    [open, form.hidden] = [null, false];
-    fill(stage, shown);
+  /** Offers a way back to other texts with unsaved edits, and for a text that was split, a way to keep it whole. */
+  function showOthers(texts) {
+    const isShown = (documents) => documents[0].task === task && String(documents.map((each) => each.text)) === String(texts);
+    const kept = [...shelf("try").entries.values()].map((each) => each.documents)
+      .filter((documents) => documents[0].task in session.tasks && !isShown(documents));
+    fill(others,
+      texts.length > 1 && [h("span.hint", `Read as ${count(texts.length, "document")}.`),
+        button("Tag as one", () => tag([input.value]), { kind: "quiet" })],
+      kept.length > 0 && h("span.hint", "Unsaved edits:"), kept.map((documents) =>
+        button(`${capital(documents[0].task)}: ${documents[0].text.slice(0, 30)}…`,
+          () => choose(documents[0].task, documents.map((each) => each.text)), { kind: "quiet" })));
   }
 
-  function leave() {
-    close();
-    stage.querySelector("[data-key='Correct this']").focus();
+  async function tag(given) {
+    const { split } = session.tasks[task];
+    const texts = given ?? textsIn(input.value, split);
+    if (given) input.value = given.join(split === "paragraphs" ? "\n\n" : "\n");
+    if (!texts.length) return clear("Nothing tagged yet", "Paste a document above and press Tag to see its fields.");
+    clear("Tagging…");
+    const documents = (latest = texts.map((text) => ({ task, text })));
+    const replies = await call("tag", documents).catch((error) => [{ detail: error.message }]);
+    if (documents !== latest) return;
+    const refused = replies.find((reply) => !reply.spans);
+    if (refused) {
+      clear("Nothing tagged", "Change the text, or press Tag to try again.");
+      return notice.failed(new Error(refused.detail));
+    }
+    bench = workbench(session, documents, { scope: "try" });
+    fill(stage, bench.element);
+    showBench();
+    showOthers(texts);
+    remember(texts);
   }
 
-  function correct(result) {
-    const advice = result.items ? "Check every item: each becomes a correction." : "Check every field before you save.";
-    open = editor(new Draft(result), session.tasks[task].labels,
-      [h("h2", "Correct this document"), h("span.hint", advice)],
-      [button("Save correction", save, { kind: "primary", keys: "Enter" }), button("Cancel", leave, { keys: "Esc" }),
-        button("Undo", () => open.press("Ctrl+z") || open.show(), { keys: "Ctrl Z" })]);
-    form.hidden = true;
-    notice.clear();
-    fill(stage, open.element);
-    open.show();
+  function remember(texts) {
+    try {
+      sessionStorage.setItem(LAST, JSON.stringify([...tried.set(task, texts)]));
+    } catch {
+      sessionStorage.removeItem(LAST); // the room is better spent on edits
+    }
   }
 
-  function save() {
-    saving ??= call("feedback", open.draft.feedback).then((receipt) => {
-      const undo = () => withdraw(receipt).then(() => notice.done("The correction is withdrawn."), notice.failed);
-      leave();
-      notice.done("Correction saved. The next retraining learns from it.",
-        h("a", { href: "#models" }, "See the models"), button("Undo", undo, { kind: "quiet" }));
-    }, notice.failed).finally(() => (saving = null));
+  function showBench() {
+    benchShowing = new AbortController();
+    bench?.show(AbortSignal.any([showing, benchShowing.signal]));
   }
 
-  choose(task);
   const about = "Tag a document with the live model, see why each field is there, and correct it.";
   return {
-    element: h(".view", heading("Try", about, picker), form, notice.element, stage),
+    element: h(".view", heading("Try", about, picker), form, others, notice.element, stage),
     show(signal) {
-      open?.show();
-      listen(() => open, () => (open ? { Enter: save, Escape: leave } : {}), signal);
+      showing = signal;
+      if (task !== session.task) return choose(session.task);
+      showTasks();
+      showBench();
     },
   };
 }

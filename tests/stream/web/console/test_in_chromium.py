@@ -146,7 +146,7 @@ def test_two_reviewers_without_tokens_never_share_a_document(sampling, visit, st
     for count in (1, 2):
         seen += on_screen(one), on_screen(two)
         for page in (one, two):
-            press(page, "Enter")
+            press(page, "Home", "Enter")
             accepted(page, count)
     assert sorted(seen) == sorted(stored(store)) == ["5-0", "5-1", "5-2", "5-3"]
     one.get_by_role("link", name="Overview").click()
@@ -162,10 +162,10 @@ def test_undo_takes_back_a_skip_an_acceptance_and_an_edit(sampling, visit, store
     accepted(page, 1)
     assert len(stored(store)[first].spans) == 2
     second = on_screen(page)
-    press(page, SKIP)
+    press(page, "Home", SKIP)
     assert on_screen(page) not in (first, second)
     for earlier in (second, first):
-        press(page, UNDO)
+        press(page, "Home", "Shift+Backspace")
         expect(page.locator(".id")).to_have_text(earlier)
     assert (stored(store), marks.count()) == ({}, 2)
     press(page, UNDO)
@@ -180,7 +180,7 @@ def test_a_correction_that_is_not_saved_comes_back_with_its_edits(sampling, visi
     press(page, "Delete", "Enter")
     expect(page.get_by_role("alert")).to_contain_text("Not saved")
     assert on_screen(page) == first
-    press(page, "Enter")
+    press(page, "Home", "Enter")
     accepted(page, 1)
     assert len(stored(store)[first].spans) == 2
 
@@ -230,7 +230,7 @@ def test_each_bundled_task_opens_on_a_sample_with_a_format_of_its_own(store, vis
     with serving(store, models, Settings(port=0)) as address:
         page = visit(Client(address))
         for task, (format, mark) in marks.items():
-            with page.expect_response("**/tag?format=*"):
+            with page.expect_response("**/preview"):
                 click(page, task)
             click(page, format)
             expect(page.get_by_label("Output")).to_contain_text(mark)
@@ -240,7 +240,7 @@ def test_each_bundled_task_opens_on_a_sample_with_a_format_of_its_own(store, vis
         click(page, "Correct this")
         press(page, "Enter")
         expect(page.get_by_text("Correction saved")).to_be_visible()
-        assert {each.task for each in stored(store).values()} == {"citations", "affiliations"}
+        assert [each.task for each in stored(store).values()] == ["citations"]
         click(page, "Undo")
         expect(page.get_by_text("withdrawn")).to_be_visible()
         assert not stored(store)

@@ -1,0 +1,31 @@
+// Unsaved edits, kept in the tab's own storage, so that they outlast a reload and leave with the tab.
+
+const PREFIX = "tagstream.edits.";
+const shelves = new Map();
+
+addEventListener("beforeunload", (event) => {
+  if ([...shelves.values()].some((shelf) => shelf.entries.size)) event.preventDefault();
+});
+
+class Shelf {
+  constructor(name) {
+    this.name = PREFIX + name;
+    this.entries = new Map(JSON.parse(sessionStorage.getItem(this.name)));
+  }
+
+  /** A null value removes the entry. Returns false if the storage is full, so that only memory has it. */
+  put(key, value) {
+    if (value) this.entries.set(key, value);
+    else if (!this.entries.delete(key)) return true;
+    try {
+      sessionStorage.setItem(this.name, JSON.stringify([...this.entries]));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
+
+export const shelf = (name) => shelves.get(name) ?? shelves.set(name, new Shelf(name)).get(name);
+
+export const FULL = new Error("The browser has no room for these edits, so a reload would lose them. Save them soon.");
