@@ -20,6 +20,7 @@ SECTIONS = (
     "loop",
     "reviewers",
     "growth",
+    "browsing",
     "manuscripts",
     "pdfs",
     "types",

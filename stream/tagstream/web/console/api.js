@@ -10,13 +10,13 @@ export const token = {
 };
 
 /** A GET, or with a body a POST. Resolves to the reply's text; an error has a message fit to show. */
-export async function request(path, body) {
+export async function request(path, body, { headers } = {}) {
   let response, text;
   try {
     response = await fetch(`v1/${path}`, {
       method: body ? "POST" : "GET",
       body: body && JSON.stringify(body),
-      headers: { "Content-Type": "application/json", ...(token.get() && { Authorization: `Bearer ${token.get()}` }) },
+      headers: { ...headers, "Content-Type": "application/json", ...(token.get() && { Authorization: `Bearer ${token.get()}` }) },
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     text = await response.text();
@@ -30,7 +30,7 @@ export async function request(path, body) {
   throw Object.assign(new Error(message), { status: response.status });
 }
 
-export const call = async (path, body) => JSON.parse(await request(path, body));
+export const call = async (...details) => JSON.parse(await request(...details));
 
 /** Undoes the correction that a receipt acknowledges: where there are items, that of each item. */
 export const withdraw = (receipt) =>

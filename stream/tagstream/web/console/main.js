@@ -1,5 +1,6 @@
 // Signs in if need be, then shows the view that the address names.
 import { call, token } from "./api.js";
+import { correctionsView } from "./corrections.js";
 import { fill, h } from "./dom.js";
 import { domains } from "./domains.js";
 import { modelsView } from "./models.js";
@@ -15,6 +16,7 @@ import { capital } from "./wording.js";
 const VIEWS = {
   try: tryView,
   review: reviewView,
+  corrections: correctionsView,
   models: modelsView,
   overview: overviewView,
   ...Object.assign({}, ...domains.map((domain) => domain.views)),
