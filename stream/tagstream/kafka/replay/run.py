@@ -142,8 +142,7 @@ class Replay:
         paths = {name: value for name, value in vars(tagger.fields).items() if name != "uris"}
         names = self._topic, self._cluster.topic("tagged")
         job = digest(names, self.selection, tagger.default_task, tagger.formats, paths)
-        with identity.topic_ids(self._cluster, [self._topic]) as ids:
-            topic_id = ids.first.get(self._topic)
+        topic_id = await asyncio.to_thread(self._topic_id)
         if self.path and (saved := Checkpoint.load(self.path, job)):
             if saved.topic_id != topic_id:
                 raise InputError(
@@ -155,6 +154,10 @@ class Replay:
             await self._check_beginning(reader, whole, since)
             whole = await reader.since(self._topic, since)
         return Checkpoint(job, topic_id, sum(each.length for each in whole), whole)
+
+    def _topic_id(self) -> str | None:
+        with identity.topic_ids(self._cluster, [self._topic]) as ids:
+            return ids.first.get(self._topic)
 
     async def _check_beginning(self, reader: Reader, whole: list[Stretch], since: int) -> None:
         times = [time for _, time in await reader.first_since(whole, 0)]
