@@ -16,20 +16,11 @@ import click
 from tagengine.core.errors import Error
 from tagengine.core.processes import Killed
 from tagengine.formats import source
-from tagengine.formats.writing.output import Writer
-from tagengine.formats.writing.tables import TableWriter
 from tagstream.cli.batches import SECONDS_ALONE, TOO_MANY_JOBS
 from tagstream.runtime.pool import Pool
 
 Convert = Callable[[Path, int], Iterable[bytes]]
 """An input's output, made with so many processes."""
-
-_SUFFIXES = {"x-ndjson": ".jsonl", "json": ".json", "xml": ".xml", "x-bibtex": ".bib"}
-
-
-def suffix_of(writer: Writer | TableWriter) -> str:
-    subtype = writer.media_type.replace("+", "/").rpartition("/")[2]
-    return _SUFFIXES.get(subtype, f".{writer.name}")
 
 
 def targets(arguments: Sequence[str], folder: Path, suffix: str) -> dict[Path, Path]:

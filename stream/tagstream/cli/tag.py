@@ -18,6 +18,7 @@ from tagengine.core.results import Result
 from tagengine.formats import READERS, WRITERS, Hints, Split, read_documents, reader_of, source
 from tagengine.formats.writing.output import Output
 from tagengine.formats.writing.tables import TableWriter
+from tagengine.formats.writing.writers import suffix_of
 from tagengine.pipeline.loading import bundled_model, load_model, load_pipeline
 from tagstream.cli import folders
 from tagstream.cli.batches import Item, map_batches
@@ -99,7 +100,7 @@ def _is_given(parameter: str) -> bool:
 
 
 def _fill(folder: Path, job: _Job, files: Sequence[str], jobs: int) -> None:
-    targets = folders.targets(files, folder, folders.suffix_of(WRITERS[job.format_name]))
+    targets = folders.targets(files, folder, suffix_of(WRITERS[job.format_name]))
     folder.mkdir(parents=True, exist_ok=True)
     problems, failed = folders.write_each(job.file, targets, jobs), 0
     for _, problem in zip(progress_bar(list(targets), "Tagging"), problems, strict=True):

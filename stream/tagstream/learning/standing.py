@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable
 from typing import Self
 
+from tagengine.core.documents import Link
 from tagstream.learning.corrections import Correction, Corrections, text_id
 
 MAX_RELAYED_SIZE = 50_000_000
@@ -60,6 +61,15 @@ class Standing:
                 if each.revision not in known.kept and not any(known.withdrawals_of(each))
             ]
         return max(found, key=lambda each: each[:2])[2] if found else None
+
+    def links(self, task: str, text: str) -> list[Link]:
+        """Those that stand for a document. Each has a text of its own, and the document's hash as its id."""
+        known, id = self.corrections, text_id(text)
+        with known.lock:
+            own = [known.kept[revision].correction for revision in known.revisions.get(id, ())]
+            texts = {each.text for each in (*own, *self._relayed.values()) if each.links and each.id == id}
+        standing = filter(None, (self.of(task, each) for each in texts))
+        return [link for each in sorted(standing, key=lambda each: each.time) for link in each.links]
 
     def earlier(self, correction: Correction) -> Correction | None:
         """The same save, if it was received before."""

@@ -17,6 +17,7 @@ from tagengine.core.unwrapping import Unwrapped
 from tagengine.features.labelled import check_labels
 from tagengine.formats import WRITERS, jsonl
 from tagengine.formats.messages import DocumentMessage, ExampleMessage, GivenSpan, TaggedMessage
+from tagengine.formats.reading.tables import OtherColumns
 from tagengine.methods import memory
 from tagstream.learning.corrections import Correction
 from tagstream.learning.standing import Standing
@@ -64,6 +65,8 @@ class Previewing(msgspec.Struct, forbid_unknown_fields=True):
     documents: Annotated[list[DocumentMessage], msgspec.Meta(min_length=1, max_length=bodies.MAX_BATCH)]
     edits: list[Edit] = []
     output: str | None = None
+    is_table: bool = False
+    """As /v1/files gave it. A table that is written then keeps the other columns."""
 
 
 class Part(Text):
@@ -108,8 +111,13 @@ def preview(call: Call) -> Preview | web.Response:
     with suppress(*STORE_FAILURES):  # a save from an outdated start gets a conflict
         known.catch_up()
     amend = _Amender(known, {(each.task, each.text): _checked(each, models) for each in asked.edits})
+    for each in asked.documents:
+        each.linked = [*known.links(each.task or call.default_task, each.text or ""), *(each.linked or ())]
     values = [jsonl.encode(each) for each in asked.documents]
     results = tagging.results_of(tag_messages(values, models, call.default_task, service.fields, amend=amend))
+    for result, given in zip(results, asked.documents, strict=True):
+        if asked.is_table and isinstance(row := given.meta, dict):
+            result.document.meta = OtherColumns({key: str(cell) for key, cell in row.items()})
     if format != "json":
         return tagging.document(call, results, len(results) > 1, WRITERS[format])
     parts = [part for at, whole in enumerate(results) for part in _parts(whole, whole, at, amend)]

@@ -14,6 +14,7 @@ from tagengine.core import bundled
 from tagengine.core.task import MAX_LABELS, Name
 from tagengine.formats import WRITERS, Split
 from tagengine.formats.messages import DocumentMessage
+from tagengine.formats.writing.writers import suffix_of
 from tagengine.values import staged
 from tagstream.learning import uploads
 from tagstream.learning.corrections import exported
@@ -62,6 +63,8 @@ class Served(msgspec.Struct):
     """The labels that have one answer."""
     split: str | None
     has_stages: bool
+    suffixes: dict[str, str]
+    """For a file in each format."""
 
 
 def served(call: Call) -> dict[str, Served]:
@@ -76,6 +79,7 @@ def served(call: Call) -> dict[str, Served]:
             model.task.single,
             model.task.split,
             bool(staged(model.task).stages),
+            {format: suffix_of(writer) for format, writer in WRITERS.items() if writer.suits(model.task)},
         )
         for name, model in models.items()
     }

@@ -15,6 +15,7 @@ from tests.stream import papers
 import tagengine
 from tagengine.features.decision_list import ALL
 from tagengine.formats import WRITERS, read_documents
+from tagengine.formats.writing.writers import suffix_of
 from tagstream.cli import folders, main
 
 CITATION = "Okafor, N. (2019). Tidal marshes. Estuaries, 12(3), 45-67."
@@ -86,7 +87,7 @@ def test_parquet_is_not_written_to_a_terminal():
 
 def test_each_format_has_its_usual_suffix():
     names = ("xml", "jsonl", "jats", "tei", "csl", "bibtex", "ris", "jsonld")
-    suffixes = [folders.suffix_of(WRITERS[name]) for name in names]
+    suffixes = [suffix_of(WRITERS[name]) for name in names]
     assert suffixes == [".xml", ".jsonl", ".xml", ".xml", ".json", ".bib", ".ris", ".json"]
 
 

@@ -17,3 +17,10 @@ _OWN: tuple[Writer | TableWriter, ...] = (
     ),
 )
 WRITERS = Registry("formats", "WRITERS", {writer.name: writer for writer in _OWN})
+
+_SUFFIXES = {"x-ndjson": ".jsonl", "json": ".json", "xml": ".xml", "x-bibtex": ".bib"}
+
+
+def suffix_of(writer: Writer | TableWriter) -> str:
+    subtype = writer.media_type.replace("+", "/").rpartition("/")[2]
+    return _SUFFIXES.get(subtype, f".{writer.name}")

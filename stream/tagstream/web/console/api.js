@@ -2,6 +2,7 @@
 
 const TOKEN = "tagstream.token";
 const TIMEOUT_MS = 60_000;
+const SLOWEST_BYTES_PER_MS = 250;
 
 export const token = {
   get: () => sessionStorage.getItem(TOKEN),
@@ -9,26 +10,29 @@ export const token = {
   forget: () => sessionStorage.removeItem(TOKEN),
 };
 
-/** A GET, or with a body a POST. Resolves to the reply's text; an error has a message fit to show. */
-export async function request(path, body, { headers } = {}) {
-  let response, text;
+/** A GET, or with a body a POST, of JSON or a file. Resolves to the reply's bytes; an error has a message fit to show. */
+export async function fetchBlob(path, body, { headers } = {}) {
+  const isRaw = body instanceof Blob || body instanceof FormData;
+  let response, content;
   try {
     response = await fetch(`v1/${path}`, {
       method: body ? "POST" : "GET",
-      body: body && JSON.stringify(body),
-      headers: { ...headers, "Content-Type": "application/json", ...(token.get() && { Authorization: `Bearer ${token.get()}` }) },
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      body: isRaw ? body : body && JSON.stringify(body),
+      headers: { ...headers, ...(!isRaw && { "Content-Type": "application/json" }), ...(token.get() && { Authorization: `Bearer ${token.get()}` }) },
+      signal: AbortSignal.timeout(TIMEOUT_MS + (body?.size ?? 0) / SLOWEST_BYTES_PER_MS),
     });
-    text = await response.text();
+    content = await response.blob();
   } catch {
     throw new Error("The server does not answer. Check that tagstream serve is running.");
   }
-  if (response.ok) return text;
+  if (response.ok) return content;
   if (response.status === 401) dispatchEvent(new Event("unauthorized"));
   const isJson = response.headers.get("Content-Type")?.includes("json");
-  const message = isJson ? JSON.parse(text).detail : `The server answered ${response.status} ${response.statusText}.`;
+  const message = isJson ? JSON.parse(await content.text()).detail : `The server answered ${response.status} ${response.statusText}.`;
   throw Object.assign(new Error(message), { status: response.status });
 }
+
+export const request = async (...details) => (await fetchBlob(...details)).text();
 
 export const call = async (...details) => JSON.parse(await request(...details));
 

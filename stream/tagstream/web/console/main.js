@@ -3,6 +3,7 @@ import { call, token } from "./api.js";
 import { correctionsView } from "./corrections.js";
 import { fill, h } from "./dom.js";
 import { domains } from "./domains.js";
+import { filesView } from "./files.js";
 import { modelsView } from "./models.js";
 import { overviewView } from "./overview.js";
 import { reviewView } from "./review.js";
@@ -15,6 +16,7 @@ import { capital } from "./wording.js";
 // In the order of the navigation. A view takes the session, and gives `{element, show(signal)}`.
 const VIEWS = {
   try: tryView,
+  files: filesView,
   review: reviewView,
   corrections: correctionsView,
   models: modelsView,

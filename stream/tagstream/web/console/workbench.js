@@ -12,10 +12,12 @@
 //   onchange(tagged, parts)  At first and after edits: the tagged messages as the screen has them, and their stages.
 //   onselect(place)          The selection moved: `{document, start, end, label, part}`.
 //   onsave(receipts)         Everything that was checked has been saved.
+//   onlook()                 The fields are shown, and not the editor.
 //
 //   bench.select(place)      Selects `{document, start, end}`, in the editor if it is open.
 //   bench.correct(place)     Opens the editor: on the innermost stage there, or with no place on the first.
 //   bench.restate(fields)    Sets fields of the first document, such as `corrected_links`, and tags it again.
+//   bench.refresh()          Tags again, after a correction that was saved elsewhere.
 //   bench.request()          A body for POST /v1/preview?format=…, which writes what the screen shows.
 import { withdraw } from "./api.js";
 import { fill, h } from "./dom.js";
@@ -35,7 +37,7 @@ import { overlap } from "./words.js";
 const PAUSE_MS = 250;
 const PART_KEYS = [["Previous or next part", "[", "]"], ["Mark as checked, and go on", "Shift", "Enter"]];
 
-export function workbench(session, messages, { scope = "workbench", editing = false, onchange, onselect, onsave } = {}) {
+export function workbench(session, messages, { scope = "workbench", editing = false, onchange, onselect, onsave, onlook } = {}) {
   const edits = new Edits(session, messages, scope);
   const { labels, formats } = session.tasks[messages[0].task];
   const [stage, values, notice, list] = [h(""), h(".stack"), notices(), partsList(openPart)];
@@ -89,6 +91,7 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
     fill(stage, h(".columns", h(".stack", card("Fields", [about, state, start], fields.element), output.element, values),
       h("aside.beside", card("Why", null, fields.why))));
     if (hadFocus) start.focus({ preventScroll: true });
+    onlook?.();
   }
 
   /** The innermost part that has a field at the place, or else that holds it. */
@@ -239,6 +242,7 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
     },
     select,
     correct,
+    refresh,
     restate: (fields) => (Object.assign(edits.documents[0], fields), refresh()),
     request: () => edits.request,
   };
