@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -17,3 +18,12 @@ def reference():
     if not folder:
         pytest.skip("needs the reference corpora: set TAGSTREAM_REFERENCE_DIR")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def collectable():
+    """A command freezes what it loads for the life of its process, and here many run in one."""
+    yield
+    if gc.get_freeze_count():
+        gc.unfreeze()
+        gc.collect()

@@ -56,18 +56,19 @@ class Pipeline:
 def stage_tasks(task: Task, find: Callable[[str], Task | None]) -> dict[str, Task]:
     """The task and its stages, to any depth. Refuses a cycle, and a stage that cannot be found."""
     found = {task.name: staged(task)}
-
-    def visit(path: list[str]) -> None:
-        for name in found[path[-1]].stages.values():
-            if name in path:
-                raise InputError(f"the stages form a cycle: {' → '.join([*path, name])}")
-            if name not in found:
-                if not (stage := find(name)):
-                    raise InputError(f"{path[-1]} has a stage called {name}, for which there is no model")
-                found[name] = staged(stage)
-                visit([*path, name])
-
-    visit([task.name])
+    _visit([task.name], found, find)
     for name in set(task.items or ()) - (found.keys() - {task.name}):
         raise InputError(f"{task.name} lists {name} among its items, but has no such stage")
     return found
+
+
+def _visit(path: list[str], found: dict[str, Task], find: Callable[[str], Task | None]) -> None:
+    """Not a closure, whose cycle would keep a replaced model in memory until the next collection."""
+    for name in found[path[-1]].stages.values():
+        if name in path:
+            raise InputError(f"the stages form a cycle: {' → '.join([*path, name])}")
+        if name not in found:
+            if not (stage := find(name)):
+                raise InputError(f"{path[-1]} has a stage called {name}, for which there is no model")
+            found[name] = staged(stage)
+            _visit([*path, name], found, find)

@@ -1,5 +1,6 @@
 import json
 import tomllib
+import weakref
 
 import msgspec
 import pytest
@@ -119,3 +120,12 @@ def test_values_are_made_once():
     [result] = tagengine.load("citations").results([Document("Ito K. Tides. 2020")])
     assert values.interpreted(result) is values.interpreted(result)
     assert values.interpreted(result).year == 2020
+
+
+def test_a_model_is_freed_as_soon_as_it_is_dropped():
+    tagengine.load_model("citations").results(["Ng A. Tides. 2001."])  # compiling makes cycles of its own
+    model = tagengine.load_model("citations")
+    model.results(["Ng A. Tides. 2001."])
+    dropped = weakref.ref(model)
+    del model
+    assert dropped() is None
