@@ -130,19 +130,28 @@ export class Draft {
     return span.label === answer.label && words(span) !== words(answer);
   }
 
-  /** Cuts a span in two, before the selected word. */
-  split() {
+  /** What a split would cut off: the rest of a span, from the selected word on. */
+  get tail() {
     const { start } = this.selection;
     const whole = this.spans.find((span) => span.start < start && start < span.end);
-    if (whole) this.#put({ ...whole, start }, this.spans);
+    return whole && { ...whole, start };
   }
 
-  /** Makes one span of those selected, or of the selected one and the next with its label. */
-  join() {
+  /** What a join would make: one span of those selected, or of the selected one and a close one with its label. */
+  get joined() {
     const first = this.spans.find((span) => overlap(span, this.selection));
     const later = this.spans.filter((span) => span.label === first?.label && span.start > first.start);
-    const last = later.findLast((span) => overlap(span, this.selection)) ?? later[0];
-    if (last) this.#put({ ...first, end: last.end }, this.spans);
+    const isClose = (next) => next && next.start - first.end < first.end - first.start + next.end - next.start;
+    const last = later.findLast((span) => overlap(span, this.selection)) ?? (isClose(later[0]) && later[0]);
+    return last && { ...first, end: last.end };
+  }
+
+  split() {
+    if (this.tail) this.#put(this.tail, this.spans);
+  }
+
+  join() {
+    if (this.joined) this.#put(this.joined, this.spans);
   }
 
   /** Selects the words that a range touches; for a mere caret, the span or word there. */

@@ -53,11 +53,13 @@ function shortcut(event) {
 export function editor(draft, labels, { about, actions, below, beside, help = [], isHasty, onedit, onselect }) {
   const keys = keysOf(labels);
   const text = h(".document.editing", {
-    tabindex: 0, role: "application", "aria-label": "Document to correct", dir: "auto",
+    tabindex: 0, role: "application", "aria-label": "Document to correct", "aria-description": draft.item.task, dir: "auto",
     onmousedown: (event) => event.button || addEventListener("mouseup", takeSelection, { once: true }),
   });
   const [spoken, conflict] = [h(".unseen", { "aria-live": "polite" }), h("")];
-  const tool = (name, key) => button(name, () => edit(EDITS[key]), { kind: "quiet", "aria-keyshortcuts": key });
+  const tool = (name, key, title) => button(name, () => edit(EDITS[key]), { kind: "quiet", title, "aria-keyshortcuts": key });
+  const splitButton = tool("Split", "/", "Select the word inside a field that should begin a new one");
+  const joinButton = tool("Join", "+", "Join the selected field with the next one of its label");
   const answerButton = tool("Use as the answer", "*");
   let seenAt = isHasty ? performance.now() + HASTE_MS : 0;
   let shownConflict;
@@ -77,6 +79,7 @@ export function editor(draft, labels, { about, actions, below, beside, help = []
     patch(text, highlighted(draft.item.text, draft.spans, labels, selection, (span) => ({ "data-answer": answers.includes(span) })));
     const role = answers.includes(selection) ? ", the answer" : "";
     fill(spoken, `${label ?? "Selected"}${role}: ${draft.item.text.slice(start, Math.min(end, start + SPOKEN_LENGTH))}`);
+    [splitButton.disabled, joinButton.disabled] = [!draft.tail, !draft.joined];
     answerButton.hidden = !draft.single.includes(label);
     answerButton.textContent = `Use as the ${label}`;
     if (draft.conflict !== shownConflict) {
@@ -109,7 +112,7 @@ export function editor(draft, labels, { about, actions, below, beside, help = []
     h(".stack",
       h("section.card", h(".bar", about), conflict, text, spoken,
         h(".labels", { role: "group", "aria-label": "Labels" }, labels.map(labelButton),
-          h("span.tools", tool("Remove", "Delete"), tool("Split", "/"), tool("Join", "+"), answerButton)),
+          h("span.tools", tool("Remove", "Delete"), splitButton, joinButton, answerButton)),
         h(".bar.actions", actions)),
       below),
     h(".stack.aids", beside, card("Keys", null,

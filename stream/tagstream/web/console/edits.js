@@ -62,13 +62,11 @@ export class Edits {
   /** Resolves to `{draft, receipt}` for each that was saved, and `{draft, error}` for each that was not. */
   async save() {
     const drafts = this.checked;
-    const sent = drafts.map((draft) => draft.spans);
     const sending = save(drafts);
     this.keep(); // with their save ids, in case the page goes before the reply comes
     const outcomes = (await sending).map((reply, n) => ({ draft: drafts[n], [reply instanceof Error ? "error" : "receipt"]: reply }));
-    for (const [n, { draft, receipt }] of outcomes.entries()) {
-      if (!receipt) continue;
-      if (draft.spans === sent[n]) this.#drafts.delete(keyOf(draft.item));
+    for (const { draft } of outcomes.filter((each) => each.receipt)) {
+      this.#drafts.delete(keyOf(draft.item));
       draft.forgetSave();
     }
     if (!this.checked.length) this.discard();

@@ -4,6 +4,7 @@ import { hueOf } from "./labels.js";
 import { percent } from "./wording.js";
 
 export const DOUBTFUL = 0.8;
+const LONG = 400;
 
 /** `selection` is a range or one of the spans. `attributesOf` gives more attributes for a span's element. */
 export function highlighted(text, spans, labels, selection, attributesOf = () => ({})) {
@@ -18,6 +19,7 @@ export function highlighted(text, spans, labels, selection, attributesOf = () =>
     "data-label": span.label,
     "data-confidence": span.confidence == null ? "" : ` ${percent(span.confidence)}`,
     "data-doubtful": span.confidence < DOUBTFUL,
+    "data-long": span.end - span.start > LONG,
     ...attributesOf(span, n),
   }, plain(span.start, span.end));
   return [

@@ -18,7 +18,7 @@ export const formatName = (format) => NAMES[format] ?? format.toUpperCase();
 /** `chosen` is called when `format` has changed. Only what `show` was last given, if current, can be copied. */
 export function outputCard(offered, chosen) {
   const formats = offered.filter((each) => each !== "parquet");
-  const [picker, trouble] = [h(""), h("")];
+  const [picker, trouble] = [h(".formats"), h("")];
   const output = h("pre.output", { tabindex: 0, role: "region", "aria-label": "Output" });
   const copy = button("Copy", async () => {
     await navigator.clipboard.writeText(output.textContent);
@@ -31,7 +31,7 @@ export function outputCard(offered, chosen) {
   }
 
   const self = {
-    element: card("Output", [picker, copy], trouble, output),
+    element: card("Output", copy, picker, trouble, output),
     outdate() {
       [copy.disabled, copy.textContent, output.ariaBusy] = [true, "Copy", "true"];
     },

@@ -20,9 +20,14 @@ export function reviewView(session) {
     isHasty = true;
     act();
   };
+  const finish = (accepted) => once(() => {
+    if (!open) return;
+    session.task = open.draft.item.task;
+    claims.finish(accepted);
+  });
   const commands = {
-    Enter: once(() => open && claims.finish(true)),
-    "Shift+Enter": once(() => open && claims.finish(false)),
+    Enter: finish(true),
+    "Shift+Enter": finish(false),
     "Shift+Backspace": once(() => claims.done.some((each) => each.undoing) || claims.takeBack()),
   };
   const backButton = () => button("Take back", commands["Shift+Backspace"], { title: "Take back the last acceptance or skip" });

@@ -107,6 +107,7 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
     notice.clear();
     const found = (place && partAt(place)) ?? edits.parts.find((each) => edits.draftOf(each)?.isChecked) ?? edits.parts[0];
     openPart(edits.parts.indexOf(found), isHasty);
+    open.element.querySelector(".card").scrollIntoView({ block: "nearest" });
     if (place) open.select(fromWhole(part, place));
   }
 
@@ -117,7 +118,7 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
     const [draft, hasParts] = [edits.open, edits.parts.length > 1 || session.tasks[task].has_stages];
     open = editor(draft, session.tasks[task].own_labels, {
       isHasty,
-      about: [h("h2", capital(task)), h("span.hint", standing
+      about: [h("h2", capital(task)), h("span.hint", standing?.revision === draft.basedOn
         ? `From the correction by ${standing.author}, ${moment(standing.timestamp)}` : "Check every field here before you save.")],
       actions: [h("button.primary", { type: "button", onclick: (event) => event.detail < 2 && save() }, saveText, h("kbd", { "aria-hidden": "true" }, "Enter")),
         hasParts && h("label.line", h("input", { type: "checkbox", onchange: (event) => check(event.target.checked) }), "Checked"),
@@ -184,6 +185,7 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
   async function save() {
     if (isSaving || !open?.isSeen()) return;
     isSaving = true;
+    stage.ariaBusy = "true";
     notice.clear();
     if (!edits.checked.length) check(true);
     try {
@@ -195,6 +197,7 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
       notice.failed(new Error(`Not saved. ${error.message} Your edits are kept: save again.`));
     }
     isSaving = false;
+    stage.ariaBusy = "false";
   }
 
   async function report(outcomes) {
@@ -238,7 +241,7 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
     element: h(".stack.workbench", notice.element, stage),
     show(signal) {
       open?.show();
-      listen(() => open, () => (open ? commands : {}), signal);
+      listen(() => (isSaving ? null : open), () => (open && !isSaving ? commands : {}), signal);
     },
     select,
     correct,

@@ -1,11 +1,13 @@
-"""The console's server on either transport, and an audit of a page."""
+"""The console's server on either transport, and what a person does on a page."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 from axe_playwright_python.sync_playwright import Axe
 from kafka import KafkaConsumer, TopicPartition
+from playwright.sync_api import expect
 from tests.stream.kafka.harness import until
 from tests.stream.web.harness import Client
 
@@ -16,6 +18,33 @@ from tagstream.learning.trainer import Trainer
 from tagstream.runtime.settings import Cluster
 from tagstream.web import service
 from tagstream.web.server import Settings, serving
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def tag(page, text):
+    page.get_by_label("Text to tag").fill(text)
+    click(page, "Tag")
+    expect(page.locator(".document")).to_have_text(text)
+
+
+def field(page, label):
+    return page.locator(f"mark[data-label={label}]")
+
+
+def on_screen(page):
+    return page.locator(".id").text_content()
+
+
+def accepted(page, count):
+    expect(page.get_by_text(re.compile(f"^{count} documents? accepted"))).to_be_visible()
 
 
 def assert_accessible(page):

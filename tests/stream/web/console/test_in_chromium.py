@@ -6,6 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 from tests.examples import marked, notices, triples
+from tests.stream.web.console.harness import accepted, click, field, on_screen, press, tag
 from tests.stream.web.harness import SECRETS, Client, message
 
 import tagengine
@@ -20,33 +21,6 @@ CLEAR = ["Home", *[LONGER] * 30, "Delete", "Home"]
 def sampling(serve):
     """Every document is sampled for review."""
     return serve(audit_share=1, review_rate=1000)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def tag(page, text):
-    page.get_by_label("Text to tag").fill(text)
-    click(page, "Tag")
-    expect(page.locator(".document")).to_have_text(text)
-
-
-def field(page, label):
-    return page.locator(f"mark[data-label={label}]")
-
-
-def on_screen(page):
-    return page.locator(".id").text_content()
-
-
-def accepted(page, count):
-    expect(page.get_by_text(re.compile(f"^{count} documents? accepted"))).to_be_visible()
 
 
 def stored(store):
