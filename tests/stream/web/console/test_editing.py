@@ -160,7 +160,9 @@ def test_review_acts_once_shows_conflicts_and_keeps_edits(deployment, visit):
 
 
 def test_stages_and_answers_are_corrected_and_only_what_was_checked_is_saved(deployment, visit):
-    client = deployment.serve({name: tagengine.load(name) for name in ("citations", "affiliations", "postings")})
+    client = deployment.serve(
+        {name: tagengine.load(name) for name in ("citations", "affiliations", "postings")}
+    )
     page = visit(client)
     output, labels = page.get_by_label("Output"), page.locator(".labels .label span")
     citations = page.locator(".parts button", has=page.get_by_text("Citations", exact=True))
