@@ -5,8 +5,8 @@ import { save } from "./saving.js";
 import { shelf } from "./shelf.js";
 
 /** Of a tagged message or a stage, what it takes to tag it again. */
-const asDocument = ({ id, task, text, meta, text_type, stated_values, corrected_links, text_layout, items, stages }) =>
-  ({ id, task, text, meta, text_type, stated_values, corrected_links, text_layout: text_layout ?? (items && stages?.[0]?.text_layout) });
+const asDocument = ({ id, task, text, meta, text_type, stated_values, text_layout, items, stages }) =>
+  ({ id, task, text, meta, text_type, stated_values, text_layout: text_layout ?? (items && stages?.[0]?.text_layout) });
 
 export class Edits {
   tagged = [];

@@ -16,7 +16,6 @@
 //
 //   bench.select(place)      Selects `{document, start, end}`, in the editor if it is open.
 //   bench.correct(place)     Opens the editor: on the innermost stage there, or with no place on the first.
-//   bench.restate(fields)    Sets fields of the first document, such as `corrected_links`, and tags it again.
 //   bench.refresh()          Tags again, after a correction that was saved elsewhere.
 //   bench.request()          A body for POST /v1/preview?format=…, which writes what the screen shows.
 import { withdraw } from "./api.js";
@@ -246,7 +245,6 @@ export function workbench(session, messages, { scope = "workbench", editing = fa
     select,
     correct,
     refresh,
-    restate: (fields) => (Object.assign(edits.documents[0], fields), refresh()),
     request: () => edits.request,
   };
 }
