@@ -86,7 +86,7 @@ class Part(Text):
     standing: StandingCorrection | None
 
 
-class Preview(msgspec.Struct):
+class Previewed(msgspec.Struct):
     tagged: list[TaggedMessage]
     parts: list[Part]
     output: str | None = None
@@ -100,7 +100,7 @@ def standing(call: Call) -> Found:
     return Found(StandingCorrection.of(found))
 
 
-def preview(call: Call) -> Preview | web.Response:
+def preview(call: Call) -> Previewed | web.Response:
     """Tag documents with each stage's standing correction and the edits given. Nothing is stored or counted.
 
     With `?format=`, the reply is the output alone.
@@ -121,7 +121,7 @@ def preview(call: Call) -> Preview | web.Response:
     if format != "json":
         return tagging.document(call, results, len(results) > 1, WRITERS[format])
     parts = [part for at, whole in enumerate(results) for part in _parts(whole, whole, at, amend)]
-    found = Preview([jsonl.message(each) for each in results], parts)
+    found = Previewed([jsonl.message(each) for each in results], parts)
     if asked.output is not None:
         try:
             found.output = _output(call, results, asked.output)
@@ -194,5 +194,5 @@ def _parts(
 
 ENDPOINTS = (
     Endpoint("POST", "/v1/feedback/standing", standing, Text, Found),
-    Endpoint("POST", "/v1/preview", preview, Previewing, Preview, query=("task", "format")),
+    Endpoint("POST", "/v1/preview", preview, Previewing, Previewed, query=("task", "format")),
 )
