@@ -103,7 +103,7 @@ def standing(call: Call) -> Found:
 def preview(call: Call) -> Previewed | web.Response:
     """Tag documents with each stage's standing correction and the edits given. Nothing is stored or counted.
 
-    With `?format=`, the reply is the output alone.
+    With `?format=`, the reply is the output alone, as `tagstream tag` would write it.
     """
     asked, service = call.read(Previewing), call.service
     format = replies.chosen(call.request, ["json", *WRITERS])
@@ -119,7 +119,7 @@ def preview(call: Call) -> Previewed | web.Response:
         if asked.is_table and isinstance(row := given.meta, dict):
             result.document.meta = OtherColumns({key: str(cell) for key, cell in row.items()})
     if format != "json":
-        return tagging.document(call, results, len(results) > 1, WRITERS[format])
+        return tagging.document(call, results, True, WRITERS[format])
     parts = [part for at, whole in enumerate(results) for part in _parts(whole, whole, at, amend)]
     found = Previewed([jsonl.message(each) for each in results], parts)
     if asked.output is not None:

@@ -96,5 +96,8 @@ def test_a_corrected_link_shows_at_once_then_holds_and_is_forgotten(scholarly):
     assert scholarly("/v1/models")["manuscript"]["corrections"] == 3
     after_retraining(corrected)
     assert linked(text=paper["text"] + " ") == ruled
+    exported = scholarly.send("/v1/tasks/manuscript/examples").body.splitlines()
+    assert [scholarly.send("/v1/feedback", each).status for each in exported] == [200] * 3
+    assert scholarly("/v1/models")["manuscript"]["corrections"] == 3
     assert scholarly("/v1/forget", {"id": "p1"})["erased"] == 3
     assert linked() == ruled

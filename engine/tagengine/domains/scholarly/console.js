@@ -1,6 +1,7 @@
 // What the console shows of names and affiliations, and of a manuscript: its header, its authors' links and its references.
 import { call, withdraw } from "../api.js";
 import { fill, h } from "../dom.js";
+import { toWhole } from "../offsets.js";
 import { badge, button, card, notices } from "../widgets.js";
 import { count } from "../wording.js";
 
@@ -85,13 +86,23 @@ export function contents(task, tools) {
         }),
         linking === author.start && linksForm(author, affiliations, words));
     };
-    const section = (title, entries) => [h("h3", title), entries.length ? h("ul", entries) : h("p.hint", "None found. Press Correct to mark them.")];
+    /** `mend` opens the stage that finds the entries, at the chosen row if it is among them. */
+    const section = (title, entries, action, stage, label) => {
+      const mend = () => {
+        const [own, part] = [entries.some((each) => each.contains(chosen)) && placeOf(chosen).whole, parts.find((each) => each.task === stage)];
+        const span = part?.spans[0];
+        const place = own ? { ...own, label: label ?? own.label } : span && { ...toWhole(part, span), label: span.label };
+        tools.correct(place && { ...place, document: 0 }, true);
+      };
+      return [h(".line", h("h3", title), action && button(action, mend, { kind: "quiet" })),
+        entries.length ? h("ul", entries) : h("p.hint", "None found.")];
+    };
     const before = chosen?.dataset.key;
     fill(body,
-      section("Header", header.map(fieldRow)),
+      section("Header", header.toSorted((a, b) => (b.label === "title") - (a.label === "title")).map(fieldRow), "Correct the header", "header"),
       section(count(values.authors?.length ?? 0, "author"), (values.authors ?? []).map(authorRow)),
       section(count(affiliations.length, "affiliation"), affiliations.map(itemRow)),
-      section(count(references.length, "reference"), references.map(itemRow)));
+      section(count(references.length, "reference"), references.map(itemRow), "Add, split or join", "reference-list", "reference"));
     choose(rows().find((each) => each.dataset.key === before) ?? rows()[0]);
   }
 

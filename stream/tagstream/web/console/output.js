@@ -8,6 +8,7 @@ const NAMES = {
   "jats-element": "JATS element",
   "tei-inline": "TEI inline",
   csl: "CSL-JSON",
+  parquet: "Parquet",
   bibtex: "BibTeX",
   jsonld: "JSON-LD",
 };

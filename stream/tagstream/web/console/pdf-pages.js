@@ -1,12 +1,14 @@
 // A PDF's pages, with fields marked on them. The server keeps no file, so it is sent with each request for pictures.
 import { call } from "./api.js";
 import { fill, h } from "./dom.js";
-import { button } from "./widgets.js";
+import { button, choice } from "./widgets.js";
 
 const AT_ONCE = 4;
-const MAX_WIDTH = 2400;
+const [MIN_WIDTH, MAX_WIDTH] = [1000, 2400];
+const ZOOMS = [1, 1.5, 2];
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 ruler.font = '100px "Times New Roman", Times, "Liberation Serif", serif';
+ruler.fontKerning = "none";
 
 /** The layout has a box for each stretch of a line. Where a field begins within one is estimated from its letters. */
 function boxesOf({ start, end }, layout, characters) {
@@ -41,6 +43,7 @@ export function pdfPages(file, documents, pick) {
   const [pages, near, pictures] = [[], new Set(), new Map()];
   const [sheets, trouble] = [h(".sheets", { "aria-busy": "true" }), h("", { role: "status" })];
   const element = h(".pages", { tabindex: 0, role: "group", "aria-label": `Pages of ${file.name}` }, trouble, sheets);
+  const zooms = h(".zooms");
   let [marks, selection, isFetching] = [new Map(), [], false];
 
   // Only pages near the window hold a bitmap and marks, so a thesis costs as little as a letter.
@@ -58,7 +61,7 @@ export function pdfPages(file, documents, pick) {
     const wanted = (pages.length ? [...near] : [1]).filter((number) => !pictures.has(number)).slice(0, AT_ONCE);
     if (isFetching || !wanted.length) return;
     isFetching = true;
-    const width = Math.min(MAX_WIDTH, Math.round(Math.max(element.clientWidth * devicePixelRatio, 1300)));
+    const width = Math.min(MAX_WIDTH, Math.round(Math.max(element.clientWidth * ZOOMS.at(-1) * devicePixelRatio, MIN_WIDTH)));
     const drawn = await call(`pages?width=${width}&page=${wanted.join("&page=")}`, file).catch((error) => error);
     [isFetching, sheets.ariaBusy] = [false, "false"];
     if (drawn instanceof Error) {
@@ -106,11 +109,22 @@ export function pdfPages(file, documents, pick) {
     const page = pages[box?.page - 1];
     const top = page && page.offsetTop + box.top * page.offsetHeight - element.scrollTop;
     if (top < 0 || top > element.clientHeight - 40) element.scrollTop += top - element.clientHeight / 3;
+    const left = page && page.offsetLeft + box.left * page.offsetWidth - element.scrollLeft;
+    if (left < 0 || left > element.clientWidth / 2) element.scrollLeft += left - 40;
   }
 
+  function zoom(factor) {
+    const share = element.scrollTop / (element.scrollHeight || 1);
+    sheets.style.setProperty("--zoom", factor);
+    element.scrollTop = share * element.scrollHeight;
+    reveal(selection[0]);
+    fill(zooms, choice("Zoom", ZOOMS, factor, zoom, (each) => `${100 * each}%`));
+  }
+
+  zoom(1);
   fetchPictures();
   return {
-    element,
+    element: h(".viewer", zooms, element),
     mark(fields) {
       const boxes = fields.flatMap((field) => boxesIn(field).map((box) => ({ ...box, field })));
       marks = Map.groupBy(boxes, (box) => box.page);

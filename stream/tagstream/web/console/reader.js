@@ -4,7 +4,7 @@ import { domains } from "./domains.js";
 import { hueOf } from "./labels.js";
 import { toWhole } from "./offsets.js";
 import { pdfPages } from "./pdf-pages.js";
-import { choice } from "./widgets.js";
+import { badge, choice } from "./widgets.js";
 import { workbench } from "./workbench.js";
 
 export const SCOPE = "files";
@@ -32,23 +32,33 @@ export function reader(session, file, documents) {
   const isPdf = file instanceof Blob && documents.some((each) => each.text_layout?.some((stretch) => stretch.box));
   const pages = isPdf && pdfPages(file, documents, pick);
   const bench = workbench(session, documents, { scope: SCOPE, onchange, onselect: (place) => pages && pages.select(place), onlook });
-  const [switcher, place] = [h(""), h(".contents")];
+  const [switcher, place] = [h(".line"), h(".contents")];
+  const unsaved = badge("Unsaved edits", "warn");
+  let pending;
   const side = h(".stack.side", switcher, bench.element, place);
   const tools = { select: (range) => pages && pages.select({ document: 0, ...range }), correct: bench.correct, refresh: bench.refresh };
   const contents = documents.length === 1 && domains.map((domain) => domain.contents?.(documents[0].task, tools)).find(Boolean);
 
   function choose(name) {
     side.classList.toggle("outlined", name === SIDES[0]);
-    fill(switcher, choice("Show", SIDES, name, choose));
+    fill(switcher, choice("Show", SIDES, name, choose), unsaved);
   }
 
   function onchange(tagged, parts) {
     const fields = fieldsOf(tagged, parts, session.tasks);
     if (pages) pages.mark(fields);
-    if (contents) contents.show(tagged[0], fields, parts);
+    pending = [tagged[0], fields, parts];
+    if (!side.querySelector(".editing")) showContents(); // they are hidden meanwhile, and slow down typing
+  }
+
+  function showContents() {
+    unsaved.hidden = !bench.request().edits.length;
+    if (contents && pending) contents.show(...pending);
+    pending = null;
   }
 
   function onlook() {
+    showContents();
     if (contents && side.matches(".outlined") && document.activeElement === document.body) contents.focus();
   }
 
@@ -59,6 +69,7 @@ export function reader(session, file, documents) {
     else bench.select(field);
   }
 
+  unsaved.hidden = true;
   switcher.hidden = place.hidden = !contents;
   if (contents) {
     fill(place, contents.element);
