@@ -7,6 +7,8 @@ from tests.examples import marked, notices
 from tests.stream.kafka.harness import until
 from tests.stream.web.harness import message
 
+from tagengine import InputError
+from tagstream.learning.retraining import Retraining
 from tagstream.learning.state import LearningState
 
 NEW = message(marked("Join [speaker|Quillon Zarathel] beside [room|the old pier] at [time|noon]", id="new"))
@@ -109,6 +111,23 @@ def test_forget_erases_the_text_and_the_model(guarded, model, tmp_path):
     assert root.task()["live"] == model.version and learned not in root.task()["kept"]
     root("/v1/tag", [NEW, NEW | {"id": "a copy"}])
     assert root("/v1/review/claim", {}) == {"item": None} and not is_on_disk()
+
+
+def test_forget_claims_no_retraining_that_failed(guarded, monkeypatch):
+    def fail(_):
+        raise InputError("There is no memory left.")
+
+    root = guarded.named("root")
+    root("/v1/feedback", NEW)
+    learned = retrained(root)["live"]
+    with monkeypatch.context() as patch:
+        for step in ("erase", "decide"):
+            patch.setattr(Retraining, step, fail)
+        reply = root("/v1/forget", {"id": "new"})
+    assert (reply["finished"], reply["retrained"]) == (False, [])
+    assert reply["problems"] == ["There is no memory left."]
+    assert f"notices: {learned} has learned erased text, and is still live." in reply["report"]
+    assert root("/v1/forget", {"id": "new"})["finished"] and root.task()["live"] != learned
 
 
 def test_a_full_disk_is_never_acknowledged_and_tagging_goes_on(guarded, store):

@@ -76,8 +76,8 @@ export function correctionPanel(session, { said, changed, openEditor }) {
     await action(detail).finally(() => (isBusy = false));
   }
 
-  async function finish() {
-    await changed();
+  async function finish(revision) {
+    await changed(revision);
     if (document.activeElement === document.body) (element.hidden ? document.querySelector("[role=search] input") : element)?.focus({ preventScroll: true });
     said.element.scrollIntoView({ block: "nearest" });
   }
@@ -98,7 +98,7 @@ export function correctionPanel(session, { said, changed, openEditor }) {
     const chosen = await confirmed("Forget this document?", [
       ["This erases every correction and review item with the id ", h("code", id), ", and the same text under other ids, whoever made them."],
       whole && ["It is a part of ", h("code", whole), ", whose other parts may hold the same words."],
-      "Models that learned it are retrained and deleted, even if they are pinned. It cannot be undone.",
+      "Models that learned it are replaced and deleted, even if they are pinned. It cannot be undone.",
     ], whole ? [["Forget this part", id], ["Forget the whole document", whole]] : [["Forget", id]]);
     if (!chosen) return;
     fill(said.element, h(".notice", "Forgetting. If a model has learned it, this takes as long as a retraining…"));
@@ -108,11 +108,11 @@ export function correctionPanel(session, { said, changed, openEditor }) {
       fill(said.element, h(`.notice.${finished ? "good" : "bad"}`, h("span.report",
         !finished && h("strong", "Not finished. Forget it again once this is put right: ", problems.join(" ")),
         report.map((line) => h("span", line))),
-      !finished && button("Forget again", () => act(() => forget({ correction: { id: chosen, part_of: null }, message })))));
+      !finished && button("Forget again", () => forget({ correction: { id: chosen, part_of: null }, message }))));
     } catch (error) {
       said.failed(new Error(`${error.message} Some of it may have been erased, or may still be. To be sure that all is, run: tagstream forget ${chosen}`));
     }
-    await finish();
+    await finish(null);
   }
 
   function edit() {

@@ -151,7 +151,9 @@ export function correctionsView(session) {
     offer(fields.task, "All tasks", Object.keys(session.tasks));
     addEventListener("keydown", (event) => {
       if (browser.hidden || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, dialog")) return;
-      const command = { "/": () => fields.search.focus(), e: panel.edit }[event.key];
+      // The editor opens once the key is up, since there its repeats would be a label.
+      const edit = () => addEventListener("keyup", panel.edit, { once: true, signal });
+      const command = { "/": () => fields.search.focus(), e: edit }[event.key];
       if (!command) return;
       event.preventDefault();
       command();

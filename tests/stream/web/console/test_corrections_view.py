@@ -53,7 +53,10 @@ def test_finding_editing_withdrawing_and_forgetting(deployment, visit):
     rows.first.get_by_role("button").focus()
     page.keyboard.press("ArrowDown")
     expect(chosen).to_contain_text("By one")
-    page.keyboard.press("e")
+    for _ in range(3):  # held down
+        page.keyboard.down("e")
+    expect(chosen).to_be_visible()
+    page.keyboard.up("e")
     editing = page.locator(".editing mark")
     expect(editing).to_have_text(["Ada Zarathel", "Hall 4"])
     editing.last.click()
@@ -90,4 +93,5 @@ def test_finding_editing_withdrawing_and_forgetting(deployment, visit):
     expect(report).to_contain_text("the pin gave way")
     assert ("may still hold the text" in report.inner_text()) == deployment.store.relays_feedback
     expect(named("All 30")).to_be_visible()
+    expect(page.locator(".chosen")).to_contain_text("Hall 29")
     assert "Zarathel" not in page.content() and learned not in root.task()["kept"]
