@@ -10,6 +10,7 @@ import logging
 import random
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from statistics import fmean
@@ -24,8 +25,7 @@ from tagstream.kafka import groups, topics
 from tagstream.kafka.connection import connect
 from tagstream.kafka.transfer import CONSUMER_OPTIONS
 from tagstream.monitoring import metrics
-from tagstream.runtime.messages import read_message
-from tagstream.runtime.settings import Cluster, MessageFields
+from tagstream.runtime.settings import Cluster
 from tagstream.tagging.traffic import INTERVAL_SECONDS, REJECTIONS, Traffic
 
 RETRY_SECONDS = 15
@@ -51,15 +51,15 @@ class _Span(msgspec.Struct):
     confidence: float
 
 
-class _Tagged(msgspec.Struct):
-    text: str
-    spans: list[_Span]
-
-
 class _Source(msgspec.Struct):
     topic: str
     partition: int
     offset: int
+
+
+class _Tagged(msgspec.Struct):
+    spans: list[_Span]
+    source: _Source | None = None
 
 
 class _Rejected(msgspec.Struct):
@@ -133,20 +133,23 @@ class Observer:
                 yield
 
     def latency(self) -> Steps:
-        """An output does not say when its input came, so that is looked up near the committed offsets."""
+        """Each output names its input, however long that has waited."""
+        commits = deque[Offsets]([{}], maxlen=3)
         with self._consumer("documents", "READ") as (consumer, ends):
             while True:
-                if self._outputs:
-                    near = {at: min(end, self._committed.get(at, end) + TAIL) for at, end in ends().items()}
-                    sent: dict[bytes | str | None, list[int]] = {}
-                    for record in _read(consumer, {}, near, 2 * TAIL):
-                        with suppress(InputError):
-                            name = record.key or read_message(record.value, MessageFields()).text
-                            sent.setdefault(name, []).append(record.timestamp)
-                    for record, output in self._outputs:
-                        times = sent.get(record.key) or sent.get(output.text, [])
-                        if earlier := [each for each in times if 0 <= each <= record.timestamp]:
-                            self.traffic.sample(latencies=[(record.timestamp - max(earlier)) / 1000])
+                commits.append(self._committed)
+                latest, made = ends(), dict[tuple[TopicPartition, int], int]()
+                for record, output in self._outputs:
+                    if source := output.source:
+                        at = TopicPartition(source.topic, source.partition)
+                        # An input that was committed two looks ago is being replayed, and has not waited.
+                        if commits[0].get(at, 0) <= source.offset < latest.get(at, 0):
+                            made[at, source.offset] = record.timestamp
+                until = {at: offset + 1 for at, offset in sorted(made)}
+                for record in _read(consumer, {}, until, 2 * TAIL) if until else ():
+                    done = made.get((TopicPartition(record.topic, record.partition), record.offset), -1)
+                    if 0 <= record.timestamp <= done:
+                        self.traffic.sample(latencies=[(done - record.timestamp) / 1000])
                 yield
 
     def rejected(self) -> Steps:

@@ -51,3 +51,18 @@ def test_the_workers_traffic_is_seen_with_the_listed_rights_and_each_missing_one
     assert 0 < latest("confidence") <= 1
     assert any(point.documents for point in watch().points)
     assert not watch().problems
+
+
+def test_latency_is_seen_while_the_commits_are_far_behind(site, monkeypatch):
+    monkeypatch.setattr(observer, "INTERVAL_SECONDS", 0.05)
+    site.run("topics", "--partitions=1")
+    now, documents = int(1000 * time.time()), f"{site.prefix}documents"
+    with site.producer() as producer, observer.observing(Cluster((site.address,), site.prefix)) as traffic:
+        for offset in range(500):  # all alike, so that only the offset tells which one waited how long
+            producer.send(documents, b'{"text": "Oslo"}', key=b"a", timestamp_ms=now - 1000 * (500 - offset))
+        until(lambda: any(each.lag == 500 and each.documents == 0 for each in traffic.series().points))
+        output = {"text": "Oslo", "spans": [], "source": {"topic": documents, "partition": 0, "offset": 300}}
+        producer.send(f"{site.prefix}tagged", orjson.dumps(output), key=b"a", timestamp_ms=now)
+        assert until(lambda: [*filter(None, (each.latency_median for each in traffic.series().points))]) == [
+            200
+        ]
