@@ -62,7 +62,7 @@ class TrainingSets:
             if example.text not in corrected
         ]
         traffic = [text for text in self._ledger.queue.recent(self._name) if text not in corrected]
-        examples = [self.example(each) for each in new]
+        examples = [self.example(each) for each in new if not each.correction.links]
         return Trial(incumbent, examples, guard, traffic[:TRAFFIC_DOCUMENTS], self.exempt, not self._approved)
 
     @cached_property

@@ -21,7 +21,7 @@ export function contents(task, tools) {
   const places = new WeakMap();
   const placeOf = (row) => row && { document: 0, ...places.get(row) };
   const rows = () => [...body.querySelectorAll(".row")];
-  let shown, chosen, linking;
+  let shown, chosen, linking, saving;
 
   /** One row takes the Tab key, and the arrows move among them. */
   function choose(row) {
@@ -78,13 +78,13 @@ export function contents(task, tools) {
 
     const authorRow = (author) => {
       const numbers = affiliations.flatMap((item, n) => (author.affiliations?.includes(item.id) ? n + 1 : []));
-      const toggle = () => relink(linking === author.start ? null : author.start, author);
+      const toggle = () => relink(author, linking?.start !== author.start);
       return h("li.author", row(author, { ...author, label: "authors" }, h("bdi", nameOf(author))),
         affiliations.length > 0 && button(numbers.length ? `Affiliation ${numbers.join(", ")}` : "No affiliation", toggle, {
-          kind: "quiet", "data-key": `links ${author.start}`, "aria-expanded": String(linking === author.start),
+          kind: "quiet", "data-key": `links ${author.start}`, "aria-expanded": String(linking?.start === author.start),
           "aria-description": `Change those of ${nameOf(author)}`,
         }),
-        linking === author.start && linksForm(author, affiliations, words));
+        linking?.start === author.start && linksForm(author, affiliations, words));
     };
     /** `mend` opens the stage that finds the entries, at the chosen row if it is among them. */
     const section = (title, entries, action, stage, label) => {
@@ -106,36 +106,44 @@ export function contents(task, tools) {
     choose(rows().find((each) => each.dataset.key === before) ?? rows()[0]);
   }
 
-  function relink(start, author) {
-    linking = start;
+  /** Opens or closes an author's form. Its ticks are kept here, so that they outlast a refresh. */
+  function relink({ start, affiliations = [] }, opens) {
+    linking = opens ? { start, seen: affiliations, ticked: new Set(affiliations), attempt: Math.random() } : null;
     render();
-    body.querySelector(start === null ? `[data-key="links ${author.start}"]` : "fieldset input")?.focus();
+    body.querySelector(opens ? "fieldset input" : `[data-key="links ${start}"]`)?.focus();
+  }
+
+  async function saveLinks(author) {
+    const { start, seen, ticked, attempt } = linking;
+    const same = (ids, others) => `${[...ids].sort()}` === `${[...others].sort()}`;
+    try {
+      const trouble = await tools.refresh();
+      if (trouble) throw trouble;
+      const { id, text, items, values } = shown.tagged;
+      const now = values.authors?.find((each) => each.start === start)?.affiliations ?? [];
+      if (!same(now, seen) && !same(now, ticked)) {
+        if (linking) linking.seen = now;
+        throw new Error("They were changed meanwhile, to those beside the name. Cancel keeps those. Yours are still ticked.");
+      }
+      const targets = items.filter((item) => ticked.has(item.id)).map((item) => (item.start + item.end) >> 1);
+      const links = { spans: [], labels: [], corrected_links: [{ source: start, targets }] };
+      const receipt = await call("feedback", { id, task, text, ...links, save_id: `${attempt}` });
+      await tools.refresh();
+      relink(author, false);
+      const undo = () => withdraw(receipt).then(tools.refresh).then(() => notice.done("The change is withdrawn."), notice.failed);
+      notice.done(`Saved the affiliations of ${nameOf(author)}, for this paper only.`, button("Undo", undo, { kind: "quiet" }));
+    } catch (error) {
+      notice.failed(new Error(`Not saved. ${error.message} Save again.`));
+    }
   }
 
   function linksForm(author, affiliations, words) {
-    const boxes = affiliations.map((item) => h("input", { type: "checkbox", checked: author.affiliations?.includes(item.id) }));
-    const attempt = Math.random();
-    let isSaving;
-
-    async function save() {
-      if (isSaving) return;
-      isSaving = true;
-      const { id, text } = shown.tagged;
-      const targets = affiliations.filter((_, n) => boxes[n].checked).map((item) => (item.start + item.end) >> 1);
-      const links = { spans: [], labels: [], corrected_links: [{ source: author.start, targets }] };
-      try {
-        const receipt = await call("feedback", { id, task, text, ...links, save_id: `${attempt}` });
-        await tools.refresh();
-        relink(null, author);
-        const undo = () => withdraw(receipt).then(tools.refresh).then(() => notice.done("The change is withdrawn."), notice.failed);
-        notice.done(`Saved the affiliations of ${nameOf(author)}, for this paper only.`, button("Undo", undo, { kind: "quiet" }));
-      } catch (error) {
-        notice.failed(new Error(`Not saved. ${error.message} Save again.`));
-      }
-      isSaving = false;
-    }
-
-    const keys = { Enter: save, Escape: () => relink(null, author) };
+    const { ticked } = linking;
+    const boxes = affiliations.map(({ id }) => h("input", {
+      type: "checkbox", checked: ticked.has(id), "data-key": `tick ${id}`, onchange: () => ticked.delete(id) || ticked.add(id),
+    }));
+    const save = () => (saving ??= saveLinks(author).finally(() => (saving = null)));
+    const keys = { Enter: save, Escape: () => relink(author, false) };
     const onkeydown = (event) => (event.key === "Escape" || event.target.matches("input")) && keys[event.key] && (event.preventDefault(), keys[event.key]());
     return h("fieldset", { onkeydown }, h("legend", `Affiliations of ${nameOf(author)}`),
       affiliations.map((item, n) => h("label", boxes[n], h("span.number", n + 1), h("bdi", words(item.start, item.end)))),

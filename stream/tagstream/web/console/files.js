@@ -16,10 +16,11 @@ const menu = (name, options, chosen, choose, describe, key = name) =>
     options.map((option) => h("option", { selected: option === chosen }, describe(option))));
 
 export function filesView(session) {
-  const [picker, rows, bar, pager, stage] = [h("label.line"), h("ul.files"), h(".bar"), h(".line.pager"), h("")];
+  const [picker, rows, pager, stage] = [h("label.line"), h("ul.files"), h(".line.pager"), h("")];
+  const [summary, formatMenu, downloads] = [h(".line"), h(""), h(".line")];
   const [notice, spoken] = [notices(), h(".unseen", { role: "status" })];
   const zone = dropZone("or drop them here: PDF, Word, CSV, Excel, HTML or text, several at once", add);
-  const list = h("section.card", bar, rows);
+  const list = h("section.card", h(".bar", summary, h(".push", formatMenu, downloads)), rows);
   let files = [...shelf(SCOPE).entries.values()].filter(({ documents }) => documents[0].task in session.tasks).map(restored);
   let [chosenTask, format, running] = [AUTOMATIC, "xml", 0];
   let current, first, showing, reading;
@@ -85,6 +86,9 @@ export function filesView(session) {
     fill(pager, file?.documents.length > SHOWN && [
       h("span.hint", `Documents ${from + 1} to ${from + documents.length} of ${file.documents.length.toLocaleString("en")}`),
       turn("Previous", from - SHOWN), turn("Next", from + SHOWN)]);
+    const formats = file && session.tasks[file.task].formats;
+    if (file && !formats.includes(format)) format = formats[0];
+    fill(formatMenu, file && menu("Format to download", formats, format, (each) => (format = each), formatName));
     fill(stage, file?.readers.get(from).element);
     render();
     listen();
@@ -151,14 +155,10 @@ export function filesView(session) {
     if (made.length !== rows.children.length || made.some((each, n) => each !== rows.children[n])) fill(rows, made);
     const [done, failed] = ["done", "failed"].map((state) => files.filter((each) => each.state === state));
     const alike = done.filter((each) => each.task === current?.task && (each === current || !each.isRestored));
-    const formats = session.tasks[current?.task]?.formats ?? [];
-    if (formats.length && !formats.includes(format)) format = formats[0];
-    fill(bar, h("h2", count(files.length, "file")),
-      h("span.hint", `${done.length} tagged${failed.length ? `, ${failed.length} failed` : ""}`),
-      h(".push", current && [
-        menu("Format to download", formats, format, (each) => (format = each), formatName),
-        button("Download", () => save([current]), { kind: "primary", title: current.name }),
-        alike.length > 1 && button(`Download ${alike.length} as one`, () => save(alike), { "data-key": "all", title: `Every file tagged as ${current.task}` })]));
+    fill(summary, h("h2", count(files.length, "file")),
+      h("span.hint", `${done.length} tagged${failed.length ? `, ${failed.length} failed` : ""}`));
+    fill(downloads, current && button("Download", () => save([current]), { kind: "primary", title: current.name }),
+      alike.length > 1 && button(`Download ${alike.length} as one`, () => save(alike), { "data-key": "all", title: `Every file tagged as ${current.task}` }));
   }
 
   const about = "Tag whole files, correct them beside their pages, and download the results.";

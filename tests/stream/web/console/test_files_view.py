@@ -25,7 +25,7 @@ def downloaded(page, format, button="Download"):
 
 
 def test_a_paper_is_corrected_beside_its_pages(deployment, visit):
-    page = visit(deployment.serve(load_models(["citations", "affiliations"])), "files")
+    page = visit(client := deployment.serve(load_models(["citations", "affiliations"])), "files")
     deployment.reading.clear()  # what was saved shows before any trainer has read it
     pick(page, {"bad.pdf": papers.DAMAGED, "night.pdf": paper.pdf()})
     expect(page.locator(".files li").first).to_contain_text("The PDF is damaged")
@@ -62,6 +62,20 @@ def test_a_paper_is_corrected_beside_its_pages(deployment, visit):
     assert (link.text[:16], link.part_of, len(link.links[0].targets)) == ("Ingrid Halvorsen", "night.pdf", 2)
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("button", name="Affiliation 3")).to_be_visible()
+
+    # A change that someone made meanwhile is shown, not replaced.
+    page.get_by_role("button", name="Affiliation 3").click()
+    theirs = {"spans": [], "labels": [], "corrected_links": [{"source": link.links[0].source, "targets": []}]}
+    client(
+        "/v1/feedback",
+        client("/v1/files?task=manuscript", paper.pdf())["documents"][0] | theirs | {"task": "manuscript"},
+    )
+    page.keyboard.press("Space")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("changed meanwhile")
+    expect(page.locator("fieldset :checked")).to_have_count(2)
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="No affiliation")).to_be_focused()
 
     page.get_by_role("button", name="Add, split or join").click()
     expect(page.get_by_role("heading", name="Reference-list")).to_be_visible()
