@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -16,8 +17,10 @@ MAX_COMPARED = 200
 MAX_COMPARED_CHARACTERS = 500_000
 MAX_SHOWN = 20
 MAX_PASSAGES = 3
-CONTEXT = 150
+CONTEXT = 100
 """Characters on each side of a difference."""
+
+_SPACE = re.compile(r"\s+")
 
 
 class Field(msgspec.Struct, frozen=True, order=True):
@@ -101,6 +104,10 @@ def _passages(text: str, before: Sequence[Span], after: Sequence[Span]) -> Itera
         else:
             windows.append([max(start - CONTEXT, 0), end + CONTEXT])
     for start, end in windows:
+        if start and (space := _SPACE.search(text, start, start + CONTEXT // 2)):  # not within a word
+            start = space.end()
+        if space := _SPACE.search(text, end, end + CONTEXT // 2):
+            end = space.start()
         sides = (
             sorted(
                 Field(

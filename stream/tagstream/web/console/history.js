@@ -3,6 +3,9 @@ import { h } from "./dom.js";
 import { badge, card, empty, table } from "./widgets.js";
 import { capital, count, duration, moment, signed } from "./wording.js";
 
+const SHOWN = 6;
+let isOpen = false;
+
 const ACTIONS = {
   promote: ["Promoted", "good"],
   approve: ["Approved", "good"],
@@ -31,8 +34,11 @@ export function historyOf(history, restore) {
       h(".push", ["promote", "approve", "publish"].includes(action) && restore(model), h("time.hint", moment(timestamp)))),
     reason && h("p", reason),
     comparisons.length > 0 && scores(comparisons));
+  const earlier = h("details.earlier", { open: isOpen, ontoggle: ({ target }) => (isOpen = target.open) },
+    h("summary", { "data-key": "earlier" }, count(history.length - SHOWN, "earlier decision")),
+    h("ol.history", history.slice(0, -SHOWN).toReversed().map(entry)));
   return card("History", null, history.length
-    ? h("ol.history", history.toReversed().map(entry))
+    ? [h("ol.history", history.slice(-SHOWN).toReversed().map(entry)), history.length > SHOWN && earlier]
     : empty("No decisions yet", "The starting model is serving. Correct a few documents, and the trainer takes it from there.",
       h("a", { href: "#review" }, "Review documents")));
 }

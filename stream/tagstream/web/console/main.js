@@ -9,6 +9,7 @@ import { overviewView } from "./overview.js";
 import { reviewView } from "./review.js";
 import { Session } from "./session.js";
 import { signIn } from "./sign-in.js";
+import { tasksView } from "./tasks.js";
 import { tryView } from "./try.js";
 import { badge, button, empty } from "./widgets.js";
 import { capital } from "./wording.js";
@@ -19,6 +20,7 @@ const VIEWS = {
   files: filesView,
   review: reviewView,
   corrections: correctionsView,
+  tasks: tasksView,
   models: modelsView,
   overview: overviewView,
   ...Object.assign({}, ...domains.map((domain) => domain.views)),
@@ -33,7 +35,9 @@ let session = null;
 /** The session that the views hold, while a new token is awaited. */
 let paused = null;
 
-function route() {
+const toContent = () => main.querySelector("h1")?.focus({ preventScroll: true });
+
+function route(event) {
   if (!session) return;
   const name = Object.keys(VIEWS).find((each) => location.hash === `#${each}`) ?? "try";
   showing.abort();
@@ -42,6 +46,8 @@ function route() {
   document.title = `${capital(name)} · tagstream`;
   made[name] ??= VIEWS[name](session);
   fill(main, made[name].element);
+  // A screen reader then says where one has arrived. A view may move the focus on, to its work.
+  if (event) toContent();
   made[name].show(showing.signal);
 }
 
@@ -57,6 +63,7 @@ async function start(wasSignedIn = false) {
   } catch (error) {
     const unreachable = empty("The console cannot start", error.message, button("Try again", () => start()));
     fill(main, error.status === 401 ? signIn(Boolean(token.get()), start, wasSignedIn) : unreachable);
+    document.title = `${error.status === 401 ? "Sign in" : "No answer"} · tagstream`;
     if (error.status === 401) token.forget();
     return main.querySelector("input, button").focus();
   }
@@ -66,6 +73,7 @@ async function start(wasSignedIn = false) {
   route();
 }
 
+document.querySelector(".skip").addEventListener("click", toContent);
 addEventListener("hashchange", route);
 addEventListener("unauthorized", () => {
   if (!session) return;
