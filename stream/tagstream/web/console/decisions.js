@@ -65,7 +65,9 @@ export function pending(decider) {
     const waits = (title, name, summary, after, size) => {
       const key = JSON.stringify([task, live, name, size]);
       made.set(key, before.get(key) ?? comparison(task, name, labels, after));
-      const why = history.findLast((each) => each.action === "hold" && (each.group ?? each.model) === name)?.reason;
+      // A group's later holds only say that it still waits.
+      const holds = history.filter((each) => each.action === "hold" && (each.group ?? each.model) === name);
+      const why = holds.at(name === waiting ? -1 : 0)?.reason;
       const verdict = (command, kind) =>
         decider.button(capital(command), command, { version: name, kind, "aria-description": name });
       return card(title, [h("code", name), h(".push", verdict("reject", "plain"), verdict("approve", "primary"))],
@@ -98,7 +100,7 @@ function comparison(task, name, labels, after) {
   function draw(preview, from) {
     const { compared, differing, documents } = preview;
     if (!differing) return fill(element, empty("No difference", `Before and after agree on the ${count(compared, "document")} compared.`));
-    const turn = (text, to) => button(text, () => to >= 0 && to < documents.length && draw(preview, to));
+    const turn = (text, to) => button(text, () => documents[to] && draw(preview, to), { "aria-disabled": String(!documents[to]) });
     const shown = documents.slice(from, from + SHOWN_AT_ONCE);
     fill(element,
       h(".line", h("span", { role: "status" }, `${differing} of ${count(compared, "document")} compared ${differing === 1 ? "differs" : "differ"}. `,
