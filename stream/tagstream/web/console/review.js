@@ -87,6 +87,9 @@ export function reviewView(session) {
   return {
     element: h(".view", heading("Review", about, filter), trouble.element, notice.element, stage),
     show(signal) {
+      // A link from another view may ask for the current task's documents alone.
+      if (session.wanted) claims.choose(session.task);
+      session.wanted = false;
       render();
       open?.show();
       listen(() => open, () => commands, signal);

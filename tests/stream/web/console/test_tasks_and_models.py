@@ -48,6 +48,7 @@ def test_a_task_is_made_taught_and_exported(deployment, visit):
     page.get_by_role("link", name="Label 4 documents").click()
 
     expect(page.locator(".document")).to_contain_text("speaks today")
+    expect(page.locator(".choice [aria-pressed=true]")).not_to_contain_text("All")
     for key in ("Home", "s", "Enter"):
         page.keyboard.press(key)
     until(lambda: client("/v1/models")[TASK]["learned"])
