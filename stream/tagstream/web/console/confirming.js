@@ -19,7 +19,7 @@ export function confirmed(title, paragraphs, answers) {
     h("h2", { id: "confirming-title" }, title),
     h(".stack", { id: "confirming-text" }, paragraphs.filter(Boolean).map((each) => h("p", each))),
     h(".line", answer("Cancel", null, { autofocus: true }), answers.map(([text, value]) => answer(text, value, { kind: "primary.danger" }))));
-    document.querySelector("main").append(dialog);
+    document.body.append(dialog); // a change of view would remove it from `main`, unanswered
     dialog.showModal();
   });
 }
