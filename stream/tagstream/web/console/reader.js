@@ -35,7 +35,7 @@ export function reader(session, file, documents) {
   const [switcher, place] = [h(".line"), h(".contents")];
   const unsaved = badge("Unsaved edits", "warn");
   let pending;
-  const side = h(".stack.side", switcher, bench.element, place);
+  const side = h(".stack.reader-side", switcher, bench.element, place);
   const tools = { select: (range) => pages && pages.select({ document: 0, ...range }), correct: bench.correct, refresh: bench.refresh };
   const contents = documents.length === 1 && domains.map((domain) => domain.contents?.(documents[0].task, tools)).find(Boolean);
 

@@ -49,7 +49,7 @@ def test_a_paper_is_corrected_beside_its_pages(deployment, visit):
     page.keyboard.press("e")
     page.keyboard.press("Escape")
     expect(page.locator(".row:focus [title=editor]")).to_contain_text("Haldane RT")
-    expect(page.locator(".side > .line")).to_contain_text("Unsaved edits", use_inner_text=True)
+    expect(page.locator(".reader-side > .line")).to_contain_text("Unsaved edits", use_inner_text=True)
 
     page.get_by_role("button", name="Affiliation 3").click()
     assert_accessible(page)
