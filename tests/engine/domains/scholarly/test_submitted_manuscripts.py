@@ -71,6 +71,9 @@ def as_text():
 def test_every_form_gives_the_same(form):
     [result] = tagengine.load("manuscript").results([form()])
     found, (aberdeen, chicago, *cited) = values.of(result), result.parts
+    for author in found["authors"]:  # where a name stands depends on the form
+        name = result.document.text[author.pop("start") : author.pop("end")]
+        assert name.split() == [author["given"], author["family"]]
     assert found == {
         "title": TITLE,
         "authors": [
