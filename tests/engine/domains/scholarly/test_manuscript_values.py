@@ -165,6 +165,13 @@ def test_a_sign_for_the_same_authors(sign):
     )
 
 
+def test_a_dash_with_others_stands_for_the_first_authors_each_time():
+    entries = ["Quill, Ada.", "——— and Ravi Rao.", "——— and Mia Lund."]
+    text = "References\n\n" + "\n\n".join(f"{each} 1990. Rivers. Oslo: North Press." for each in entries)
+    last = tagengine.load("manuscript").results([text])[0].parts[-1]
+    assert [name["family"] for name in values.of(last)["authors"]] == ["Quill", "Lund"]
+
+
 def test_markers_are_read_only_if_an_affiliation_has_them():
     assert markers.listed("1-3,7, MD https://orcid.org/0000-0002-1825-0004", "1234") == ["1", "2", "3"]
 

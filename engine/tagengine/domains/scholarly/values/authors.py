@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import dropwhile, takewhile
-from operator import not_
 from typing import NamedTuple
-from unicodedata import normalize
 
 from msgspec.structs import asdict
 
@@ -16,6 +14,7 @@ from tagengine.core.documents import Link
 from tagengine.core.results import Item, Result
 from tagengine.domains.scholarly.values import markers, names
 from tagengine.domains.scholarly.values.names import Name
+from tagengine.domains.scholarly.values.roster import MOST_NAMESAKES, Roster, plain
 
 _ORCID = re.compile(r"0000-\s?000\d-\s?\d{4}-\s?\d{3}[\dX]|0009-\s?00\d\d-\s?\d{4}-\s?\d{3}[\dX]")
 _EMAIL = re.compile(
@@ -24,6 +23,7 @@ _EMAIL = re.compile(
 _LEADING = re.compile(f"[{markers.RAISED}][{markers.RAISED},]*$")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CORRESPONDING = frozenset("*✉")
+_CITED = 30  # a citation names no more authors
 _REACH = 80
 """How far a name may stand from its markers, address or ORCID."""
 _BLOCK = 600
@@ -53,36 +53,42 @@ def read(paper: Result, lists: Sequence[Item], affiliations: Sequence[Item], fro
     text = paper.document.text
     mentions = _mentions(text, lists)
     authors = [each.author for each in mentions]
-    _complete_families(authors, front)
+    _complete_families(authors[:_CITED], front)
+    roster = Roster(authors)
     if not _link_by_marker(mentions, affiliations):
-        _link_by_place(text, authors, affiliations)
+        _link_by_place(text, authors, roster, affiliations)
     _link_as_corrected(paper.document.links, authors, affiliations)
-    _add_emails(front, mentions)
-    _add_orcids((paper.given or paper.document).text, mentions)
+    _add_emails(front, mentions, roster)
+    _add_orcids((paper.given or paper.document).text, mentions, roster)
     return authors
 
 
 def _mentions(text: str, lists: Sequence[Item]) -> list[_Mention]:
     """Each author once: a later list, as in a correspondence line, may name them again."""
-    found, seen = list[tuple[Name, int, int]](), set[tuple[str, str]]()
-    for offset, result in lists:
-        earlier = frozenset(seen)
-        for person, name in zip(names.persons(result), names.listed(result), strict=True):
-            key = _plain(name.family or name.literal or "").rpartition(" ")[2], _plain(name.given or "")
-            if not any(key[0] == family and _may_be(key[1], given) for family, given in earlier):
+    found, earlier = list[tuple[Name, int, int, int]](), defaultdict[str, list[str]](list)
+    for item in lists:
+        keys = []
+        for person, name in zip(names.persons(item.result), names.listed(item.result), strict=True):
+            family, given = (
+                plain(name.family or name.literal or "").rpartition(" ")[2],
+                plain(name.given or ""),
+            )
+            if not any(_may_be(given, other) for other in earlier[family][:MOST_NAMESAKES]):
                 spans = [span for span in (person.family, person.given, person.suffix) if span]
-                found.append((name, offset + min(s.start for s in spans), offset + max(s.end for s in spans)))
-                seen.add(key)
-    own = [next(each for each in reversed(lists) if each.start <= start) for _, start, _ in found]
+                start, end = min(span.start for span in spans), max(span.end for span in spans)
+                found.append((name, item.start + start, item.start + end, item.end))
+                keys.append((family, given))
+        for family, given in keys:
+            earlier[family].append(given)
     signs = [
-        text[end : min(found[at + 1][1] if at + 1 < len(found) else len(text), own[at].end)]
-        for at, (_, _, end) in enumerate(found)
+        text[end : min(found[at + 1][1] if at + 1 < len(found) else len(text), limit)]
+        for at, (_, _, end, limit) in enumerate(found)
     ]
     if found and (leading := _LEADING.search(text, max(found[0][1] - 8, 0), found[0][1])):
         signs = [leading[0], *signs[:-1]]  # some journals print them before the names
     return [
         _Mention(Author(**asdict(name), start=start, end=end), end, each)
-        for (name, start, end), each in zip(found, signs, strict=True)
+        for (name, start, end, _), each in zip(found, signs, strict=True)
     ]
 
 
@@ -127,23 +133,27 @@ def _link_by_marker(mentions: Sequence[_Mention], affiliations: Sequence[Item]) 
     return 2 * linked >= len(mentions) and (len(marked) > 1 or linked == len(mentions))
 
 
-def _link_by_place(text: str, authors: Sequence[Author], affiliations: Sequence[Item]) -> None:
+def _link_by_place(
+    text: str, authors: Sequence[Author], roster: Roster[Author], affiliations: Sequence[Item]
+) -> None:
     """An affiliation belongs to those who are named just before it, or else before the last one."""
-    ids = {_plain(item.result.document.text): item.result.id for item in reversed(affiliations)}
+    ids = {plain(item.result.document.text): item.result.id for item in reversed(affiliations)}
+    if len(ids) == 1:
+        for author in authors:
+            author.affiliations = list(ids.values())
+        return
     owners, reached = list[Sequence[Author]](), 0
     for item in affiliations:
         before, reached = _EMAIL.sub("", text[max(reached, item.start - _BLOCK) : item.start]), item.end
-        named = _named_last(before, authors)
-        owners.append(
-            authors if len(ids) == 1 else named or (owners[-1] if owners and len(before) < _REACH else [])
-        )
-    if len(ids) > 1 and len(authors) > 1 and all(each is owners[0] for each in owners):
+        owners.append(roster.named_last(before) or (owners[-1] if owners and len(before) < _REACH else []))
+    if len(authors) > 1 and all(each is owners[0] for each in owners):
         return  # all of the names, then all of the places
-    for item, named_ones in zip(affiliations, owners, strict=True):
-        for author in named_ones:
-            author.affiliations = list(
-                dict.fromkeys([*author.affiliations, ids[_plain(item.result.document.text)]])
-            )
+    own = {id(author): dict.fromkeys(author.affiliations) for author in authors}
+    for item, named in zip(affiliations, owners, strict=True):
+        for author in named:
+            own[id(author)][ids[plain(item.result.document.text)]] = None
+    for author in authors:
+        author.affiliations = list(own[id(author)])
 
 
 def _link_as_corrected(
@@ -158,34 +168,33 @@ def _link_as_corrected(
             author.affiliations = list(dict.fromkeys(item.result.id for item, at in nearest if at < item.end))
 
 
-def _add_orcids(text: str, mentions: Sequence[_Mention]) -> None:
+def _add_orcids(text: str, mentions: Sequence[_Mention], roster: Roster[Author]) -> None:
     """Each belongs to the name before it, in the list of authors or in one of its own."""
+    ends = [each.end for each in mentions]
     for found in _ORCID.finditer(text):
         before = _ORCID.split(text[max(0, found.start() - _REACH) : found.start()])[-1]
-        listed = [each.author for each in mentions if each.end <= found.start() < each.end + len(each.signs)]
-        for author in (listed or _named_last(before, [each.author for each in mentions]))[-1:]:
+        last = mentions[max((at := bisect_right(ends, found.start())) - 1, 0) : at]
+        listed = [each.author for each in last if found.start() < each.end + len(each.signs)]
+        for author in (listed or roster.named_last(before))[-1:]:
             author.orcid = author.orcid or "".join(found[0].split())
 
 
-def _add_emails(front: str, mentions: Sequence[_Mention]) -> None:
+def _add_emails(front: str, mentions: Sequence[_Mention], roster: Roster[Author]) -> None:
     """By the name in the address, or beside it; or else it is the corresponding author's."""
     authors, unclaimed = [each.author for each in mentions], dict[str, None]()
     for found in _EMAIL.finditer(front):
         before = front[max(0, found.start() - _REACH) : found.start()].rpartition("@")[2]
         after = re.match(r"\s?\(([^)]{1,60})\)", front[found.end() : found.end() + _REACH])
         for user in re.findall(r"[\w.+'-]+", found[1] or found[2]):
-            address, letters = f"{user}@{''.join(found[3].split())}", _plain(user).replace(" ", "")
-            spelt = [
-                [each for each in authors if _is_spelt(getattr(each, part), letters)]
-                for part in ("family", "given")
-            ]
+            address = f"{user}@{''.join(found[3].split())}"
+            spelt = [roster.spelt(part, user) for part in ("family", "given")]
             both = [each for each in spelt[0] if any(each is other for other in spelt[1])]
-            clues = [_named(after[1], authors) if after else [], both, *spelt, _named(before, authors)]
+            clues = [roster.named(after[1]) if after else [], both, *spelt, roster.named(before)]
             if owner := next((each[0] for each in clues if len(each) == 1), None):
                 owner.email = owner.email or address
             else:
                 unclaimed[address] = None
-    addresses = [each for each in unclaimed if all(each != author.email for author in authors)]
+    addresses = list(unclaimed.keys() - {author.email for author in authors})
     starred = [
         each.author
         for each in mentions
@@ -193,32 +202,3 @@ def _add_emails(front: str, mentions: Sequence[_Mention]) -> None:
     ]
     if len(addresses) == len(starred) == 1:
         starred[0].email = starred[0].email or addresses[0]
-
-
-def _is_spelt(name: str | None, letters: str) -> bool:
-    return len(own := _plain(name or "").replace(" ", "")) > 2 and own in letters
-
-
-def _named_last(text: str, authors: Sequence[Author]) -> list[Author]:
-    """Those in the last lines that name any."""
-    lines = (_named(line, authors) for line in reversed(text.splitlines()) if line.strip())
-    return [each for line in reversed([*takewhile(bool, dropwhile(not_, lines))]) for each in line]
-
-
-def _named(text: str, authors: Sequence[Author]) -> list[Author]:
-    """Those whose family name is in the text, in its order. Given names tell namesakes apart."""
-    plain, found = f" {_plain(text)} ", list[tuple[int, Author]]()
-    families = [_plain(each.family or "") for each in authors]
-    for author, family in zip(authors, families, strict=True):
-        given = _plain(author.given or "")
-        if family and f" {family} " in plain:
-            initial = rf" (?:{given}|{given[:1]}(?: \w)*)" if families.count(family) > 1 else ""
-            if match := re.search(f"{initial} {family} ", plain):
-                found.append((match.start(), author))
-    return [author for _, author in sorted(found, key=lambda each: each[0])]
-
-
-def _plain(text: str) -> str:
-    """Its letters, in lower case and without accents, as words."""
-    bare = re.sub("[\u0300-\u036f]", "", normalize("NFKD", re.sub(f"[{markers.RAISED}]", " ", text)))
-    return " ".join(re.findall(r"[^\W\d_]+", bare.casefold()))

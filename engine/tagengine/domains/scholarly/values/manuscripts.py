@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from tagengine.core.documents import Span, shifted
 from tagengine.core.results import Item, ItemLink, Result, Values
-from tagengine.domains.scholarly.values import authors, identifiers, markers, paragraphs
+from tagengine.domains.scholarly.values import authors, identifiers, markers, names, paragraphs
 from tagengine.domains.scholarly.values.authors import Author
-from tagengine.domains.scholarly.values.citations import Citation
+from tagengine.domains.scholarly.values.citations import Citation, Name
 from tagengine.pipeline.interruptions import around_blanks
 from tagengine.values import interpreted
 from tagengine.values.text import mended
@@ -28,7 +28,7 @@ _SAME_AUTHORS = re.compile(
     r"(?:[-—–―_─ ]{2,}+|[⸺⸻]|[—–―-](?=[.,:]| \(?\d{4}| and | &)"
     r"|(?i:idem|eadem|iidem)\b|(?i:id|ead|ders|dies)\.)"
 )
-_WITH_OTHERS = re.compile(r"[\s.,]*(?:and|&|und|et|with|/|;)")
+_WITH_OTHERS = re.compile(r"[\s.,]*(?:(?:and|und|et|with)\b|[&/;])\s*")
 _AMONG_AUTHORS = ("authors", "affiliation", "email", "identifier")
 _INTERRUPTION = 1500  # characters between two parts of an abstract
 _NOTHING = Span(0, 0, "")
@@ -148,12 +148,21 @@ def _doi(fields: Sequence[Span], margins: Sequence[Span]) -> str | None:
 
 def link(result: Result) -> list[ItemLink]:
     """A reference that opens with a dash or "idem" has the authors of the one before, and is given them."""
-    links, cited = [], [item for _, item in result.inner() if item.task.kind == "citation"]
+    links, printed = list[ItemLink](), list[Name]()
+    cited = [item for _, item in result.inner() if item.task.kind == "citation"]
     for before, item in pairwise(cited):
         if sign := _SAME_AUTHORS.match(text := item.document.text):
-            earlier, own = interpreted(before, Citation), interpreted(item, Citation)
-            others = own.authors if _WITH_OTHERS.match(text, sign.end()) else []
-            others = [each for each in others if not _SAME_AUTHORS.match(f"{each.family or each.literal}.")]
-            item.values = replace(own, authors=(earlier.authors or earlier.editors) + others)
+            earlier = interpreted(before, Citation)
+            people = earlier.authors or earlier.editors
+            printed = printed if links and links[-1].source == before.id else people
+            if more := _WITH_OTHERS.match(text, sign.end()):  # it stands for those last printed in full
+                people = printed + _others(item, more.end())
+            item.values = replace(interpreted(item, Citation), authors=people)
             links.append(ItemLink("same authors", item.id, before.id))
     return links
+
+
+def _others(citation: Result, start: int) -> list[Name]:
+    """The authors after the sign, which would mislead `names`."""
+    ends = (span.end for span in citation.spans if span.label == "author" and span.end > start)
+    return names.listed(names.stage(citation, start, end)) if (end := next(ends, None)) else []
