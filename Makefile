@@ -5,7 +5,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint kafka models benchmark faults kubernetes
+.PHONY: demo test lint docs kafka models benchmark faults kubernetes
 
 demo: .venv/.runtime
 	@$(BIN)/tagstream demo
@@ -18,6 +18,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+docs: .venv/.dev
+	$(BIN)/python -m docs.reference > /dev/null
 
 kafka: .venv/.runtime
 	$(BIN)/python deploy/kafka/broker.py

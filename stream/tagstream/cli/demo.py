@@ -19,12 +19,12 @@ from tagstream.web.server import Settings, serving
 
 
 @click.command("demo")
-@click.option("--once", is_flag=True, help="Tell the story in the terminal, and exit.")
+@click.option("--once", is_flag=True, help="Exit after the tour, instead of keeping the console open.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, help="The console's port; 0 takes a free one."
 )
 def command(once: bool, port: int) -> None:
-    """Start the service, tag samples and a paper, and watch a model learn. Nothing is kept afterwards."""
+    """Start the service, tag samples and a PDF, and watch a model learn. Nothing is kept afterwards."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     click.echo("Starting the embedded service. The first run also compiles the tagger.", err=True)
     with ExitStack() as stack:

@@ -34,8 +34,17 @@ UNPAIRED_SHOWN = 5
     metavar="FILE",
     help="Score this output of another tool instead of a model; may be repeated.",
 )
-@click.option("--predicted-format", type=click.Choice(READERS), help="If that file is not recognised.")
-@click.option("--json", "as_json", is_flag=True, help="Write the figures as JSON, unrounded.")
+@click.option(
+    "--predicted-format",
+    type=click.Choice(READERS),
+    help="The format of --predicted, if it is not recognised.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Write the figures as JSON, unrounded, with the counts behind them.",
+)
 @split_option
 @input_options
 def command(

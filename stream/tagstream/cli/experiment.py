@@ -69,7 +69,7 @@ def compare(experiment: Experiment) -> None:
 @experiment_options
 @numbers_option("--sizes", click.IntRange(1), "Numbers of training examples.  [default: all, halved 4 times]")
 def curve(experiment: Experiment, sizes: list[int]) -> None:
-    """Learning curves: would more examples help?"""
+    """Vary the number of examples, to see whether more would help."""
     most = min(len(fold.train) for fold in experiment.folds)
     sizes = sizes or sorted({max(most >> halvings, 1) for halvings in range(5)})
     if sizes[-1] > most:
@@ -85,8 +85,14 @@ def curve(experiment: Experiment, sizes: list[int]) -> None:
 
 @command.command()
 @experiment_options
-@numbers_option("--log-thresholds", click.FloatRange(-300, 300), "For naive-bayes.  [default: -32 to 32]")
-@numbers_option("--confidences", click.FloatRange(0, 1), "For other methods.  [default: 0 to 0.9]")
+@numbers_option(
+    "--log-thresholds",
+    click.FloatRange(-300, 300),
+    "The thresholds to try for naive-bayes.  [default: -32 to 32]",
+)
+@numbers_option(
+    "--confidences", click.FloatRange(0, 1), "The thresholds to try for other methods.  [default: 0 to 0.9]"
+)
 def threshold(experiment: Experiment, log_thresholds: list[float], confidences: list[float]) -> None:
     """Trade precision against recall."""
     if np.isnan(log_thresholds + confidences).any():
@@ -108,7 +114,7 @@ def threshold(experiment: Experiment, log_thresholds: list[float], confidences: 
 @command.command()
 @experiment_options
 @numbers_option(
-    "--windows", click.IntRange(1, 2 * MAX_DISTANCE), "Positions to look at.  [default: 2,4,6,10,16]"
+    "--windows", click.IntRange(1, 2 * MAX_DISTANCE), "The window sizes to try.  [default: 2,4,6,10,16]"
 )
 def window(experiment: Experiment, windows: list[int]) -> None:
     """Vary how far the features look to either side."""

@@ -17,7 +17,7 @@ from tagengine.formats import read_documents
 @click.option("--top", type=click.IntRange(1), default=5, help="How many features to show for each span.")
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON array for each document.")
 def command(model_name: str, text: str | None, top: int, as_json: bool) -> None:
-    """Show which features put each span of TEXT there, and which rule let them in.
+    """Show the features behind each span in TEXT, and the rule that selected each feature.
 
     Without TEXT, the documents on standard input are explained.
     """

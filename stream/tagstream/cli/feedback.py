@@ -25,7 +25,7 @@ SHOWN_CHARACTERS = 60
 
 @click.group("feedback", cls=GroupWithDefault)
 def command() -> None:
-    """Send, list, withdraw and export corrections. `feedback FILE` sends."""
+    """Send, list, withdraw and export corrections. `feedback FILE` is short for `feedback send FILE`."""
 
 
 @command.command()
@@ -102,11 +102,13 @@ def _say_if_unread(learning: LearningState, group: str | None) -> None:
 
 def _selection_options(command: Command) -> Command:
     for add in (
-        until_option(help="Made then or earlier."),
-        since_option(help="Made then or later; UTC by default."),
-        click.option("--author", metavar="NAME", help="Made by this author."),
-        click.option("--id", "ids", multiple=True, metavar="ID", help="Of this document; may be repeated."),
-        click.option("--task", metavar="NAME", help="Of this task."),
+        until_option(help="Only those made then or earlier."),
+        since_option(help="Only those made then or later."),
+        click.option("--author", metavar="NAME", help="Only those by this author."),
+        click.option(
+            "--id", "ids", multiple=True, metavar="ID", help="Only of this document. May be repeated."
+        ),
+        click.option("--task", metavar="NAME", help="Only corrections of this task."),
     ):
         command = add(command)
     return learning_options(command)
@@ -165,7 +167,7 @@ def _opening(text: str) -> str:
 
 
 @command.command()
-@click.option("--all", "everything", is_flag=True, help="Every correction, or all of --task.")
+@click.option("--all", "everything", is_flag=True, help="Confirm withdrawing with no filter, or only --task.")
 @_selection_options
 def withdraw(learning: LearningState, everything: bool, **filters: Any) -> None:
     """Withdraw the corrections that match every option given. `list` shows them first.
@@ -179,7 +181,9 @@ def withdraw(learning: LearningState, everything: bool, **filters: Any) -> None:
 
 
 @command.command()
-@click.option("--out", type=click.File("wb", atomic=True), default="-", help="Where the lines go.")
+@click.option(
+    "--out", type=click.File("wb", atomic=True), default="-", help="The file to write; - is standard output."
+)
 @_selection_options
 def export(learning: LearningState, out: IO[bytes], **filters: Any) -> None:
     """Write the corrections that count as JSON Lines, which `train` and `feedback send` read."""

@@ -50,7 +50,7 @@ name_argument = click.argument("name", required=False)
 def command() -> None:
     """List, publish, upgrade, export, approve, reject, roll back, pin and retrain models.
 
-    `models` alone lists.
+    `models` alone is short for `models list`.
     """
 
 
@@ -74,7 +74,9 @@ def list_(learning: LearningState, task: str | None, as_json: bool) -> None:
 @click.argument("source", metavar="MODEL_FILE|TASK.toml")
 @click.option("--task", "name", metavar="NAME", help="Publish it under this name instead of its own.")
 @click.option(
-    "--guard", type=click.Path(exists=True, dir_okay=False), help="Examples for the gate to judge by."
+    "--guard",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Replace the task's guard examples, by which new models are judged.",
 )
 @author_option
 @store_options
@@ -119,7 +121,7 @@ def publish(
 @author_option
 @learning_options
 def upgrade(learning: LearningState, task: str, author: str) -> None:
-    """Adopt the better bundled model as the base of TASK, and teach it the corrections."""
+    """Make the better bundled model the base of TASK, and retrain it with the corrections."""
     if not (release := learning.publisher.upgrade(task, author)):
         say(f"Nothing changes: the base of {task} is the latest bundled model, or one of your own.")
         return
@@ -170,7 +172,7 @@ def export(learning: LearningState, task: str, version: str | None, out: Path) -
 @author_option
 @learning_options
 def approve(learning: LearningState, task: str, name: str | None, author: str) -> None:
-    """Make a waiting model live, or a held group of corrections, which is learned first.
+    """Make a waiting model live, or retrain with a held group of corrections and make that live.
 
     NAME is the group's name or the model's version. It is needed only if several wait.
     """
@@ -230,8 +232,10 @@ def unpin(learning: LearningState, task: str, author: str) -> None:
 
 @command.command()
 @task_argument
-@click.option("--wait", is_flag=True, help="Wait for the decision, and print it.")
-@click.option("--timeout", type=Seconds(0), default=300, help="For --wait.")
+@click.option(
+    "--wait", is_flag=True, help="Print the decision. Exit with 1 only if training fails or time runs out."
+)
+@click.option("--timeout", type=Seconds(0), default=300, help="How long --wait waits.")
 @author_option
 @learning_options
 def retrain(learning: LearningState, task: str, wait: bool, timeout: float, author: str) -> None:

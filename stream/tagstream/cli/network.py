@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Export the network of a bayes-net MODEL: as DOT to draw it, or as XMLBIF with its probabilities.
 
-    With --format arff, write the examples in FILES, or on standard input, as the network sees them.
+    With `--format arff`, write the examples in FILES, or on standard input, as the network sees them.
     """
     if form != "arff" and set(files) - {"-"}:
         raise click.UsageError("FILES are read only with --format arff")

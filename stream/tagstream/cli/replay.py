@@ -36,8 +36,8 @@ PROGRESS_SECONDS = 5
 
 @click.command("replay")
 @click.option("--task", metavar="NAME", help="Tag this task's documents again. Needs --since.")
-@since_option(help="Records of then or later; UTC by default.")
-@until_option(help="Records of then or earlier.")
+@since_option(help="Only records from then on. With --rejected, the time of rejection counts.")
+@until_option(help="Only records up to then.")
 @click.option("--changed", is_flag=True, help="Write only results that differ from the newest in `tagged`.")
 @click.option("--rejected", is_flag=True, help="Try rejected documents and corrections again.")
 @click.option(
@@ -61,7 +61,7 @@ PROGRESS_SECONDS = 5
     envvar="TAGSTREAM_TASK",
     show_envvar=True,
     metavar="NAME",
-    help="The --task of the workers and the trainer: that of records that name none.",
+    help="The task of records that name none. Give the --task of the workers and trainer.",
 )
 @models_option
 @formats_option
@@ -80,7 +80,7 @@ def command(
 ) -> None:
     """Tag past documents again with the live models, or try rejected records again.
 
-    Give it the workers' models, formats, fields and --allow-uri. If it stops, run it again to go on.
+    Give it the workers' models, formats, fields and --allow-uri. If it stops, run it again to resume.
     """
     selection = _checked(Selection(**chosen))
     needed = dict(rights.REPLAY.topics)

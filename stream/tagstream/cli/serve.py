@@ -35,8 +35,10 @@ log = logging.getLogger(__name__)
 
 
 @click.command("serve")
-@option("--host", default=Settings.host, help="Any address but loopback needs tokens.")
-@option("--port", type=click.IntRange(0, 65535), default=Settings.port, help="0 takes any free port.")
+@option("--host", default=Settings.host, help="Where to listen. Any address but loopback needs tokens.")
+@option(
+    "--port", type=click.IntRange(0, 65535), default=Settings.port, help="The port; 0 takes any free one."
+)
 @retrain_every_option
 @models_option
 @option("--task", help="The task of messages that name none; by default, the first model's.")
@@ -45,9 +47,9 @@ log = logging.getLogger(__name__)
 @option(
     "--tokens",
     metavar="NAME:ROLE:SECRET[,...]",
-    help="ROLE is reviewer or admin. Prefer the variable: other users can see arguments.",
+    help="Who may call. ROLE is reviewer or admin. Prefer the variable: others can see arguments.",
 )
-@option("--tokens-file", type=FILE, help="More of them, one a line.")
+@option("--tokens-file", type=FILE, help="A file of more tokens, one a line.")
 @shutdown_timeout_option
 @option("--group", help="The workers' consumer group, whose lag is charted, instead of PREFIX + 'workers'.")
 @trainer_group_option

@@ -43,7 +43,9 @@ from tagstream.runtime.wording import counted
     help="Write a file for each input there, and go on past a bad one.",
 )
 @click.option(
-    "--jobs", type=click.IntRange(1, 1024), help="Processes for a large input.  [default: one for each core]"
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    help="Processes for a large input, and PDF or Word files read at once.  [default: one for each core]",
 )
 @split_option
 @document_options
@@ -63,10 +65,9 @@ def command(
 ) -> None:
     """Tag the documents in FILES, or on standard input.
 
-    MODEL is a model file, a bundled task, or one with a method (TASK:METHOD).
-    Input is plain text, PDF, DOCX, any format that `train` reads,
-    or JSON Lines, CSV, a workbook or Parquet with a "text" field.
-    FILES may be folders, or packed with gzip. A JATS file is written back with its items tagged.
+    MODEL is a model file, a bundled task, or one with a method (TASK:METHOD). FILES may be text, PDF, DOCX,
+    JSON Lines, tables or anything that `train` reads, also in folders or packed with gzip. A JATS file is
+    written back with its items tagged.
     """
     context = click.get_current_context()
     context.call_on_close(_loaded.cache_clear)

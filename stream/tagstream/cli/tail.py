@@ -15,7 +15,9 @@ from tagstream.runtime.settings import Cluster
 
 @click.command("tail")
 @click.argument("topic", type=click.Choice([role for role in TOPICS if role != "models"]), default="tagged")
-@option("--format", "output_format", type=click.Choice(["jsonl", "xml"]), default="jsonl")
+@option(
+    "--format", "output_format", type=click.Choice(["jsonl", "xml"]), default="jsonl", help="What to write."
+)
 @option("--count", type=click.IntRange(min=1), help="Stop after this many messages.")
 @option("--follow/--no-follow", default=True, help="Wait for more messages at the end of the topic.")
 @option("--new", is_flag=True, help="Skip the messages that are already there.")

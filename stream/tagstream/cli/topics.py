@@ -14,9 +14,16 @@ LONGEST_NAME = 249  # that Kafka allows a topic
 @click.option(
     "--print", "only_print", is_flag=True, help="List topics, settings and ACLs; contact no broker."
 )
-@option("--partitions", type=click.IntRange(min=1), default=6, help="Also the most workers that can be busy.")
 @option(
-    "--replicas", type=click.IntRange(1, 32767), help="By default three, or as many as the cluster allows."
+    "--partitions",
+    type=click.IntRange(min=1),
+    default=6,
+    help="Partitions of each traffic topic, and so the most workers that can be busy.",
+)
+@option(
+    "--replicas",
+    type=click.IntRange(1, 32767),
+    help="Replicas of each topic.  [default: three, or as many as the cluster allows]",
 )
 @cluster_options
 def command(cluster: Cluster, only_print: bool, partitions: int, replicas: int | None) -> None:

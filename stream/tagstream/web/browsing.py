@@ -90,7 +90,7 @@ class Detail(msgspec.Struct):
 
 
 def list_corrections(call: Call) -> Listing:
-    """Corrections, newest first, in pages. Words to search for go in a header, percent-encoded."""
+    """List or search corrections, newest first, in pages."""
     asked, search = _asked(call), unquote(call.request.headers.get(SEARCH, ""))
     if len(search) > MAX_SEARCH:
         raise HttpError(422, "invalid_field", f"A search may have {MAX_SEARCH} characters.")
@@ -152,7 +152,7 @@ def _excerpt(text: str, search: str) -> str:
 
 
 def show_correction(call: Call) -> Detail:
-    """One correction in full, with what it changed and the other corrections of its text."""
+    """One correction in full, with what it changed and the last 50 corrections of its text."""
     key = call.request.match_info["revision"]
     every = browsing.revisions_of(call.service.learning.corrections, key)
     for revision, state in every:

@@ -57,7 +57,7 @@ class Withdrawn(msgspec.Struct):
 
 
 def feedback(call: Call) -> web.Response:
-    """Send a correction or an array of them. Each one acknowledged is durable."""
+    """Store a correction or an array of them. Each is acknowledged once it is durable."""
     format = replies.chosen(call.request, replies.MEDIA_TYPES)
     values, is_batch = bodies.messages(call.body)
     standing = call.service.learning.standing
@@ -132,7 +132,7 @@ def _read(call: Call, value: bytes, tasks: Mapping[str, Task], time: int) -> lis
 
 
 def withdraw(call: Call) -> Withdrawn:
-    """Withdraw corrections; a reviewer, only their own. Posting an acknowledgement here undoes it."""
+    """Withdraw the corrections that match every field given. Post an acknowledgement to undo that one."""
     asked, learning = call.read(Withdrawing), call.service.learning
     if asked == Withdrawing(task=asked.task):
         raise HttpError(422, "invalid_field", "Give at least one of id, author, timestamp, since and until.")

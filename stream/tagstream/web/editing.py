@@ -94,17 +94,14 @@ class Previewed(msgspec.Struct):
 
 
 def standing(call: Call) -> Found:
-    """The newest correction of a text that is not withdrawn."""
+    """A text's newest correction that is not withdrawn, with its `revision`; or null."""
     asked = call.read(Text)
     found = call.service.learning.standing.catch_up().of(call.known(asked.task), asked.text)
     return Found(StandingCorrection.of(found))
 
 
 def preview(call: Call) -> Previewed | web.Response:
-    """Tag documents with each stage's standing correction and the edits given. Nothing is stored or counted.
-
-    With `?format=`, the reply is the output alone, as `tagstream tag` would write it.
-    """
+    """Tag documents with saved corrections and `edits` in place of the model's spans. Stores nothing."""
     asked, service = call.read(Previewing), call.service
     format = replies.chosen(call.request, ["json", *WRITERS])
     models, known = service.live.models, service.learning.standing

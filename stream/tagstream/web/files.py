@@ -23,7 +23,7 @@ class Read(msgspec.Struct):
 
 
 def read_file(call: Call) -> Read:
-    """The documents that `tagstream tag` would find in the body, if it were a file called `name`."""
+    """Read the body as `tagstream tag` would read a file called `name`. Gives its documents, untagged."""
     query, models = call.request.query, call.service.live.models
     if not (model := models.get(call.default_task)):
         raise HttpError(422, "unknown_task", f"The tasks are: {', '.join(models)}.")
@@ -47,7 +47,7 @@ def read_file(call: Call) -> Read:
 
 
 def draw_pages(call: Call) -> pictures.Pictures:
-    """The sizes of a PDF's pages, and a picture of each `page` named, `width` pixels wide."""
+    """The sizes of a PDF's pages, and a JPEG in base64 of each `page` named, `width` pixels wide."""
     query = call.request.query
     try:
         pages, width = msgspec.convert(

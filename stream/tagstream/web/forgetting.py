@@ -32,7 +32,11 @@ class Forgotten(msgspec.Struct):
 
 
 def forget(call: Call) -> Forgotten:
-    """Erase a document's text and the models that learned it. A pin or a wait for approval gives way."""
+    """Erase a document's text, and replace the models that learned it, even pinned ones.
+
+    `finished` is false if a task could not be retrained, or while another program reads the SQLite file;
+    `problems` says which.
+    """
     id, service, report = str(call.read(Forgetting).id), call.service, list[str]()
     service.save_samples()
     with service.training() as trainer:

@@ -48,7 +48,7 @@ class Waiting(Version):
 
 
 def models(call: Call) -> dict[str, TaskModels]:
-    """Each task's labels, live model, accuracy and decisions, oldest first."""
+    """Each task's live model, pin, what waits for approval, accuracy, and last 200 decisions."""
     found = statuses(call.service.learning)
     call.service.refresh()  # so that no promotion is reported before it serves
 
@@ -72,7 +72,7 @@ def accuracy(call: Call) -> Curves:
 
 
 def changes(call: Call) -> Preview:
-    """Documents before and after approving a held group or a waiting model."""
+    """Documents before and after approving the held group or waiting model `name`."""
     return preview(call.service.learning, call.named_task, call.request.query.get("name"))
 
 
@@ -88,7 +88,10 @@ def retrain(call: Call) -> Decision:
 
 
 def approve(call: Call) -> Decision:
-    """Make a waiting model live, or a group of corrections that was set aside. A group is learned first."""
+    """Make a waiting model live, or retrain with a held group. Give `name` if several wait.
+
+    For a group it waits up to 60 s; the reply's `model` is null if it is not live by then.
+    """
     asked, releases = call.read(Waiting), call.service.learning.registry.releases
     approval = _act(call, asked, Decisions.approve, asked.name or asked.version)
     task, deadline = call.request.match_info["task"], time.monotonic() + LEARNING_SECONDS
@@ -103,19 +106,19 @@ def approve(call: Call) -> Decision:
 
 
 def reject(call: Call) -> Decision:
-    """Withdraw a group that was set aside, or discard the waiting model with the corrections it added."""
+    """Withdraw a held group, or discard a waiting model and the corrections that it added."""
     asked = call.read(Waiting)
     return _act(call, asked, Decisions.reject, asked.name or asked.version)
 
 
 def rollback(call: Call) -> Decision:
-    """Go back to the model before, or to a version, and pin it. The corrections added since are set aside."""
+    """Go back to the previous model, or to `version`, and pin it. Corrections learned since are held."""
     asked = call.read(Version)
     return _act(call, asked, Decisions.roll_back, asked.version)
 
 
 def pin(call: Call) -> Decision:
-    """Keep the live model, or a version, whatever corrections come."""
+    """Keep the live model, or `version`, live until it is unpinned."""
     asked = call.read(Version)
     return _act(call, asked, Decisions.pin, asked.version)
 

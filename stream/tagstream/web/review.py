@@ -66,7 +66,11 @@ def counts(call: Call) -> dict[str, Waiting]:
 
 
 def claim(call: Call) -> Claimed:
-    """Claim the next document for ten minutes. Until it is corrected or skipped, the same one comes again."""
+    """Claim the next document for ten minutes; `item` is null if there is none.
+
+    The same one comes again until it is corrected or skipped. To fetch ahead, list the `task` and `id` of
+    those in hand in `besides`. Callers who share a name each give their own `seat`.
+    """
     asked = call.read(Claiming)
     unread = call.service.learning.standing.unread()  # the queue hears of these only after the trainer
     besides = {key_of(each.task, each.id) for each in asked.besides}
@@ -81,7 +85,7 @@ def claim(call: Call) -> Claimed:
 
 
 def hold(call: Call) -> Reference:
-    """Renew a claim, or take back a skipped document, unless another reviewer has it."""
+    """Renew a claim, or take back a skipped document; 409 if another reviewer has it."""
     asked = call.read(Seated)
     if not _queue_with(call, asked).hold(_reviewer(call, asked.seat), asked.task, asked.id):
         raise HttpError(409, "conflict", "Another reviewer has this document now.", asked.id)

@@ -31,7 +31,7 @@ def whoami(call: Call) -> Caller:
 
 
 def openapi(call: Call) -> dict[str, Any]:
-    """This description."""
+    """Every route and field, in OpenAPI."""
     return describe(ENDPOINTS)
 
 
@@ -46,7 +46,7 @@ def healthz(call: Call) -> web.Response:
 
 
 def readyz(call: Call) -> web.Response:
-    """Whether it can tag. The port is open only while the models are warm; tagging needs no store."""
+    """200 while it can tag, even if the store has failed. The port opens once the models are loaded."""
     return healthz(call)
 
 

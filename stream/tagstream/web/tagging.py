@@ -35,7 +35,7 @@ class Explained(msgspec.Struct):
 
 
 def tag(call: Call) -> web.Response:
-    """Tag a document or an array of them. The body may also be text, a PDF or DOCX file, or an upload."""
+    """Tag a document, an array of them, text or files. Replies with `tagged` messages."""
     format = replies.chosen(call.request, ["json", *WRITERS])
     values, is_batch = _documents(call)
     outcomes = outcomes_of(call, values, call.default_task)
@@ -65,7 +65,7 @@ def results_of(outcomes: list[Outcome]) -> list[Result]:
 
 
 def explain(call: Call) -> Explained:
-    """The spans of one document, each with the features that put it there."""
+    """The spans of one document, text or file, each with the features behind it."""
     values, is_batch = _documents(call)
     if is_batch:
         raise HttpError(422, "invalid_field", "Send one document, not an array.")

@@ -86,7 +86,10 @@ def served(call: Call) -> dict[str, Served]:
 
 
 def create_task(call: Call) -> Defined:
-    """Add a task that finds nothing until it has learned from corrections. Repeating this changes nothing."""
+    """Add a task that learns from corrections; 409 if a different one has that name.
+
+    `split` is `none` unless given.
+    """
     asked = call.read(NewTask)
     if asked.name in (".", ".."):
         raise HttpError(422, "invalid_field", "A URL could not hold that name. Choose another.")
@@ -118,7 +121,7 @@ def _publish(call: Call, keys: dict[str, Any]) -> Defined:
 
 
 def add_documents(call: Call) -> Queued:
-    """Put documents in the review queue, to be labelled: all of them, or none if one is refused."""
+    """Queue an array of documents to be labelled: all of them, or none if one is refused."""
     name, (messages, _) = call.named_task, bodies.messages(call.body)
     if not call.service.learning.registry.tasks()[name].review:
         raise InputError(f"{name} has `review = false`, so its documents are not kept for review.")

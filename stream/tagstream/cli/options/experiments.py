@@ -64,8 +64,15 @@ def experiment_options(run: Callable[..., None]) -> Callable[..., None]:
         help="The decision list; learn makes one in each fold.",
     )
     @options_option
-    @click.option("--folds", type=click.IntRange(2, 100), default=10, help="Each is held out in turn.")
-    @click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Each with new folds.")
+    @click.option(
+        "--folds", type=click.IntRange(2, 100), default=10, help="How many parts to split the examples into."
+    )
+    @click.option(
+        "--repeats",
+        type=click.IntRange(1, 100),
+        default=1,
+        help="How often to cross-validate, with new folds.",
+    )
     @seed_option
     @split_option
     @input_options

@@ -35,9 +35,9 @@ split_option = click.option(
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that say how to read the files, and passes them on as `hints`."""
 
-    @click.option("--input-format", type=click.Choice(READERS), help="For files that are not recognised.")
-    @click.option("--text-column", metavar="NAME", help="Where the text is, in a table or Label Studio.")
-    @click.option("--id-column", metavar="NAME", help="Where the id is, in a table or Label Studio.")
+    @click.option("--input-format", type=click.Choice(READERS), help="The format, if it is not recognised.")
+    @click.option("--text-column", metavar="NAME", help="The text's column, or Label Studio field.")
+    @click.option("--id-column", metavar="NAME", help="The id's column, or Label Studio field.")
     @wraps(command)
     def gathered(
         *given: Any, input_format: str | None, text_column: str | None, id_column: str | None, **others: Any
@@ -66,5 +66,5 @@ stage_option = click.option(
     "stages",
     metavar="MODEL",
     multiple=True,
-    help="The model of one of its stages; may be repeated.",
+    help="A model to use for one stage of a pipeline. May be repeated.",
 )

@@ -51,5 +51,5 @@ def _user() -> str:
 
 
 author_option = option(
-    "--author", default=_user, metavar="NAME", help="Who is recorded; the OS user if unset."
+    "--author", default=_user, metavar="NAME", help="The author to record; the OS user if unset."
 )

@@ -96,7 +96,7 @@ def _extensions(_context: click.Context, _parameter: click.Parameter, pairs: tup
 broker_option = functools.partial(option, "--broker", "brokers", callback=_brokers, metavar="HOST:PORT[,...]")
 
 CLUSTER_OPTIONS = (
-    option("--prefix", default=Cluster.prefix, help="Begins the default topic and group names."),
+    option("--prefix", default=Cluster.prefix, help="The start of the default topic and group names."),
     *(
         option(f"--{role}-topic", metavar="NAME", help=f"Instead of PREFIX + '{role}'.")
         for role in TOPIC_ROLES
@@ -111,23 +111,23 @@ CLUSTER_OPTIONS = (
     option(
         "--connect-timeout",
         default=Cluster.connect_timeout,
-        help="Wait for a broker to start.",
+        help="How long to wait for a broker to start.",
         type=Seconds(1),
     ),
     option(
         "--request-timeout",
         default=Cluster.request_timeout,
-        help="Wait for a broker's reply, before trying again or elsewhere.",
+        help="How long to wait for a broker's reply before trying again.",
         type=Seconds(1),
     ),
     option("--tls/--no-tls", default=None, help="On by default once a CA, certificate or user is set."),
     option("--tls-ca", type=FILE, help="PEM certificates to trust instead of the system's."),
     option("--tls-cert", type=FILE, help="PEM client certificate, for mutual TLS."),
-    option("--tls-key", type=FILE, help="Its PEM key, if in a separate file."),
-    option("--tls-key-password", help="Prefer the variable: other users can see arguments."),
-    option("--sasl-mechanism", type=_MECHANISMS, default=Security.sasl_mechanism),
-    option("--sasl-username", help="With OAUTHBEARER, the client's id; the password is its secret."),
-    option("--sasl-password", help="Prefer the variable: other users can see arguments."),
+    option("--tls-key", type=FILE, help="The certificate's PEM key, if in a separate file."),
+    option("--tls-key-password", help="The key's password. Prefer the variable: others can see arguments."),
+    option("--sasl-mechanism", type=_MECHANISMS, default=Security.sasl_mechanism, help="How to sign in."),
+    option("--sasl-username", help="The user, or OAuth client id."),
+    option("--sasl-password", help="The password, or OAuth client secret. Prefer the variable."),
     option("--oauth-token-url", metavar="URL", help="Where OAUTHBEARER gets its tokens."),
     option("--oauth-scope", help="The scopes to ask for, with spaces between them."),
     option("--oauth-audience", help="The audience to ask for, if the provider needs one."),
@@ -142,10 +142,18 @@ CLUSTER_OPTIONS = (
     ),
 )
 
-cluster_options = bundle("cluster", take_cluster, broker_option(default=Cluster.brokers[0]), *CLUSTER_OPTIONS)
+cluster_options = bundle(
+    "cluster",
+    take_cluster,
+    broker_option(default=Cluster.brokers[0], help="The Kafka brokers."),
+    *CLUSTER_OPTIONS,
+)
 
 log_level_option = option(
-    "--log-level", type=click.Choice(["info", "warning", "error"], case_sensitive=False), default="info"
+    "--log-level",
+    type=click.Choice(["info", "warning", "error"], case_sensitive=False),
+    default="info",
+    help="What to log.",
 )
 
 trainer_group_option = option(
@@ -167,14 +175,19 @@ retrain_every_option = option(
 )
 
 shutdown_timeout_option = option(
-    "--shutdown-timeout", type=Seconds(1), default=Process.shutdown_timeout, help="Deadline to stop."
+    "--shutdown-timeout",
+    type=Seconds(1),
+    default=Process.shutdown_timeout,
+    help="How long stopping may take after SIGTERM or SIGINT; past it, the exit status is 1.",
 )
 
 process_options = bundle(
     "process",
     functools.partial(_take, Process),
     option("--host", default=Process.host, help="Address for /metrics, /healthz and /readyz."),
-    option("--port", type=click.IntRange(0, 65535), help="Their port; by default the first free from 9464."),
+    option(
+        "--port", type=click.IntRange(0, 65535), help="The port for those.  [default: first free from 9464]"
+    ),
     option(
         "--stall-timeout", default=Process.stall_timeout, help="Exit if stuck this long.", type=Seconds(1)
     ),
@@ -220,12 +233,12 @@ def path_options(option: Callable[..., Decorator] = option) -> list[Decorator]:
             metavar="KEY=PATH",
             multiple=True,
             callback=_fields,
-            help="The path or column of a value that wins over the model's. May be repeated.",
+            help="The path or column of a known value, which replaces the model's. May be repeated.",
         ),
         option(
             "--text-type",
             type=click.Choice(get_args(TextType), case_sensitive=False),
-            help="Of documents that state none.  [default: recognised]",
+            help="The type of documents that state none.  [default: recognised]",
         ),
     ]
 

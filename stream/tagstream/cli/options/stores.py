@@ -54,7 +54,7 @@ store_options = bundle(
         default="./tagstream-data",
         help="The folder of the SQLite file, when no broker is set.",
     ),
-    broker_option(help="Keep the state in Kafka instead."),
+    broker_option(help="Use the service on these Kafka brokers, not a SQLite file."),
     *CLUSTER_OPTIONS,
 )
 

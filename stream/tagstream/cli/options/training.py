@@ -55,7 +55,10 @@ out_option = click.option(
     help="The file to write.",
 )
 task_option = click.option(
-    "--task", "task_name", metavar="NAME|TOML", help="Without one, labels come from the examples."
+    "--task",
+    "task_name",
+    metavar="NAME|TOML",
+    help="A bundled task or a task file. Without one, labels come from the examples.",
 )
 method_option = click.option(
     "--method", type=click.Choice(METHODS.own), help="How to learn.  [default: the task's]"
@@ -66,7 +69,7 @@ options_option = click.option(
     metavar="NAME=VALUE",
     multiple=True,
     callback=_settings,
-    help="Set a method's option.",
+    help="Set an option of the method. May be repeated.",
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, help="The same data and seed give the same result."
