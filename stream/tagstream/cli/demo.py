@@ -6,6 +6,7 @@ import tempfile
 import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -23,8 +24,12 @@ from tagstream.web.server import Settings, serving
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, help="The console's port; 0 takes a free one."
 )
-def command(once: bool, port: int) -> None:
+@click.option("--paper", "saved", type=click.File("wb"), help="Only save the invented paper, a PDF, there.")
+def command(once: bool, port: int, saved: BinaryIO | None) -> None:
     """Start the service, tag samples and a PDF, and watch a model learn. Nothing is kept afterwards."""
+    if saved:
+        saved.write(paper.pdf())
+        return
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     click.echo("Starting the embedded service. The first run also compiles the tagger.", err=True)
     with ExitStack() as stack:
