@@ -1,4 +1,7 @@
-"""Runs the commands and programs in the manual, a page at a time, on files with the names that they use."""
+"""Runs the commands and programs in the manual, a page at a time, on files with the names that they use.
+
+The README and the guides get no such help: they start in an empty folder, as a newcomer does.
+"""
 
 import json
 import os
@@ -6,7 +9,7 @@ import re
 import signal
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -19,7 +22,8 @@ from tagengine.formats import read_examples
 from tagstream.embedded.store import SqliteStore
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = [ROOT / "README.md", *sorted((ROOT / "docs/guides").glob("*.md"))]
+PAGES = [*GUIDES, *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(sh|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUN_ELSEWHERE = re.compile(
     r"^(.*docker |make |.*python -m (benchmarks|training)|.*--documents-topic).*\n", re.MULTILINE
@@ -35,17 +39,28 @@ ARTICLE = '<ref-list><ref id="r1"><mixed-citation>{}</mixed-citation></ref></ref
 
 
 def script(page, port):
-    """Each block ends by stopping what it started. Servers stay on loopback, on a free port."""
+    """Outside a guide, each block stops what it started. Servers stay on loopback, on a free port."""
     parts = []
     for number, (kind, block) in enumerate(BLOCK.findall(page.read_text())):
         if kind == "python":
             block = f"cat > block{number}.py <<'PYTHON'\n{block}PYTHON\necho | python block{number}.py\n"
         elif kind == "console":
             block = "".join(re.findall(r"^\$ (.*\n)", block, re.MULTILINE))
-            block = "tagstream serve &\n" * ("curl" in block) + block
+            block = "tagstream serve &\n" * ("curl" in block and page not in GUIDES) + block
         if re.search(r"^[^#\s]", block := RUN_ELSEWHERE.sub("", block), re.MULTILINE):
-            parts.append(block.replace(":8000", f":{port}").replace("0.0.0.0", "127.0.0.1") + "stop\n")
-    return "".join(parts)
+            parts.append(block.replace(":8000", f":{port}").replace("0.0.0.0", "127.0.0.1"))
+    return ("" if page in GUIDES else "stop\n").join(parts) + "stop\n" * bool(parts)
+
+
+def shown_outputs(page):
+    """As patterns, in which `…` stands for anything."""
+    command = "" if page in GUIDES else "(?:echo |tagstream tag )"
+    outputs = re.findall(rf"^\$ {command}.*\n((?:[^$`\n].*\n)+)", page.read_text(), re.MULTILINE)
+    return [".*?".join(map(re.escape, re.split(r"\n?…\n?", output.strip("…\n")))) for output in outputs]
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 def as_lines(examples):
@@ -85,7 +100,7 @@ def files():
     }
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if script(page, 0)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if script(page, 0)], ids=name_of)
 def test_the_commands_of_a_page(page, files, tmp_path, request):
     [port] = free_ports(1)
     commands = script(page, port)
@@ -95,11 +110,11 @@ def test_the_commands_of_a_page(page, files, tmp_path, request):
     ]
     for name in needed:
         tool(name)
-    for name, content in files.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(content)
-    with closing(SqliteStore(tmp_path / "tagstream-data")):
-        pass
+    if page not in GUIDES:
+        for name, content in files.items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_text(content)
+        SqliteStore(tmp_path / "tagstream-data").close()
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     if "tagstream topics" in commands:
         environment |= request.getfixturevalue("site").environment | {"TAGSTREAM_COUNT": "1"}
@@ -127,13 +142,12 @@ def test_the_commands_of_a_page(page, files, tmp_path, request):
             os.killpg(shell.pid, signal.SIGKILL)
     for backup in re.findall(r"\bbackup\.sqlite|\bcorrections\.jsonl(?=\))", commands):
         assert (tmp_path / backup).stat().st_mode & 0o077 == 0
-    for output in re.findall(
-        r"^\$ (?:echo |tagstream tag ).*\n((?:[^$`].*\n)+)", page.read_text(), re.MULTILINE
-    ):
-        assert output in (tmp_path / "log").read_text()
+    printed = re.sub(r"^\++ .*\n", "", (tmp_path / "log").read_text(), flags=re.MULTILINE)
+    for output in shown_outputs(page):
+        assert re.search(output, printed, re.DOTALL), printed[-3000:]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
