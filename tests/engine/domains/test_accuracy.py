@@ -1,37 +1,51 @@
+"""Floors just under each model's F1 on real documents that it did not learn from."""
+
 import pytest
-from tests.examples import triples
+from benchmarks.pages import corpus, f1
+from benchmarks.postings import labelled_adverts, scored
+from training.citations import anystyle, publishers
+from training.manuscripts import corpora
 
 import tagengine
 from tagengine.core import bundled as tasks
-from tagengine.formats import read_examples
+from tagengine.pipeline.loading import load_model
 from tagstream.runtime.settings import STARTING_MODELS
 
-
-def dev_f1(model, reference, corpus):
-    examples = list(read_examples([str(reference / "corpora" / corpus / "dev.jsonl")]))
-    wanted = [set(triples(example.spans)) for example in examples]
-    given = [set(triples(spans)) for spans in model.tag([example.text for example in examples])]
-    return 200 * sum(len(a & b) for a, b in zip(wanted, given, strict=True)) / sum(map(len, wanted + given))
-
-
-@pytest.mark.parametrize(
-    ("name", "floor"),
-    [
-        ("citations", 93),
-        ("affiliations", 88.5),
-        ("citations:naive-bayes", 66),
-        ("citations:bayes-net", 88.5),
-        ("affiliations:bayes-net", 83.5),
-    ],
+BUNDLED = sorted(
+    (name, path.stem) for name, folder in tasks.folders().items() for path in folder.glob("*.model")
 )
-def test_bundled_models(reference, name, floor):
-    assert dev_f1(tagengine.load(name), reference, name.partition(":")[0]) >= floor
+FLOORS = {
+    "affiliations": {"chain": 88.5, "bayes-net": 83.5, "naive-bayes": 75},
+    "citations": {"chain": 93, "bayes-net": 88.5, "naive-bayes": 70.5},
+    "header": {"chain": 83.5},
+    "manuscript": {"chain": 72.5},
+    "names": {"chain": 94.8},
+    "postings": {"chain": 62},
+    "reference-list": {"chain": 97.3},
+}
+CORPORA = {"header": "headers", "manuscript": "papers", "reference-list": "reference-lists"}
 
 
-@pytest.mark.parametrize(("method", "floor"), [("chain", 88), ("naive-bayes", 65)])
+@pytest.mark.parametrize(("name", "method"), BUNDLED)
+def test_every_bundled_model(reference, name, method):
+    dev = (
+        labelled_adverts() if name == "postings" else corpora.read(reference, CORPORA.get(name, name), "dev")
+    )
+    assert scored(load_model(f"{name}:{method}"), dev).overall.f1 >= FLOORS[name][method]
+
+
+def test_citations_in_other_styles(reference):
+    _, held_out = anystyle.split(reference)
+    assert f1(tagengine.load("citations"), held_out) >= 86.8
+
+
+def test_citations_of_held_out_publishers(reference):
+    assert f1(tagengine.load("citations"), publishers.sample(reference, 250, held_out=True)) >= 96.5
+
+
+@pytest.mark.parametrize(("method", "floor"), [("chain", 89.5), ("naive-bayes", 75)])
 def test_seminars_with_default_settings(reference, method, floor):
-    model = tagengine.train(read_examples([str(reference / "corpora/seminars/train.jsonl")]), method=method)
-    assert dev_f1(model, reference, "seminars") >= floor
+    assert f1(tagengine.train(corpus("seminars", "train"), method=method), corpus("seminars", "dev")) >= floor
 
 
 @pytest.mark.parametrize("name", STARTING_MODELS)

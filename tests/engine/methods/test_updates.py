@@ -79,7 +79,7 @@ def test_an_added_label_waits_for_its_first_examples(reference):
     assert "unused" not in {span.label for spans in updated.tag([e.text for e in dev]) for span in spans}
 
 
-@pytest.mark.parametrize(("method", "floor"), [("naive-bayes", 33), ("bayes-net", 33)])
+@pytest.mark.parametrize(("method", "floor"), [("naive-bayes", 44), ("bayes-net", 44)])
 def test_the_counting_methods_learn_an_added_label(reference, method, floor):
     train, dev = corpus(reference, "affiliations")
     base = trained(without(train[:900], "postcode"), method)
