@@ -88,8 +88,11 @@ def options(command: click.Command) -> dict[Option, str]:
 
 
 def option_table(notes: dict[Option, str]) -> str:
-    rows = ((f"`{f'{each.flag} {each.value}'.strip()}`{note}", each.meaning) for each, note in notes.items())
-    return table(("Option", "Meaning"), rows)
+    """Options with one meaning share a row."""
+    flags = defaultdict[str, list[str]](list)
+    for each, note in notes.items():
+        flags[each.meaning].append(f"`{f'{each.flag} {each.value}'.strip()}`{note}")
+    return table(("Option", "Meaning"), ((", ".join(names), meaning) for meaning, names in flags.items()))
 
 
 def link(text: str, heading: str) -> str:

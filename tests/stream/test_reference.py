@@ -22,4 +22,4 @@ def test_every_option_has_help_and_is_in_the_manual():
         for option in command.params:
             if isinstance(option, click.Option):
                 assert option.help, option.opts
-                assert f"| `{option.opts[0]}" in manual
+                assert f"`{option.opts[0]}" in manual

@@ -98,7 +98,7 @@ broker_option = functools.partial(option, "--broker", "brokers", callback=_broke
 CLUSTER_OPTIONS = (
     option("--prefix", default=Cluster.prefix, help="The start of the default topic and group names."),
     *(
-        option(f"--{role}-topic", metavar="NAME", help=f"Instead of PREFIX + '{role}'.")
+        option(f"--{role}-topic", metavar="NAME", help="This topic's whole name; --prefix is not added.")
         for role in TOPIC_ROLES
         if role != "feedback"
     ),
@@ -106,7 +106,7 @@ CLUSTER_OPTIONS = (
         "--feedback-topic",
         metavar="NAME",
         multiple=True,
-        help="Instead of PREFIX + 'feedback'. If repeated, a trainer reads them all; others use the first.",
+        help="This topic's whole name. If repeated, a trainer reads them all; others use the first.",
     ),
     option(
         "--connect-timeout",
