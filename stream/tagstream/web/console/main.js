@@ -1,5 +1,6 @@
 // Signs in if need be, then shows the view that the address names.
 import { call, token } from "./api.js";
+import { confirmed } from "./confirming.js";
 import { correctionsView } from "./corrections.js";
 import { fill, h } from "./dom.js";
 import { domains } from "./domains.js";
@@ -8,6 +9,7 @@ import { modelsView } from "./models.js";
 import { overviewView } from "./overview.js";
 import { reviewView } from "./review.js";
 import { Session } from "./session.js";
+import { clearTab, hasEdits } from "./shelf.js";
 import { signIn } from "./sign-in.js";
 import { tasksView } from "./tasks.js";
 import { tryView } from "./try.js";
@@ -51,8 +53,11 @@ function route(event) {
   made[name].show(showing.signal);
 }
 
-function signOut() {
-  token.forget();
+async function signOut() {
+  if (hasEdits() && !await confirmed("Sign out and lose your edits?", [
+    "Some edits are not saved. Signing out removes them from this tab.",
+  ], [["Discard and sign out", true]])) return;
+  clearTab();
   location.reload();
 }
 

@@ -3,9 +3,17 @@
 const PREFIX = "tagstream.edits.";
 const shelves = new Map();
 
+export const hasEdits = () => [...shelves.values()].some((shelf) => shelf.entries.size);
+
 addEventListener("beforeunload", (event) => {
-  if ([...shelves.values()].some((shelf) => shelf.entries.size)) event.preventDefault();
+  if (hasEdits()) event.preventDefault();
 });
+
+/** Leaves nothing of this person's for the next: edits, texts that were tried, and the token. */
+export function clearTab() {
+  for (const shelf of shelves.values()) shelf.entries.clear();
+  for (const key of Object.keys(sessionStorage)) if (key.startsWith("tagstream.")) sessionStorage.removeItem(key);
+}
 
 class Shelf {
   constructor(name) {

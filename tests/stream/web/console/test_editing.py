@@ -158,6 +158,16 @@ def test_review_acts_once_shows_conflicts_and_keeps_edits(deployment, visit):
         (second, "one", 3),
     ]
 
+    page.keyboard.up("Control")
+    remove(page, "room")
+    click(page, "Sign out")
+    click(page, "Cancel")
+    assert marks.count() == 2
+    click(page, "Sign out")
+    click(page, "Discard and sign out")
+    expect(page.get_by_label("Token")).to_be_visible()
+    assert page.evaluate("Object.keys(sessionStorage)") == []
+
 
 def test_stages_and_answers_are_corrected_and_only_what_was_checked_is_saved(deployment, visit):
     client = deployment.serve(
