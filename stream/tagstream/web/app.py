@@ -52,7 +52,7 @@ def application(service: Service, tokens: Sequence[access.Token], default_task: 
         with ExitStack() as place:
             place.enter_context(admitted(pool))
             work.holds(int(is_tagging))
-            async with receiver.body(request) if endpoint.method == "POST" else nullcontext(b"") as body:
+            async with receiver.body(request) if endpoint.method != "GET" else nullcontext(b"") as body:
                 if pool == "tagging" and bodies.is_heavy(body, service.fields):
                     place.close()
                     place.enter_context(admitted(pool := "heavy"))
@@ -111,7 +111,7 @@ def _answer(endpoint: Endpoint, call: Call) -> web.Response:
 def _is_rejection(endpoint: Endpoint, refusal: HttpError) -> bool:
     """A document or correction that came to nothing, or anything sent that there was no room for."""
     takes_messages = endpoint.pool == "tagging" or endpoint.counts_rejections
-    return takes_messages or (endpoint.method == "POST" and refusal.status in (413, 503))
+    return takes_messages or (endpoint.method != "GET" and refusal.status in (413, 503))
 
 
 @web.middleware

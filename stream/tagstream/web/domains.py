@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial, wraps
 from urllib.parse import parse_qsl
 
@@ -71,4 +72,6 @@ def _form(call: Call) -> Mapping[str | None, list[bytes]]:
     return fields
 
 
-ENDPOINTS = tuple(_endpoint(path, route) for path, route in ROUTES.items())
+_DECLARED = [_endpoint(path, route) for path, route in ROUTES.items()]
+# These routes stand in for other programs', which take a form by either method.
+ENDPOINTS = (*_DECLARED, *(replace(each, method="PUT") for each in _DECLARED if each.method == "POST"))

@@ -45,7 +45,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Endpoint:
-    method: Literal["GET", "POST"]
+    method: Literal["GET", "POST", "PUT"]
     path: str
     answer: Callable[[Call], object]
     """Returns a response, or a value to send as JSON. Its docstring describes the endpoint."""

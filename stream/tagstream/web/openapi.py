@@ -45,7 +45,7 @@ def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
         also: dict[str, Any] = {"application/xml": {}} if "format" in places else {}
         files = _FILE_BODIES if endpoint.takes_files else {}
         return {
-            "operationId": endpoint.answer.__name__,
+            "operationId": endpoint.answer.__name__ + ("_by_put" if endpoint.method == "PUT" else ""),
             "summary": endpoint.answer.__doc__,
             "security": [{"token": [endpoint.role]}] if endpoint.role else [],
             "parameters": [

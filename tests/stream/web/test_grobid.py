@@ -128,6 +128,11 @@ def test_raw_text_and_ids_are_given_on_request(post):
     assert reply.headers["Content-Type"] == "application/xml; charset=utf-8"
 
 
+def test_put_does_what_post_does(address, post):
+    reply = requests.put(f"{address}/api/processCitation", {"citations": REFERENCES[0]}, timeout=60)
+    assert (reply.status_code, reply.text) == (200, post("processCitation", citations=REFERENCES[0]).text)
+
+
 def test_only_the_pages_asked_for_are_tagged(post):
     assert post("processReferences", PAPER, start=-1, end=1).status_code == 204
     assert TITLE not in (second := post("processFulltextDocument", PAPER, start=2).text)
