@@ -113,6 +113,16 @@ def test_orcids(header):
     assert by_author(header, "orcid") == {"Berg": "0000-0002-1825-0097", "Okafor": None}
 
 
+@pytest.mark.parametrize(("markers", "is_own"), [("²", True), ("¹,²", False)])
+def test_what_an_authors_own_footnote_gives_is_theirs(markers, is_own):
+    header = (
+        f"[authors|Anna Berg¹, Chidi Okafor{markers}]\n"
+        f"[affiliation|¹ {OSLO}]. E-mail: x1@example.org ORCID: 0000-0002-1825-0097\n[affiliation|² {LIMA}]"
+    )
+    found = [(each.get("email"), each.get("orcid")) for each in read(header)["authors"]]
+    assert found == [("x1@example.org", "0000-0002-1825-0097") if is_own else (None, None), (None, None)]
+
+
 def test_the_papers_own_citation_shows_where_a_family_name_begins():
     header = "[authors|Ana Garcia Lund, Mary Jane Okafor]\nCitation: [source|Garcia Lund A, Okafor MJ (2020)]"
     assert by_author(header, "given") == {"Garcia Lund": "Ana", "Okafor": "Mary Jane"}

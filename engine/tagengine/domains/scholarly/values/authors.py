@@ -41,6 +41,9 @@ class Author(Name):
     """Where the name stands in the paper's text."""
 
 
+_Owners = dict[str, list[Author]]
+
+
 class _Mention(NamedTuple):
     author: Author
     end: int
@@ -58,8 +61,9 @@ def read(paper: Result, lists: Sequence[Item], affiliations: Sequence[Item], fro
     if not _link_by_marker(mentions, affiliations):
         _link_by_place(text, authors, roster, affiliations)
     _link_as_corrected(paper.document.links, authors, affiliations)
-    _add_emails(front, mentions, roster)
-    _add_orcids((paper.given or paper.document).text, mentions, roster)
+    noted = _in_own_notes(text, authors, affiliations)
+    _add_emails(front, mentions, roster, noted)
+    _add_orcids((paper.given or paper.document).text, mentions, roster, noted)
     return authors
 
 
@@ -168,18 +172,34 @@ def _link_as_corrected(
             author.affiliations = list(dict.fromkeys(item.result.id for item, at in nearest if at < item.end))
 
 
-def _add_orcids(text: str, mentions: Sequence[_Mention], roster: Roster[Author]) -> None:
+def _in_own_notes(text: str, authors: Sequence[Author], affiliations: Sequence[Item]) -> _Owners:
+    """Each address or ORCID on an affiliation's line, as in a footnote, and its author if it has one."""
+    members, owners = defaultdict[str, list[Author]](list), dict[str, list[Author]]()
+    for author in authors:
+        for id in author.affiliations:
+            members[id].append(author)
+    for item, after in zip(affiliations, [*affiliations[1:], None], strict=False):
+        rest = text[item.end : min(after.start if after else len(text), item.end + 2 * _REACH)].split("\n")[0]
+        own = members[item.result.id] if _CORRESPONDING.isdisjoint(rest) else []
+        for pattern in (_EMAIL, _ORCID):
+            found = [each[0] for each in pattern.finditer(text[item.start : item.end] + rest)]
+            owners |= dict.fromkeys(found, own if len(own) == len(found) == 1 else [])
+    return owners
+
+
+def _add_orcids(text: str, mentions: Sequence[_Mention], roster: Roster[Author], noted: _Owners) -> None:
     """Each belongs to the name before it, in the list of authors or in one of its own."""
     ends = [each.end for each in mentions]
     for found in _ORCID.finditer(text):
         before = _ORCID.split(text[max(0, found.start() - _REACH) : found.start()])[-1]
+        before = before.rpartition("\n")[2] if found[0] in noted else before
         last = mentions[max((at := bisect_right(ends, found.start())) - 1, 0) : at]
         listed = [each.author for each in last if found.start() < each.end + len(each.signs)]
-        for author in (listed or roster.named_last(before))[-1:]:
+        for author in (listed or roster.named_last(before) or noted.get(found[0], []))[-1:]:
             author.orcid = author.orcid or "".join(found[0].split())
 
 
-def _add_emails(front: str, mentions: Sequence[_Mention], roster: Roster[Author]) -> None:
+def _add_emails(front: str, mentions: Sequence[_Mention], roster: Roster[Author], noted: _Owners) -> None:
     """By the name in the address, or beside it; or else it is the corresponding author's."""
     authors, unclaimed = [each.author for each in mentions], dict[str, None]()
     for found in _EMAIL.finditer(front):
@@ -190,6 +210,7 @@ def _add_emails(front: str, mentions: Sequence[_Mention], roster: Roster[Author]
             spelt = [roster.spelt(part, user) for part in ("family", "given")]
             both = [each for each in spelt[0] if any(each is other for other in spelt[1])]
             clues = [roster.named(after[1]) if after else [], both, *spelt, roster.named(before)]
+            clues.append(noted.get(found[0], []))
             if owner := next((each[0] for each in clues if len(each) == 1), None):
                 owner.email = owner.email or address
             else:
