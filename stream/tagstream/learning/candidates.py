@@ -64,8 +64,9 @@ class Candidate:
 
 
 def contrasts(live: bytes, examples: Sequence[Example]) -> list[Contrast]:
-    found = load(live).predict([example.document for example in examples])
-    return [contrast(spans, example) for spans, example in zip(found, examples, strict=True)]
+    model = load(live)
+    found, single = model.predict([example.document for example in examples]), model.task.single
+    return [contrast(spans, example, single) for spans, example in zip(found, examples, strict=True)]
 
 
 def tokens_learned(model: bytes) -> int:
@@ -78,7 +79,10 @@ def make(training_set: TrainingSet, trial: Trial | None = None) -> Candidate:
         return Candidate(model.version, model.to_bytes())
     incumbent = load(trial.incumbent) if isinstance(trial.incumbent, bytes) else _made(trial.incumbent)
     tagged = zip(trial.traffic, incumbent.predict(trial.traffic), model.predict(trial.traffic), strict=True)
-    changes = Tally.of(contrast(old, Example(text, new)).besides(trial.exempt) for text, old, new in tagged)
+    changes = Tally.of(
+        contrast(old, Example(text, new), model.task.single).besides(trial.exempt)
+        for text, old, new in tagged
+    )
     comparisons = tuple(_comparisons(training_set, trial, model, incumbent))
     return Candidate(model.version, model.to_bytes(), comparisons, changes)
 

@@ -15,6 +15,8 @@ from tagengine.core.documents import flatten
 
 SURE = 0.9
 DROPPED = ""
+MOVED = "another mention"
+"""What became of a label's one answer, when another was chosen. That is no span left out."""
 
 _PLACES_KEPT = 3
 
@@ -22,7 +24,7 @@ _PLACES_KEPT = 3
 class Change(NamedTuple):
     old: str
     new: str
-    """The same label if the span was kept, or `DROPPED`."""
+    """The same label if the span was kept, another label, `DROPPED` or `MOVED`."""
 
     def __str__(self) -> str:
         return f"{self.old} → {self.new or 'no label'}"
@@ -43,9 +45,10 @@ class Contrast(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return Contrast(counts, self.places, self.dense)
 
 
-def contrast(found: Sequence[Span], example: Example) -> Contrast:
+def contrast(found: Sequence[Span], example: Example, single: Collection[str]) -> Contrast:
     """A span whose edges only moved is kept."""
     given, places = flatten(example.spans), []
+    fates = {span.label: MOVED for span in given if span.label in single}
     dense = 2 * sum(span.end - span.start for span in found) > len(example.text)
     # In a familiar dense text, a model that doubts a span's label still knows that something is there.
     familiar = dense and 2 * sum(span.confidence >= SURE for span in found) >= len(found)
@@ -54,7 +57,8 @@ def contrast(found: Sequence[Span], example: Example) -> Contrast:
         over = given[first : bisect_left(given, span.end, key=attrgetter("start"))]
         best = max(over, key=lambda each: _fit(each, span), default=None)
         if example.covers(span.label) and (span.confidence >= SURE or (familiar and not best)):
-            places.append((span.start, span.end, Change(span.label, best.label if best else DROPPED)))
+            new = best.label if best else fates.get(span.label, DROPPED)
+            places.append((span.start, span.end, Change(span.label, new)))
     changed = [place for place in places if place[2].old != place[2].new]
     counts = Counter(change for _, _, change in places)
     return Contrast(tuple(counts.items()), tuple(changed[:_PLACES_KEPT]), dense)

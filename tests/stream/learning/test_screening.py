@@ -8,7 +8,7 @@ from tests.examples import share_right
 from tests.reviewers import Desk, mistaken, relabelled, shuffled, thinned
 
 import tagengine
-from tagengine import Document
+from tagengine import Document, Example, Span, values
 from tagengine.features.decision_list import ALL
 from tagengine.formats import read_examples
 from tagstream.learning import screen
@@ -135,3 +135,31 @@ def test_a_label_that_takes_over_spans_of_another_sets_nothing_off(desk, bundled
     desk.learning.publisher.publish_task(replace(task, labels=(*task.labels, "university")), "admin")
     fixes = with_universities(relabelled(train[:200]))
     assert desk.teach(fixes[:100]) == desk.teach(fixes[100:]) == ["promote"]
+
+
+def test_a_few_corrections_teach_which_mention_is_the_title(store):
+    jobs = [
+        ("Store Manager", "Sales Assistant"),
+        ("Head Chef", "Kitchen Porter"),
+        ("Ward Manager", "Staff Nurse"),
+        ("Transport Manager", "Delivery Driver"),
+        ("Site Manager", "Bricklayer"),
+        ("Finance Director", "Payroll Clerk"),
+        ("Farm Manager", "Tractor Driver"),
+    ]
+    *adverts, unseen = (
+        f"{boss}\nAlder Group Ltd\nLeeds, UK\n\nThe {boss} has an opening in the team.\n"
+        f"Wanted under them: {job}\nPay is £24,000 per year. Full-time. Apply by 4 March 2027."
+        for boss, job in jobs
+    )
+    desk, fixes = Desk(store, model := tagengine.load_model("postings")), []
+    for text, spans, (_, job) in zip(adverts, model.tag(adverts), jobs, strict=False):
+        title = Span(start := text.index(job), start + len(job), "title")
+        others = [s for s in spans if s.label != "title" and (s.end <= title.start or s.start >= title.end)]
+        fixes.append(Example(text, [*others, title], job))
+
+    def title_by(model):
+        return values.of(model.results([unseen])[0])["title"]
+
+    assert desk.teach(fixes) == ["promote"]
+    assert (title_by(model), title_by(desk.live)) == jobs[-1]
