@@ -51,9 +51,11 @@ class Hints:
     kind: str | None = None
     """The task's kind of document, for a file that holds several kinds."""
     paths: Paths = USUAL_PATHS
+    stage: str | None = None
+    """The task whose examples are wanted, from a message that holds several stages."""
 
     def about(self, task: Task) -> Hints:
-        return replace(self, kind=task.kind)
+        return replace(self, kind=task.kind, stage=task.name)
 
 
 NO_HINTS = Hints()

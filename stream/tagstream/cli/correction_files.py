@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,7 @@ def read_feedback(
     unchanged: bool = False,
 ) -> None:
     """Gives `take` each record as a feedback message. What it or the reader refuses goes to `complain`."""
+    hints = replace(hints, stage=None)  # a message is feedback as a whole
     with opened(path, split, hints) as source:
         feedback = _Feedback(source.name, source.stream, split, take, complain, hints=hints)
         try:

@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
+
 import click
 import msgspec
 from rich.console import Console
@@ -7,8 +10,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 import tagengine
+from tagengine import Document
 from tagengine.core.explanation import Explanation
-from tagengine.formats import read_documents
+from tagengine.formats import Hints, read_documents
 
 
 @click.command("explain")
@@ -19,11 +23,14 @@ from tagengine.formats import read_documents
 def command(model_name: str, text: str | None, top: int, as_json: bool) -> None:
     """Show the features behind each span in TEXT, and the rule that selected each feature.
 
-    Without TEXT, the documents on standard input are explained.
+    TEXT may be the name of a file. Without it, the documents on standard input are explained.
     """
     model, console = tagengine.load_model(model_name), Console()
-    texts = [text] if text else (document.text for document in read_documents(["-"], model.task.split))
-    for each in texts:
+    if text and not os.path.isfile(text):  # noqa: PTH113 - Path raises on a long text
+        documents: Iterable[Document] = [Document(text)]
+    else:
+        documents = read_documents([text or "-"], model.task.split, Hints().about(model.task))
+    for each in documents:
         explanations = model.explain(each, top)
         if as_json:
             click.echo(msgspec.json.encode(explanations))

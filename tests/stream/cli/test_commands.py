@@ -164,3 +164,15 @@ def test_no_output_replaces_a_training_file(line, tmp_path):
 )
 def test_an_argument_in_latin_1_is_refused_with_its_cause(arguments):
     assert "in UTF-8" in run(*arguments, succeeds=False).stderr
+
+
+@pytest.mark.parametrize("task", ["manuscript", "header", "reference-list"])
+def test_a_tagged_manuscript_holds_examples_of_its_stages(tmp_path, task):
+    paper = tasks.folders()["manuscript"] / "samples.txt"
+    (tmp_path / "tagged.jsonl").write_text(run("tag", "manuscript", paper, "--format", "jsonl").stdout)
+    assert json.loads(run("evaluate", task, "tagged.jsonl", "--json").stdout)["all"]["f1"] == 100
+
+
+def test_explain_reads_a_file_that_is_named(tmp_path):
+    (tmp_path / "one.txt").write_text(TEXTS[0])
+    assert run("explain", "citations", "one.txt").stdout == run("explain", "citations", TEXTS[0]).stdout

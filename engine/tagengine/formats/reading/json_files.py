@@ -31,7 +31,20 @@ def documents(source: Source) -> Iterator[Document]:
 
 def examples(source: Source) -> Iterator[Example]:
     exported, records = _recognised(source)
-    return label_studio.examples(source, records) if exported else source.parse(jsonl.example, records)
+    if exported:
+        return label_studio.examples(source, records)
+    own = ((line, each) for line, record in records for each in _stages(record, source.hints.stage))
+    return source.parse(jsonl.example, own)
+
+
+def _stages(record: Any, task: str | None) -> list[Any]:
+    """What a tagged message shows of a task's own work. Its outermost spans may be those of other tasks."""
+    match record:
+        case {"stages": list(stages)} if task:
+            return [each for each in stages if isinstance(each, dict) and each.get("task") == task] or [
+                record
+            ]
+    return [record]
 
 
 def _recognised(source: Source) -> tuple[bool, Records]:
