@@ -192,6 +192,7 @@ def test_address(marked, wanted):
     Starts [September 2027] => - - -
     Applications must be received by 5pm on [12 March] 2027 => - 2027-03-12 -
     Closes [15-Jan-2027], interviews [22 January 2027] => - 2027-01-15 -
+    Advertised until [2027-02-01] => - 2027-02-01 -
     A fixed term contract until [31 March 2028] => - - -
 """)
 def test_dates(marked, wanted):
@@ -201,6 +202,7 @@ def test_dates(marked, wanted):
 @rows("""
     {Remote} => remote
     {Leeds} (Hybrid) => hybrid
+    Hybrid: 2 days at home => hybrid
     This is a full-time on-site role. => on_site
     Work Location: In person => on_site
     The team is fully remote. => remote
@@ -215,6 +217,7 @@ def test_workplace(marked, wanted):
     [Full-time], [Contract] => full_time contractor
     [Fixed-term contract] => temporary
     [Permanent contract], [PART_TIME] => part_time permanent
+    No [part-time] applicants. This is not a [permanent] post. No weekends [Full-time] => full_time
     [PRN] or [internship] => intern per_diem
 """)
 def test_employment_types(marked, wanted):

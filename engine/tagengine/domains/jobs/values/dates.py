@@ -28,7 +28,7 @@ _CUES = re.compile(
     r"|(?P<valid_through>clos(?:e|es|ing)\b|deadline|expir|last (?:date|day)|valid (?:through|until|till|to)"
     r"|(?:appl|submit|receiv|accept|send|open\b)[^.:]{0,60}\b(?:by|before|until|through"
     r"|no later than)\b|applications? (?:are )?due"
-    r"|(?:posting|application|advert)s? end|unposting)"
+    r"|(?:posting|application|advert)s? end|unposting|(?:advertised|posted|listed) (?:until|till|through))"
     r"|(?P<date_posted>posted|published|advertised|listed|(?:posting|publication|post|open|opening) date"
     r"|date of (?:posting|publication|issue)|posting (?:start|open)|job posting\W*$)"
     r"|(?P<start_date>\bstart|(?-i:Start)|commenc|\bbegin|joining|available from)",

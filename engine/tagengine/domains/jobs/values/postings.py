@@ -53,6 +53,9 @@ def read(result: Result) -> Posting:
     text, spans = result.document.text, defaultdict[str, list[Span]](list)
     for span in result.spans:
         spans[span.label].append(span)
+    spans["employment_type"] = [
+        span for span in spans["employment_type"] if not terms.is_ruled_out(text, span.start)
+    ]
     stated = sources.stated(result.document)
     given = {key: mended(words) for key, (words, _) in stated.items()}
 

@@ -42,10 +42,16 @@ _SAID_BEFORE = re.compile(
 )
 _SAID_AFTER = re.compile(
     r"(?:,? (?:full.time|part.time|contract|permanent))? (?:role|position|job|opportunity|internship)(?!s)"
-    r"|(?<=hybrid) (?:work|schedule|remote)"
+    r"|(?<=hybrid) (?:work|schedule|remote)|(?<=hybrid) ?[:(,–-] ?[1-4] days?"
 )
 _DENIED = re.compile(r"\b(?:not?|non|never|isn.t)\b[ -](?:\w+ ){0,2}$")
+_RULED_OUT = re.compile(r"\b(?:not?|non|isn.t)[ -](?:an? )?$", re.I)
 _IN_PART = re.compile(r"\b(?:partly|partial(?:ly)?|[1-4] days?(?: (?:a|per) week)?) $")
+
+
+def is_ruled_out(text: str, start: int) -> bool:
+    """As in "this is not a permanent post"."""
+    return bool(_RULED_OUT.search(text, max(start - _REACH, 0), start))
 
 
 def employment_types(mentions: Iterable[str]) -> list[str]:
