@@ -117,7 +117,7 @@ def test_orcids(header):
 def test_what_an_authors_own_footnote_gives_is_theirs(markers, is_own):
     header = (
         f"[authors|Anna Berg¹, Chidi Okafor{markers}]\n"
-        f"[affiliation|¹ {OSLO}]. E-mail: x1@example.org ORCID: 0000-0002-1825-0097\n[affiliation|² {LIMA}]"
+        f"[affiliation|¹ {OSLO}]. E-mail: x1@example.org ORCID:\n0000-0002-1825-0097\n[affiliation|² {LIMA}]"
     )
     found = [(each.get("email"), each.get("orcid")) for each in read(header)["authors"]]
     assert found == [("x1@example.org", "0000-0002-1825-0097") if is_own else (None, None), (None, None)]

@@ -21,6 +21,7 @@ _EMAIL = re.compile(
     r"(?:[{(]([\w.+,;|\s-]{1,300})[})]|(?<![\w.+'-])([\w.+'-]{1,64}))\s?@\s?((?:[\w-]++\.\n?)++[^\W\d_]{2,})"
 )
 _LEADING = re.compile(f"[{markers.RAISED}][{markers.RAISED},]*$")
+_LINE_END = re.compile(r"(?<![:\s])[^\S\n]*\n|^\s*\n")  # a line that ends with "ORCID:" goes on
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CORRESPONDING = frozenset("*✉")
 _CITED = 30  # a citation names no more authors
@@ -179,7 +180,8 @@ def _in_own_notes(text: str, authors: Sequence[Author], affiliations: Sequence[I
         for id in author.affiliations:
             members[id].append(author)
     for item, after in zip(affiliations, [*affiliations[1:], None], strict=False):
-        rest = text[item.end : min(after.start if after else len(text), item.end + 2 * _REACH)].split("\n")[0]
+        end = min(after.start if after else len(text), item.end + 2 * _REACH)
+        rest = _LINE_END.split(text[item.end : end])[0]
         own = members[item.result.id] if _CORRESPONDING.isdisjoint(rest) else []
         for pattern in (_EMAIL, _ORCID):
             found = [each[0] for each in pattern.finditer(text[item.start : item.end] + rest)]
