@@ -10,6 +10,7 @@ from typing import Any
 from tagengine import values
 from tagengine.core import layout, links
 from tagengine.core.documents import Document, Example, Range, default_id, shifted
+from tagengine.core.explanation import Explanation
 from tagengine.core.results import Item, Result
 from tagengine.core.task import Task
 from tagengine.core.unwrapping import Unwrapped, is_wrapped
@@ -53,6 +54,16 @@ def run(
     if results and results[0].task.stages:
         results = [_assemble(result, version) for result in results]
     return [_as_given(result) if result.given else result for result in results]
+
+
+def explain(document: Document, model: Model[Any], limit: int = 8) -> list[Explanation]:
+    """Of what `run` would give the model. For a page, offsets are those of its visible text."""
+    task = model.task
+    shown = html.visible(document, values.kind_of(task)) if task.html else document
+    seen = _legible(shown, task)
+    bounds = _own_part(seen.text) if task.html and seen is not shown else (0, len(seen.text))
+    found = model.explain(_part(seen, bounds), limit) if seen.text.strip() else []
+    return [Explanation(shifted([each.span], bounds[0])[0], each.reasons) for each in found]
 
 
 def _legible(document: Document, task: Task) -> Document:

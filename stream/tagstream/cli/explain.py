@@ -13,6 +13,7 @@ import tagengine
 from tagengine import Document
 from tagengine.core.explanation import Explanation
 from tagengine.formats import Hints, read_documents
+from tagengine.pipeline import steps
 
 
 @click.command("explain")
@@ -31,7 +32,7 @@ def command(model_name: str, text: str | None, top: int, as_json: bool) -> None:
     else:
         documents = read_documents([text or "-"], model.task.split, Hints().about(model.task))
     for each in documents:
-        explanations = model.explain(each, top)
+        explanations = steps.explain(each, model, top)
         if as_json:
             click.echo(msgspec.json.encode(explanations))
         else:

@@ -17,6 +17,7 @@ from tagengine.formats.messages import DocumentMessage, TaggedMessage
 from tagengine.formats.reading.files import is_file
 from tagengine.formats.writing.output import Writer
 from tagengine.formats.writing.tables import TableWriter
+from tagengine.pipeline import steps
 from tagengine.pipeline.stages import Pipeline
 from tagstream.monitoring import metrics
 from tagstream.runtime.messages import Upload, Value, read_document
@@ -73,7 +74,7 @@ def explain(call: Call) -> Explained:
     models = call.service.live.models
     if not (model := models.get(document.task or call.default_task)):
         raise HttpError(422, "unknown_task", f"The tasks are: {', '.join(models)}.", document.id)
-    return Explained(model.task.name, model.version, model.explain(document))
+    return Explained(model.task.name, model.version, steps.explain(document, model))
 
 
 def _documents(call: Call) -> tuple[Sequence[Value], bool]:

@@ -176,3 +176,10 @@ def test_a_tagged_manuscript_holds_examples_of_its_stages(tmp_path, task):
 def test_explain_reads_a_file_that_is_named(tmp_path):
     (tmp_path / "one.txt").write_text(TEXTS[0])
     assert run("explain", "citations", "one.txt").stdout == run("explain", "citations", TEXTS[0]).stdout
+
+
+def test_a_page_is_explained_as_it_is_tagged():
+    page = "<nav><a href=/>Home</a></nav><h1>Head Chef</h1><p>Acme Ltd, York. £30,000 a year.</p>"
+    [result] = tagengine.load("postings").results([page])
+    explained = [each["span"] for each in json.loads(run("explain", "postings", page, "--json").stdout)]
+    assert [(s["start"], s["end"], s["label"]) for s in explained] == bounds([result.spans])[0] != []

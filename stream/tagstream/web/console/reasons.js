@@ -23,7 +23,7 @@ function inWords(feature, content) {
 export async function reasonsFor(result, span, labels) {
   // Where there are items, the one that holds the span is explained.
   const { task, start = 0, end } = result.items?.find((item) => overlap(item, span)) ?? result;
-  const reply = await call("explain", { task, text: [...result.text].slice(start, end).join("") }).catch((error) => error);
+  const reply = await call("explain", { task, text_type: "plain", text: [...result.text].slice(start, end).join("") }).catch((error) => error);
   if (reply instanceof Error) return empty("No reasons to show", reply.message);
   const within = { start: span.start - start, end: span.end - start };
   const found = reply.explanations.find((each) => each.span.label === span.label && overlap(each.span, within));
