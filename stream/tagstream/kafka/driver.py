@@ -32,7 +32,7 @@ from tagstream.kafka import offsets
 from tagstream.kafka.connection import client_options
 from tagstream.runtime.settings import Cluster
 
-BATCH_RECORDS = 512
+BATCH_RECORDS = 1024
 BATCH_BYTES = 2**18
 # Compressed records show their size only once unpacked, so they are taken a few at a time.
 UNPACK_RECORDS = 4
@@ -64,11 +64,11 @@ class Batch:
     """What to process before this batch is finished. The batches of a small fetch share one list."""
 
 
-def _batches(records: list[ConsumerRecord], size_of: Callable[[ConsumerRecord], int]) -> Iterator[Batch]:
+def _batches(records: list[ConsumerRecord], sizes: list[int]) -> Iterator[Batch]:
     """A large record ends its batch, so that several together cannot look like a stall."""
     start = size = 0
-    for end, record in enumerate(records, 1):
-        size += size_of(record)
+    for end, more in enumerate(sizes, 1):
+        size += more
         if size >= BATCH_BYTES or end == len(records):
             yield Batch(records[start:end], records[start:end])
             start, size = end, 0
@@ -104,6 +104,7 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
 
     async def _fetch_records(self, consumer: AIOKafkaConsumer, *_: Any, **__: Any) -> Any:
         fetched: defaultdict[TP, list[ConsumerRecord]] = defaultdict(list)
+        sizes: defaultdict[TP, list[int]] = defaultdict(list)
         count = size = 0
         # Whichever has waited longest goes first, so a backlog of files holds up no other partition.
         waiting = sorted(consumer.assignment(), key=lambda partition: self.app.served_at.get(partition, 0))
@@ -119,14 +120,15 @@ class ConsumerThread(stock.AIOKafkaConsumerThread):
             for partition, records in more.items():
                 fetched[partition] += records
                 count += len(records)
-                size += sum(map(self.app.size_of, records))
+                sizes[partition] += (added := list(map(self.app.size_of, records)))
+                size += sum(added)
         self.app.served_at.update(dict.fromkeys(fetched, time.monotonic()))
         if count < BATCH_RECORDS and size < BATCH_BYTES:
             # With no backlog, latency counts: each partition must not pay a round trip of its own.
             together = [record for records in fetched.values() for record in records]
             return {partition: [Batch(records, together)] for partition, records in fetched.items()}
         return {
-            partition: list(_batches(records, self.app.size_of)) for partition, records in fetched.items()
+            partition: list(_batches(records, sizes[partition])) for partition, records in fetched.items()
         }
 
     async def _get(self, consumer: AIOKafkaConsumer, *partitions: TP, **limits: int) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from contextlib import suppress
 from enum import StrEnum
@@ -108,7 +109,7 @@ def read_message(value: bytes | None, fields: MessageFields) -> DocumentMessage:
         detail = f"The message has {len(value):,} bytes; the limit is {MAX_MESSAGE_BYTES:,}."
         raise Rejection(Reason.DOCUMENT_TOO_LARGE, detail)
     try:
-        content = value.decode("utf-8-sig")
+        content = value.removeprefix(BOM_UTF8).decode()  # the codec utf-8-sig is several times slower
         if not content.lstrip().startswith("{"):
             return DocumentMessage(content, type=fields.text_type)
         check_nesting(value)
