@@ -13,6 +13,8 @@ SECTIONS = (
     "workers",
     "fairness",
     "command",
+    "interfaces",
+    "formats",
     "scaling",
     "postings",
     "selection",

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
+from random import Random
 from statistics import mean
 
 import pycrfsuite
@@ -21,10 +22,11 @@ Tagger = Callable[[Sequence[str]], list[list[dict]]]
 
 
 @cache
-def crfsuite(name: str) -> tuple[Tagger, float]:
-    """The peer trained on a corpus, and the seconds that took."""
+def crfsuite(name: str, examples: int | None = None) -> tuple[Tagger, float]:
+    """The peer trained on a corpus, or on so many of its examples, and the seconds that took."""
     peer = runpy.run_path(str(reference() / "yardstick" / "crfsuite_peer.py"))
     records = [{"text": e.text, "spans": list(map(asdict, e.spans))} for e in corpus(name, "train")]
+    records = Random(0).sample(records, examples) if examples else records
     tagger = pycrfsuite.Tagger()
     with tempfile.NamedTemporaryFile() as file:
         began = time.process_time()

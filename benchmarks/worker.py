@@ -23,10 +23,10 @@ from kafka import KafkaConsumer, TopicPartition
 from benchmarks.loads import ENVIRONMENT, TAGSTREAM, messages, peak_megabytes, steady_rate
 from benchmarks.pages import on_cores, table
 
-BACKLOGS = {"citations": 30_000, "affiliations": 30_000, "postings": 2_000, "manuscript": 600}
-COPIED = 20_000
+BACKLOGS = {"affiliations": 7_000, "postings": 1_000, "manuscript": 400}
+ROUNDS, TAGGED, COPIED = 3, 20_000, 12_000
 PARTITIONS = 6
-LATENCY_SECONDS = 8
+LATENCY_SECONDS = 5
 
 
 class Bench:
@@ -87,10 +87,20 @@ class Bench:
             process.send_signal(signal.SIGCONT)
         return steady_rate(processes[-1], lambda: self.count(target) - before, len(values))
 
-    def copying_rate(self) -> float:
-        agent = sys.executable, "-m", "benchmarks.copying_agent", self.address, "feedback", "rejected"
-        with self.running(*agent) as process:
-            return self.drain([process], "feedback", "rejected", messages("citations", COPIED))
+    def copying_agent(self) -> AbstractContextManager[subprocess.Popen]:
+        return self.running(
+            sys.executable, "-m", "benchmarks.copying_agent", self.address, "feedback", "rejected"
+        )
+
+    def in_turn(self, worker: subprocess.Popen) -> tuple[float, float]:
+        """The worker's rate on citations and the copying agent's, in the round with the median ratio."""
+        rounds = []
+        with self.copying_agent() as agent:
+            for number in range(ROUNDS):
+                values = messages("citations", TAGGED, number * TAGGED)
+                copying = self.drain([agent], "feedback", "rejected", values[:COPIED])
+                rounds.append((self.drain([worker], "documents", "tagged", values), copying))
+        return sorted(rounds, key=lambda rates: rates[0] / rates[1])[ROUNDS // 2]
 
     def command_rate(self, task: str) -> float:
         source, target = self.folder / "documents.jsonl", self.folder / "tagged.jsonl"
@@ -142,20 +152,21 @@ def benched() -> Iterator[Bench]:
 
 def measure() -> str:
     with benched() as bench:
-        copying, command = bench.copying_rate(), bench.command_rate("manuscript")
+        command = bench.command_rate("manuscript")
         with bench.worker() as worker:
+            tagging, copying = bench.in_turn(worker)
             rates = {
                 task: bench.drain([worker], "documents", "tagged", messages(task, count))
                 for task, count in BACKLOGS.items()
             }
-            waits = asyncio.run(bench.latencies(rates["citations"] / 2))
+            waits = asyncio.run(bench.latencies(tagging / 2))
             memory = peak_megabytes(worker.pid)
     median, p99 = 1000 * np.percentile(waits, [50, 99])
     rows = [
         [
             "Single citations, against a Faust agent that only copies them",
-            f"{rates['citations'] / copying:.2f}× (it copies {copying:,.0f} a second)",
-            "at least 1.2×",
+            f"{tagging / copying:.2f}× (it copies {copying:,.0f} a second)",
+            "at least 2×",
         ],
         [
             "Manuscripts of 50 references, against `tag --format jsonl`",

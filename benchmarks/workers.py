@@ -7,14 +7,13 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 import numpy as np
 from kafka import KafkaAdminClient
 from tests.stream.kafka.harness import until
 
 from benchmarks.ceilings import ceilings
-from benchmarks.loads import file_message, messages, papers
+from benchmarks.loads import cpu_seconds, file_message, messages, papers
 from benchmarks.pages import table, write_section
 from benchmarks.worker import PARTITIONS, Bench, benched
 from tagengine.pipeline.loading import load_pipeline
@@ -28,14 +27,6 @@ DAILY = {"a million": 10**6, "10 million": 10**7, "100 million": 10**8, "a billi
 
 Loads = dict[tuple[str, str], list[bytes]]
 """By name and task."""
-
-
-def cpu_seconds(process: int | str) -> float:
-    """With that of its running children."""
-    folder = Path(f"/proc/{process}")
-    user, system = (folder / "stat").read_text().rpartition(")")[2].split()[11:13]
-    children = [id for path in folder.glob("task/*/children") for id in path.read_text().split()]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children))
 
 
 def rounds(bench: Bench, loads: Loads, cores: list[int]) -> Iterator[list[tuple[float, float]]]:
