@@ -97,8 +97,11 @@ class Sampler:
         """Each stage is reviewed as a document of its own task."""
         stages = [(stage, whole) for whole in documents for _, stage in whole.walk() if is_reviewable(stage)]
         drawn = [each for each in stages if random.random() < self.audit_share]
+        # Under load the allowance is nearly always spent, and confidences need not be worked out.
+        tasks = {task for task in {stage.task.name for stage, _ in stages} if self._allows(task, False)}
         doubtful = sorted(
-            (each for each in stages if each[0].confidence < DOUBTFUL), key=lambda each: each[0].confidence
+            (each for each in stages if each[0].task.name in tasks and each[0].confidence < DOUBTFUL),
+            key=lambda each: each[0].confidence,
         )
         items: dict[str, Item] = {}
         for audit, candidates in ((True, drawn), (False, doubtful)):

@@ -24,11 +24,12 @@ _REFUSED = {
 }
 WORD_OPENING = b"|".join(map(re.escape, [docx.OPENING, *_REFUSED]))
 _TABLES = {"a workbook": workbooks.OPENING, "Parquet": parquet.OPENING}
+_OPENING = re.compile(b"|".join([pdf.OPENING, WORD_OPENING, *_TABLES.values()]))
 
 
 def is_file(content: bytes) -> bool:
     """Whether `read_file` reads it, or refuses it by the name of its format."""
-    return any(re.match(opening, content) for opening in (pdf.OPENING, WORD_OPENING, *_TABLES.values()))
+    return bool(_OPENING.match(content))
 
 
 def read_file(content: bytes, id: str | None = None) -> Document:

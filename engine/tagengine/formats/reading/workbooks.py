@@ -20,7 +20,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _ENTRY = rb"PK\x03\x04.{26}"  # of a ZIP archive, up to its name
 # A Word file may hold a workbook, so the first entry of either kind decides.
 OPENING = (
-    rb"(?s)(?=PK\x03\x04)(?:(?>.*?%b(?:xl|word)/)(?<=xl/)|%bmimetypeapplication/vnd\.oasis\.opendocument\.spreadsheet)"
+    rb"(?=PK\x03\x04)(?s:(?>.*?%b(?:xl|word)/)(?<=xl/)|%bmimetypeapplication/vnd\.oasis\.opendocument\.spreadsheet)"
     % (_ENTRY, _ENTRY)
 )
 
