@@ -73,3 +73,9 @@ def test_spans_stay_flat_and_the_choice_is_stored(model):
 def test_one_example_is_enough_to_train():
     [example] = notices(1, 0)
     assert tagengine.train([example], TASK).tag([example.text])[0]
+
+
+@pytest.mark.parametrize("text", ["", " \n"])
+def test_a_batch_may_have_no_candidate(model, text):
+    assert model.tag([text]) == [[]]
+    assert model.update([marked(text)]).tag([text]) == [[]]

@@ -37,14 +37,14 @@ class Client:
     def named(self, name):
         return replace(self, secret=SECRETS[name])
 
-    def send(self, path, body=None, **headers):
+    def send(self, path, body=None, method=None, **headers):
         """A GET if there is no body. The content type is curl's unless one is given."""
         headers = {"Content_Type": "application/x-www-form-urlencoded"} | headers
         headers |= {"Authorization": f"Bearer {self.secret}"} if self.secret else {}
         connection = http.client.HTTPConnection(urlsplit(self.address).netloc, timeout=90)
         try:
             connection.request(
-                "GET" if body is None else "POST",
+                method or ("GET" if body is None else "POST"),
                 path,
                 json.dumps(body).encode() if isinstance(body, dict | list) else body,
                 {name.replace("_", "-"): value for name, value in headers.items()},

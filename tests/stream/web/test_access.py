@@ -35,14 +35,15 @@ def test_every_route_needs_its_role(guarded):
     for endpoint in ENDPOINTS:
         path, body = (
             endpoint.path.format(task="notices", revision="0"),
-            {} if endpoint.method == "POST" else None,
+            None if endpoint.method == "GET" else {},
         )
+        request = path, body, endpoint.method
         for stranger in (guarded, Client(guarded.address, SECRET + "x")):
-            assert stranger.send(path, body).status == (200 if path in ("/healthz", "/readyz") else 401)
+            assert stranger.send(*request).status == (200 if path in ("/healthz", "/readyz") else 401)
         is_admins = ("/v1/models/", "/v1/tasks", "/v1/forget") if body is not None else ("/v1/tasks/",)
         changes_models = path.startswith(is_admins) or path.endswith("/export")
-        assert (guarded.named("one").send(path, body).status == 403) == changes_models
-        assert guarded.named("root").send(path, body).status not in (401, 403, 500)
+        assert (guarded.named("one").send(*request).status == 403) == changes_models
+        assert guarded.named("root").send(*request).status not in (401, 403, 500)
 
 
 def test_only_an_admin_speaks_for_others(guarded):

@@ -162,4 +162,4 @@ def _first_come(first: Array, last: Array, tokens: int) -> Array:
 
 
 def _bounds(questions: Array) -> Array:
-    return np.flatnonzero(np.diff(questions, prepend=-1, append=-1))
+    return np.flatnonzero(np.diff(questions, prepend=-1, append=-2))

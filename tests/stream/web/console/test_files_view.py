@@ -12,9 +12,10 @@ from tagstream.demo import paper
 
 
 def pick(page, files):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Choose files").press("Enter")
-    chooser.value.set_files([{"name": name, "mimeType": "", "buffer": each} for name, each in files.items()])
+    chosen = [{"name": name, "mimeType": "", "buffer": each} for name, each in files.items()]
+    page.locator(".drop input").set_input_files(
+        chosen
+    )  # Playwright may start to listen for the dialog too late
 
 
 def downloaded(page, format, button="Download"):
