@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import runpy
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +16,7 @@ import pycrfsuite
 from msgspec.structs import asdict
 
 import tagengine
+from benchmarks.loads import ENVIRONMENT, TAGSTREAM
 from benchmarks.pages import CORPORA, corpus, f1, fastest, one_core, reference, table
 from tagengine import Model, Span
 from tagengine.evaluation.scores import score
@@ -43,16 +46,26 @@ def tagging_times(model: Model, name: str) -> list[float]:
         return fastest(lambda: model.tag(texts), lambda: peer(texts))
 
 
+def _command_time(name: str) -> float:
+    """The CPU time of `tagstream train` with its defaults, from start to exit."""
+    with tempfile.TemporaryDirectory() as scratch:
+        examples, before = reference() / "corpora" / name / "train.jsonl", os.times()
+        command = [*TAGSTREAM, "train", examples, "--out", f"{scratch}/timed.model"]
+        subprocess.run(command, env=ENVIRONMENT, capture_output=True, check=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
 def measure() -> str:
     rows, gains = [], []
+    tagengine.train(corpus("affiliations", "dev"))  # so that no figure includes compiling
     for name in CORPORA:
         train, dev = corpus(name, "train"), corpus(name, "dev")
-        features = tagengine.select(train).decision_list
         with one_core():
             peer, peer_training = crfsuite(name)
             began = time.process_time()
-            model = tagengine.train(train, features=features)
-            training = time.process_time() - began
+            model = tagengine.train(train)
+            training, command = time.process_time() - began, _command_time(name)
         predicted = [[Span(**span) for span in spans] for spans in peer([example.text for example in dev])]
         ours, theirs = f1(model, dev), score(dev, predicted).overall.f1
         tagging, peer_tagging = tagging_times(model, name)
@@ -62,6 +75,7 @@ def measure() -> str:
                 *(name, f"{ours:.1f}", f"{theirs:.1f}"),
                 *(f"{len(dev) / tagging:,.0f}", f"{peer_tagging / tagging:.1f}×"),
                 *(f"{training:.1f} s", f"{peer_training / training:.1f}×"),
+                *(f"{command:.1f} s", f"{peer_training / command:.1f}×"),
             ]
         )
     header = [
@@ -71,6 +85,8 @@ def measure() -> str:
         "Documents a second",
         "Against CRFsuite",
         "Training",
+        "Against CRFsuite",
+        "`tagstream train`",
         "Against CRFsuite",
     ]
     return f"{table(header, rows)}\n\nThe mean gain is {mean(gains):.1f} F1."

@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -37,6 +37,8 @@ NUMBER_PROPERTIES = {
     "capitalization": "capitalization",
 }
 NUMERIC = ("distance", "window", "count", "length", "from_line_start")
+STRENGTH = "strength"
+"""A feature's largest trained weight, in hundredths. Until training has told, it is above every limit."""
 PROPERTIES = (
     "tag",
     "label",
@@ -47,6 +49,7 @@ PROPERTIES = (
     "content",
     "capitalization",
     *NUMERIC,
+    STRENGTH,
 )
 _CHOICES = {
     "class": sorted(
@@ -86,6 +89,8 @@ class Condition:
         if name in ("tag", "label"):
             shown = tags if name == "tag" else [tag[1:-1].removeprefix("/") for tag in tags]
             return np.array([[compare(each, self.value) for each in shown]], bool)
+        if name == STRENGTH:
+            return np.array([[False]])
         each = [template.properties for template in templates]
         of_key: Any = True
         if name == "content":
@@ -171,6 +176,15 @@ class DecisionList:
         """Whether the features of one template can fare differently."""
         return bool(self._conditions("content", *NUMBER_PROPERTIES.values()))
 
+    def by_strength(self, strengths: Array) -> Iterator[tuple[Array, DecisionList]]:
+        """For each limit on strength, the features for which it is the nearest above, and their list."""
+        limits = sorted({condition.number for condition in self._conditions(STRENGTH)})
+        bands = np.searchsorted(limits, strengths, "right")
+        for band in np.unique(bands[bands < len(limits)]):
+            met = {Condition(STRENGTH, "<", limit) for limit in limits[band:]}
+            rules = (Rule(tuple(c for c in r.conditions if c not in met), r.weight) for r in self.rules)
+            yield np.flatnonzero(bands == band), DecisionList(tuple(rules))
+
     def _conditions(self, *properties: str) -> list[Condition]:
         return [c for rule in self.rules for c in rule.conditions if c.name in properties]
 
@@ -223,14 +237,18 @@ def _parse_rule(words: list[str]) -> Rule:
         return Rule((), weight)
     if len(tests) % 4 != 3 or any(word.lower() != "and" for word in tests[3::4]):
         raise ValueError("expected 'PROPERTY = VALUE', joined by 'and'; quote a value that holds spaces")
-    return Rule(tuple(_parse_condition(*tests[at : at + 3]) for at in range(0, len(tests), 4)), weight)
+    conditions = tuple(_parse_condition(*tests[at : at + 3]) for at in range(0, len(tests), 4))
+    if weight and any(condition.name == STRENGTH for condition in conditions):
+        raise ValueError("strength is known only after training, so a rule about it ends in '-> drop'")
+    return Rule(conditions, weight)
 
 
 def _parse_condition(name: str, comparison: str, value: str) -> Condition:
     name, value = name.lower(), json.loads(value) if value.startswith('"') else value
     _require(name, PROPERTIES, "property")
-    _require(comparison, list(_OPERATORS) if name in NUMERIC else ["=", "!="], f"operator for {name}")
-    if name in NUMERIC:
+    operators = ["<"] if name == STRENGTH else list(_OPERATORS) if name in NUMERIC else ["=", "!="]
+    _require(comparison, operators, f"operator for {name}")
+    if name in (*NUMERIC, STRENGTH):
         if not re.fullmatch(r"[-+]?[0-9]{1,6}", value):
             raise ValueError(f"{name} is a whole number, not {value!r}")
         return Condition(name, comparison, int(value))

@@ -26,7 +26,7 @@ from tagengine.methods import kept_rules
 from tagengine.methods.kept_rules import KeptRules
 from tagengine.methods.model import Model, Options
 
-SelectionMethod = Literal["odds-ratio", "wrapper", "search"]
+SelectionMethod = Literal["odds-ratio", "wrapper", "search", "gradient"]
 """How a decision list is learned."""
 
 PIECE_LENGTH = 50_000

@@ -18,7 +18,7 @@ from tagengine.features.keys import templates_of
 from tagengine.features.labelled import Labelled
 from tagengine.methods.feature_model import FeatureModel, SelectionMethod
 from tagengine.methods.naive_bayes import NaiveBayes
-from tagengine.selection import wrapper
+from tagengine.selection import gradient, wrapper
 from tagengine.selection.meta_dataset import HIGH, LOW, MEDIUM, MetaDataset, for_tags
 from tagengine.selection.search import search
 from tagengine.selection.trial import Trial, sample
@@ -49,7 +49,13 @@ def learn(
     progress: Progress,
 ) -> Selection:
     data, random = Labelled(sample(examples, seed), blank.task), np.random.default_rng(seed)
-    if by == "wrapper":
+    if by == "gradient" and not (per_tag or weighted):
+        by_template = gradient.effectiveness(Trial(blank, data, seed), progress)
+        keys, tags = _from_each_template(blank, data, random)
+        rows = keys, tags, by_template[templates_of(keys)]
+        selection = _with_part(blank, data, rows, _TEMPLATE_PROPERTIES, per_tag, min_leaf=2)
+        return Selection(gradient.completed(selection.decision_list, blank), {}, selection.meta_dataset)
+    if by in ("wrapper", "gradient"):  # the gradient only keeps or drops, and for all tags at once
         by_label = wrapper.effectiveness(Trial(blank, data, seed), per_tag, progress)
         keys, tags = _from_each_template(blank, data, random)
         classes = by_label[templates_of(keys), tags // 2]

@@ -46,3 +46,13 @@ class Trial:
         hits = np.bincount(found.label, counted * self.judged.right(found), labels)
         spans = np.bincount(found.label, counted, labels) + np.bincount(self.judged.spans.label, None, labels)
         return np.asarray(2 * np.append(hits, hits.sum()) / np.maximum(np.append(spans, spans.sum()), 1e-9))
+
+    def blind_to_lines(self) -> list[int]:
+        """Templates about lines that never vary. They seem useful, by standing in for a bias."""
+        extractor, tokens = self.blank.extractor, self.rest.tokens
+        keys = extractor.keys(tokens)[:, tokens.contents != 0]
+        return [
+            index
+            for index, own in zip(extractor.slots[:, 0], keys, strict=True)
+            if extractor.templates[index].properties["object"] == "line" and (own == own[:1]).all()
+        ]

@@ -51,16 +51,5 @@ def effectiveness(trial: Trial, per_label: bool, progress: Progress) -> Array:
     worth = worth[:, :-1] if per_label else np.tile(worth[:, -1:], len(full) - 1)
     classes = np.where(worth < _NOISE, MEDIUM, HIGH)
     classes[spared] = np.where(classes[spared] == HIGH, HIGH, LOW)
-    classes[_blind_to_lines(trial)] = LOW
+    classes[trial.blind_to_lines()] = LOW
     return classes
-
-
-def _blind_to_lines(trial: Trial) -> list[int]:
-    """Templates about lines that say the same of every token. They seem useful, by standing in for a bias."""
-    extractor, tokens = trial.blank.extractor, trial.rest.tokens
-    keys = extractor.keys(tokens)[:, tokens.contents != 0]
-    return [
-        index
-        for index, own in zip(extractor.slots[:, 0], keys, strict=True)
-        if extractor.templates[index].properties["object"] == "line" and (own == own[:1]).all()
-    ]

@@ -4,8 +4,10 @@ from tests.examples import marked, notices, share_right
 
 import tagengine
 from tagengine import DecisionList, Task
+from tagengine.core.errors import InputError
 from tagengine.features.decision_list import ALL, TOKEN_AND_DISTANCE
 from tagengine.features.heuristics import HEURISTICS
+from tagengine.features.keys import templates_of
 from tagengine.features.tokens import Tokens
 from tagengine.selection.manual import manual
 
@@ -131,3 +133,52 @@ def test_explanations_name_the_feature_and_its_rule(method):
     )
     assert cue.weight > 0
     assert "now" not in [reason.content for reason in explanation.reasons]
+
+
+def test_the_gradient_keeps_what_tells_and_the_token():
+    """Only the word before tells a city, and the other templates look at noise."""
+    random = np.random.default_rng(0)
+
+    def example():
+        a, b, c, d, e, f = (f"{number}" for number in random.integers(100, 130, 6))
+        parts = [f"{a} {b} to [city|{c}]", f"{d} {e} by {f}"]
+        return marked(" ".join(random.permutation(parts * 2)))
+
+    task = Task(name="t", features=("bias", "token@-1..0", "suffix1@-2", "suffix2@-2", "lexicon:cities"))
+    model = tagengine.train([example() for _ in range(600)], task)
+    kept = {str(model.extractor.templates[index]) for index in model.extractor.accepted}
+    assert {"token@-1", "token@0"} <= kept
+    assert "lexicon:cities@0" not in kept
+    assert DecisionList.parse(str(model.decision_list)) == model.decision_list
+    assert share_right(model, [example() for _ in range(30)]) == 1
+
+
+def test_only_a_chain_has_a_gradient():
+    with pytest.raises(InputError, match="only the chain"):
+        tagengine.select(notices(30), SMALL, "naive-bayes", by="gradient")
+
+
+def test_rules_on_strength_prune_the_first_training_and_spare_corrections():
+    rules = """template = token@0 -> keep
+        strength < 5 -> drop
+        strength < 20 and class = shape -> drop
+        otherwise -> keep"""
+    full, pruned = (tagengine.train(notices(80), features=each) for each in (ALL, DecisionList.parse(rules)))
+    owners = [full.extractor.templates[index] for index in templates_of(full.known_keys())]
+    limits = np.array(
+        [0 if str(t) == "token@0" else 20 if t.properties["class"] == "shape" else 5 for t in owners]
+    )
+    unit = 100 * full.arrays["unit"][0]
+    above = np.abs(full.arrays["weights"][1:]).max(axis=(1, 2)) * unit - limits
+    kept = np.isin(full.known_keys(), pruned.known_keys())
+    assert not kept.all()
+    assert (kept == (above > 0))[np.abs(above) > unit].all()  # stored weights are rounded
+
+    updated = pruned.update(notices(20, 2))
+    assert np.isin(updated.known_keys(), full.known_keys()[~kept]).any()
+
+
+@pytest.mark.parametrize("rule", ["strength > 5 -> drop", "strength < 5 -> keep", "strength < 0.1 -> drop"])
+def test_a_rule_on_strength_can_only_drop_the_weak(rule):
+    with pytest.raises(InputError, match=r"line 1: .*strength"):
+        DecisionList.parse(rule)

@@ -43,7 +43,7 @@ _RECALL_BIASES = np.linspace(-2, 2, 9)
 class Chain(FeatureModel[ChainOptions]):
     method = "chain"
     options_type = ChainOptions
-    selected_by = "wrapper"
+    selected_by = "gradient"
     searched_options = MappingProxyType({"dropout": (0.2, 0.4, 0.6), "margin": (1.0, 2.5, 4.0)})
     default_features = (
         "bias",
@@ -216,9 +216,18 @@ class Chain(FeatureModel[ChainOptions]):
             )
             descend(free, data, runs, rows, (groups, own_scales), options, seed, progress)
         descend(parameters, data, runs, rows, (groups, scales), self.options, seed, progress)
+        if not self.arrays:  # what a correction teaches is weak at first, and must be able to add up
+            self._prune(parameters.weights[1:], vocabulary.keys, task)
         return parameters.arrays(vocabulary.keys) | {
             "tokens": np.array([max(self.tokens_learned, 0) + len(data.tokens)])
         }
+
+    def _prune(self, weights: Array, keys: Array, task: Task) -> None:
+        """Clears the weights that the list drops, now that their features' strength is known."""
+        strengths = 100 * np.maximum(weights.max(axis=(1, 2)), -weights.min(axis=(1, 2)))
+        for rows, decision_list in self.decision_list.by_strength(strengths):
+            groups, by_tag = decision_list.weights(self.extractor.templates, keys[rows], task.tags)
+            weights[rows] *= (_by_role(by_tag) > 0)[groups]
 
     def _rows(self, tokens: Tokens, vocabulary: Vocabulary) -> Array:
         """An array of tokens by slots."""

@@ -130,11 +130,7 @@ def descend(
     progress: Progress,
 ) -> None:
     """Goes over the `runs` of texts one at a time, so that only one run's `rows` need be in memory."""
-    # A span can be hundreds of lines, and one step for all of their errors would overshoot.
-    anywhere = data.tokens.tokenizer == "lines"
-    path, stretches = _stretches(
-        data.tokens.bounds, data.tokens.breaks, *data.spans[:3], data.covered.shape[1], anywhere
-    )
+    path, stretches = _stretches_of(data)
     random = np.random.default_rng(seed)
     epochs = options.epochs * (4 if len(stretches) < _FEW else 1) if len(stretches) else 0
     for epoch in progress(range(epochs), "Training"):
@@ -146,6 +142,29 @@ def descend(
             training_data = TrainingData(rows(first, end), path[start:], data.covered, *scaling)
             rates, remaining = options.rate * remaining[: len(shuffled)], remaining[len(shuffled) :]
             _epoch(parameters, training_data, shuffled, rates, options.dropout, options.margin, state)
+
+
+def errors(scores: Array, transitions: Array, data: Labelled) -> Array:
+    """The gradient of the loss by each of the tokens' scores, which it spoils."""
+    path, stretches = _stretches_of(data)
+    gradient, transitions = np.zeros_like(scores), transitions.astype(np.float64)
+    longest, width = (stretches[:, 2] - stretches[:, 1]).max(initial=1), scores.shape[2]
+    work, (expected, right) = scratch(longest + 1, 3, width), (scratch(longest, ROLES, width) for _ in "er")
+    for text, start, end, before, ends_text in stretches.tolist():
+        own = slice(start, end)
+        _compare(
+            scores[own], transitions, path[own], data.covered[text], before, ends_text, work, expected, right
+        )
+        gradient[own] = expected[: end - start] - right[: end - start]
+    return gradient
+
+
+def _stretches_of(data: Labelled) -> tuple[Array, Array]:
+    # A span can be hundreds of lines, and one step for all of their errors would overshoot.
+    anywhere = data.tokens.tokenizer == "lines"
+    return _stretches(
+        data.tokens.bounds, data.tokens.breaks, *data.spans[:3], data.covered.shape[1], anywhere
+    )
 
 
 @kernel
@@ -208,27 +227,55 @@ def _epoch(
             scores[token, BEGIN, path[token, INSIDE]] -= margin * path[token, BEGIN]
             scores[token, END, path[token, INSIDE]] -= margin * path[token, END]
 
-        # The gradient is what the model expects, less what it expects of paths that agree with the labels.
-        links = links_of(transitions, width)
-        expected_steps, right_steps = np.zeros((labels, width)), np.zeros((labels, width))
-        for shares, steps in ((expected, expected_steps), (right, right_steps)):
-            if ends_text == UNKNOWN:  # the last span may go on, so nothing is learned about its end
-                scores[count - 1, END] = 0
-            marginals(scores[:count], links, before, ends_text == 1, work, shares, steps)
-            if ends_text == UNKNOWN:
-                shares[count - 1, END] = 0
-            if shares is expected:
-                _allow_only(path, training_data.covered[text], scores)
-
+        steps = _compare(
+            scores[:count],
+            transitions,
+            path,
+            training_data.covered[text],
+            before,
+            ends_text,
+            work,
+            expected,
+            right,
+        )
         _step(parameters, training_data, rows[:count], expected, right, rates[index])
         for previous in range(labels):
             for label in range(labels):
-                gradient = expected_steps[previous, label] - right_steps[previous, label]
+                gradient = steps[0, previous, label] - steps[1, previous, label]
                 if abs(gradient) > _NEGLIGIBLE:
                     transition_experience[previous, label] += gradient**2
                     transitions[previous, label] -= (
                         rates[index] * gradient / np.sqrt(transition_experience[previous, label])
                     )
+
+
+@kernel
+def _compare(
+    scores: Array,
+    transitions: Array,
+    path: Array,
+    covered: Array,
+    before: int,
+    ends_text: int,
+    work: Array,
+    expected: Array,
+    right: Array,
+) -> Array:
+    """The gradient is what the model expects, less what it expects of paths that agree with the labels.
+
+    Fills in both for a stretch's tokens, and returns both for the transitions. It spoils the scores.
+    """
+    last, width = len(scores) - 1, scores.shape[2]
+    links, steps = links_of(transitions, width), np.zeros((2, len(transitions), width))
+    for side, shares in enumerate((expected, right)):
+        if ends_text == UNKNOWN:  # the last span may go on, so nothing is learned about its end
+            scores[last, END] = 0
+        marginals(scores, links, before, ends_text == 1, work, shares, steps[side])
+        if ends_text == UNKNOWN:
+            shares[last, END] = 0
+        if side == 0:
+            _allow_only(path, covered, scores)
+    return steps
 
 
 @kernel
