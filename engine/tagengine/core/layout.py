@@ -41,8 +41,10 @@ Layout = Sequence[Stretch]
 def sliced(layout: Layout, start: int, end: int) -> Layout:
     """The layout of `text[start:end]`."""
     first = bisect_right(layout, start, key=attrgetter("end"))
-    inside = layout[first : bisect_left(layout, end, key=attrgetter("start"))]
-    return moved(inside, lambda offset: min(max(offset, start), end) - start)
+    inside = layout[first : bisect_left(layout, end, key=attrgetter("start"))] if start < end else ()
+    return [
+        replace(each, start=max(each.start, start) - start, end=min(each.end, end) - start) for each in inside
+    ]
 
 
 def moved(layout: Layout, move: Callable[[int], int]) -> Layout:

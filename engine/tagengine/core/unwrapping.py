@@ -33,7 +33,10 @@ class Unwrapped:
         return list(zip(self._short_ends, self._ends, strict=True))
 
     def document(self, original: Document) -> Document:
-        return Document(self.text, layout=layout.moved(original.layout, self._shorten))
+        is_as_long = len(self.text) == len(self.original)
+        return Document(
+            self.text, layout=original.layout if is_as_long else layout.moved(original.layout, self._shorten)
+        )
 
     def example(self, original: Example) -> Example:
         spans = [span for span in _moved(original.spans, self._shorten, self.text) if span.text.strip()]
@@ -44,6 +47,10 @@ class Unwrapped:
     def restored(self, spans: list[Span]) -> list[Span]:
         if self.text == self.original:
             return spans
+        if len(self.text) == len(self.original):  # only line breaks have changed, as in most PDFs
+            return [
+                Span(s.start, s.end, s.label, self.original[s.start : s.end], s.confidence) for s in spans
+            ]
         return _moved(spans, partial(_move, self._short_ends, self._ends, len(self.original)), self.original)
 
 

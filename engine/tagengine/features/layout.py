@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 import numpy as np
 
 from tagengine.core.compiled import Array
@@ -46,8 +48,11 @@ def _stretches(tokens: Tokens) -> tuple[list[Stretch], Array, Array]:
 def _looks(tokens: Tokens) -> Array:
     """A record for each token, with NaN for the unknown. A line's start decides what a marker would show."""
     stretches, first, commonest = _stretches(tokens)
-    rows = [(s.page, s.size, s.bold, s.italic, s.raised, *(s.box or [None] * 4)) for s in stretches]
-    table = np.array(rows, float).view(_FIELDS)[:, 0]
+    nan, unplaced = np.nan, (np.nan,) * 4
+    rows = (
+        (s.page or nan, s.size or nan, s.bold, s.italic, s.raised, *(s.box or unplaced)) for s in stretches
+    )
+    table = np.fromiter(chain.from_iterable(rows), np.float64).view(_FIELDS)
     looks = table[commonest]
     looks["raised"], looks["left"] = table["raised"][first], table["left"][first]
     return looks

@@ -27,8 +27,9 @@ def mended(text: str) -> str:
     if text.isascii() and text.isprintable() and "  " not in text:  # as most are
         return text.strip()
     if "\n" in text:
-        text = _BREAK.sub(_hyphen, text)
-    return " ".join(expanded(text).split())
+        text = _BREAK.sub(_hyphen, text).replace("\n", " ")
+    text = expanded(text)
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def expanded(text: str) -> str:

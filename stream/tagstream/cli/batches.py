@@ -22,7 +22,7 @@ from tagstream.runtime.pool import Pool
 BATCH_DOCUMENTS = 1024
 BATCH_CHARACTERS = 128_000
 SECONDS_TO_FILL = 0.03
-SECONDS_ALONE = 0.7
+SECONDS_ALONE = 0.4
 """About what a process takes to start. Input that has kept this one busy for less does not earn any."""
 TOO_MANY_JOBS = "A tagging process was killed. If memory ran out, give fewer --jobs."
 

@@ -40,12 +40,12 @@ _OTHERS = (
     r"|ac{1,2}es{1,2}o|ac{1,2}edido|recuperado|geraadpleegd|bezocht|opgehaald|hämtad|läst|hentet|lest|besøgt"
     r"|tilgået|luettu|viitattu|haettu|dostępu?|accesat|letöltve|erişim|обращения|звернення"
 )
-_CUED = re.compile(
+_CUED = (  # slow to compile and seldom needed, so left to the cache of `re`
+    "(?i)"
     rf"\b(?:(?:last|date(?: of)?|zuletzt|letzter|[uú]ltimo|fecha de|data|дата)\s)?"
     rf"(?:(?P<english>{_ENGLISH})|{_OTHERS})(?:\s(?:online|date|tarihi))?"
     rf"(?P<link>:?\s(?:from|at|via):?\s\S{{4,300}}+(?=\son\s))?"
-    rf"[\s:,]{{0,4}}+(?:(?:on|in|am|vom|le|el|em|en|a|il|op|den|dnia)[\s:]{{1,3}}+)?[(\[]?{_DATE}",
-    re.I,
+    rf"[\s:,]{{0,4}}+(?:(?:on|in|am|vom|le|el|em|en|a|il|op|den|dnia)[\s:]{{1,3}}+)?[(\[]?{_DATE}"
 )
 _AFTER_LINK = re.compile(rf"(?:://|www\.)\S{{1,300}}+\s{{1,3}}[(\[](?P<date>{_NUMERIC})[)\]]")
 # Every cue has one of these, which are much quicker to look for.
@@ -68,7 +68,7 @@ def find(text: str, start: int, end: int) -> Access | None:
     lowered = text[start:end].lower()
     if "20" not in lowered and "199" not in lowered and "/" not in lowered:
         return None
-    if any(map(lowered.__contains__, _SIGNS)) and (match := _CUED.search(text, start, end)):
+    if any(map(lowered.__contains__, _SIGNS)) and (match := re.compile(_CUED).search(text, start, end)):
         cue = match.start("date" if match["link"] else 0)
         return Access(cue, *match.span("date"), _iso(match["date"], not match["english"]))
     if ("://" in lowered or "www." in lowered) and (match := _AFTER_LINK.search(text, start, end)):
